@@ -1,0 +1,215 @@
+//! Reading a text's structure from pulldown-cmark's events.
+
+use super::{Block, CodeBlock, Document, Heading, Kind, Shape, Task};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use std::ops::Range;
+
+pub(super) const OPTIONS: Options =
+    Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
+
+/// The length of the YAML front matter. The parser would also take any later pair of `---` rules for front
+/// matter, so it is asked about the start of the text alone.
+fn front_matter(text: &str) -> usize {
+    if !text.starts_with("---") {
+        return 0;
+    }
+    let head = &text[..text.floor_char_boundary(1 << 16)];
+    match Parser::new_ext(head, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next() {
+        Some((Event::Start(Tag::MetadataBlock(_)), span)) => span.end,
+        _ => 0,
+    }
+}
+
+struct Reader {
+    document: Document,
+    /// The first line that is in no block yet.
+    next_line: usize,
+    lists: usize,
+    quotes: usize,
+    /// The prose read since the last block began or ended.
+    prose: Option<Range<usize>>,
+    /// The text of the heading being read.
+    heading: Option<String>,
+    /// Inside a block whose lines are already recorded.
+    inside: bool,
+}
+
+impl Document {
+    pub fn parse(text: String) -> Document {
+        let mut starts = vec![0];
+        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1));
+        if !text.is_empty() && !text.ends_with('\n') {
+            starts.push(text.len() as u32);
+        }
+        let document = Document { text: String::new(), starts, ..Document::default() };
+        let mut reader =
+            Reader { document, next_line: 0, lists: 0, quotes: 0, prose: None, heading: None, inside: false };
+        let body = front_matter(&text);
+        if body > 0 {
+            reader.push(&text, 0..body, Kind::FrontMatter);
+        }
+        for (event, span) in Parser::new_ext(&text[body..], OPTIONS).into_offset_iter() {
+            reader.read(&text, event, span.start + body..span.end + body);
+        }
+        reader.fill(&text, reader.document.line_count());
+        Document { text, ..reader.document }
+    }
+}
+
+impl Reader {
+    fn read(&mut self, text: &str, event: Event, span: Range<usize>) {
+        match event {
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }) => {
+                self.extend_prose(span);
+            }
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}
+            Event::Start(tag) => {
+                self.end_prose(text);
+                self.start(text, tag, span);
+            }
+            Event::End(tag) => {
+                self.end_prose(text);
+                self.end(tag);
+            }
+            Event::Rule => self.end_prose(text),
+            inline => self.inline(text, inline, span),
+        }
+    }
+
+    fn start(&mut self, text: &str, tag: Tag, span: Range<usize>) {
+        match tag {
+            Tag::Item => self.lists += 1,
+            Tag::BlockQuote(_) => self.quotes += 1,
+            Tag::Heading { level, .. } => {
+                let lines = self.push(text, span, Kind::Heading(level as u8));
+                if !lines.is_empty() {
+                    self.document.headings.push(Heading { line: lines.start, level: level as u8, text: String::new() });
+                    self.heading = Some(String::new());
+                }
+                self.inside = true;
+            }
+            Tag::CodeBlock(style) => {
+                let lines = self.push(text, span, Kind::Code);
+                let (first, language) = match &style {
+                    CodeBlockKind::Fenced(info) => (lines.start + 1, info.split([' ', ',', '{']).next().unwrap_or("")),
+                    CodeBlockKind::Indented => (lines.start, ""),
+                };
+                self.document.code.push(CodeBlock { lines: first..first, language: language.to_lowercase() });
+                self.inside = true;
+            }
+            Tag::HtmlBlock => {
+                self.push(text, span, Kind::Other);
+                self.inside = true;
+            }
+            Tag::Table(_) => {
+                let lines = self.push(text, span, Kind::TableRow);
+                self.document.tables.push(lines);
+                self.inside = true;
+            }
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, tag: TagEnd) {
+        match tag {
+            TagEnd::Item => self.lists -= 1,
+            TagEnd::BlockQuote(_) => self.quotes -= 1,
+            TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock | TagEnd::Table => {
+                if let (Some(text), Some(heading)) = (self.heading.take(), self.document.headings.last_mut()) {
+                    heading.text = text.trim().into();
+                }
+                self.inside = false;
+            }
+            _ => {}
+        }
+    }
+
+    fn inline(&mut self, text: &str, event: Event, span: Range<usize>) {
+        match (&event, &mut self.heading) {
+            (Event::Text(words) | Event::Code(words), Some(heading)) => heading.push_str(words),
+            (Event::SoftBreak | Event::HardBreak, Some(heading)) => heading.push(' '),
+            _ => {}
+        }
+        match event {
+            Event::TaskListMarker(checked) => {
+                let at = span.start + text[span.clone()].find('[').unwrap_or(0);
+                self.document.tasks.push(Task { at: at as u32, checked });
+            }
+            Event::HardBreak => self.keep_spaces(&span),
+            Event::Code(_) | Event::InlineHtml(_)
+                if text[span.clone()].contains("  ") || text[span.clone()].contains('\t') =>
+            {
+                self.keep_spaces(&span);
+            }
+            Event::Text(_)
+                if self.inside && self.document.blocks.last().is_some_and(|b| b.shape.kind == Kind::Code) =>
+            {
+                let end = self.document.lines_of(&span).end;
+                if let Some(code) = self.document.code.last_mut() {
+                    code.lines.end = end.max(code.lines.start);
+                }
+            }
+            _ => {}
+        }
+        self.extend_prose(span);
+    }
+
+    fn keep_spaces(&mut self, span: &Range<usize>) {
+        self.document.exact_spaces.push(span.start as u32..span.end as u32);
+    }
+
+    fn extend_prose(&mut self, span: Range<usize>) {
+        if !self.inside {
+            let prose = self.prose.get_or_insert(span.clone());
+            prose.end = prose.end.max(span.end);
+        }
+    }
+
+    fn end_prose(&mut self, text: &str) {
+        if let Some(span) = self.prose.take() {
+            self.push(text, span, Kind::Prose);
+        }
+    }
+
+    /// The line of `offset`, looking no earlier than `from`. Blocks come in order, so this is linear in all.
+    fn line_from(&self, from: usize, offset: usize) -> usize {
+        from + self.document.starts[from + 1..].iter().take_while(|&&start| start as usize <= offset).count()
+    }
+
+    /// Records the lines of `span`. A stray CR is a line end to the parser alone, so two of its blocks can share
+    /// one of our lines; the first keeps it.
+    fn push(&mut self, text: &str, span: Range<usize>, kind: Kind) -> Range<usize> {
+        let last = span.start + text[span.clone()].trim_end_matches([' ', '\t']).len().saturating_sub(1);
+        if last < self.document.starts[self.next_line] as usize {
+            return self.next_line..self.next_line;
+        }
+        let first = self.line_from(self.next_line, span.start);
+        let end = self.line_from(first, last) + 1;
+        self.fill(text, first);
+        match kind {
+            Kind::Prose | Kind::Heading(_) => self.block(first..end, kind),
+            _ => (first..end).for_each(|line| {
+                let is_rule = kind == Kind::TableRow && line == first + 1;
+                self.block(line..line + 1, if is_rule { Kind::TableRule } else { kind });
+            }),
+        }
+        self.next_line = end;
+        first..end
+    }
+
+    /// Gives each line before `end` that the parser made no event for, and that is not blank, a block of its own.
+    fn fill(&mut self, text: &str, end: usize) {
+        for line in self.next_line..end {
+            let bytes = self.document.starts[line] as usize..self.document.starts[line + 1] as usize;
+            if !text[bytes].trim_matches([' ', '\t', '\n']).is_empty() {
+                self.block(line..line + 1, Kind::Other);
+            }
+        }
+    }
+
+    fn block(&mut self, lines: Range<usize>, kind: Kind) {
+        let depth = |n: usize| u8::try_from(n).unwrap_or(u8::MAX);
+        let shape = Shape { kind, lists: depth(self.lists), quotes: depth(self.quotes) };
+        self.document.blocks.push(Block { first: lines.start as u32, end: lines.end as u32, shape });
+    }
+}

@@ -1,0 +1,4 @@
+pub mod document;
+pub mod plan;
+pub mod problem;
+pub mod text;

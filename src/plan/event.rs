@@ -1,0 +1,172 @@
+//! The facts of a review. They are only ever appended; state comes from replaying them.
+
+use super::{LOOKS_GOOD, ObjectId, PlanId};
+use crate::problem::{failure, usage};
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::{fmt, ops::Range, str::FromStr};
+
+pub const MAX_COMMENT_BYTES: usize = 1 << 20;
+
+pub fn check_length(text: &str) -> Result<()> {
+    if text.len() > MAX_COMMENT_BYTES {
+        return Err(failure("the comment is over the limit of 1 MiB", "shorten it, or refer to a file"));
+    }
+    Ok(())
+}
+
+/// The present, to the second, as git keeps time.
+pub fn now() -> Timestamp {
+    Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
+}
+
+/// First and last line, counted from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineRange(pub u32, pub u32);
+
+impl LineRange {
+    pub fn of(indices: Range<usize>) -> Self {
+        LineRange(indices.start as u32 + 1, indices.end.max(indices.start + 1) as u32)
+    }
+
+    /// The lines as indices into a text of `count` lines; at least one, whatever the event claims.
+    pub fn indices(self, count: usize) -> Range<usize> {
+        let first = (self.0 as usize).clamp(1, count.max(1));
+        first - 1..(self.1 as usize).clamp(first, count.max(1))
+    }
+}
+
+impl FromStr for LineRange {
+    type Err = anyhow::Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        let (first, last) = typed.split_once(['-', '–', ':', ',']).unwrap_or((typed, typed));
+        match (first.trim().parse(), last.trim().parse()) {
+            (Ok(first), Ok(last)) if 0 < first && first <= last => Ok(LineRange(first, last)),
+            _ => Err(usage("lines count from 1, as in `12` or `12-15`", "put the smaller number first")),
+        }
+    }
+}
+
+impl fmt::Display for LineRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 == self.1 { write!(f, "line {}", self.0) } else { write!(f, "lines {}-{}", self.0, self.1) }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comment {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// What the label meant to its author, so that a label of their own means the same in every clone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instruction: Option<String>,
+    /// None for a plan-wide note.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<LineRange>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub quote: String,
+    /// For a comment on deleted text: the version that `lines` and `quote` are from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deleted_from: Option<ObjectId>,
+}
+
+impl Comment {
+    pub fn asks_for_something(&self) -> bool {
+        self.label.as_deref() != Some(LOOKS_GOOD)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Action {
+    Comment(Comment),
+    Reply {
+        text: String,
+        to: String,
+    },
+    Resolve {
+        to: String,
+    },
+    Reopen {
+        to: String,
+    },
+    Retract {
+        to: String,
+    },
+    /// Someone read the version to the end of a review, whether or not they asked for anything.
+    Review,
+    Approve {
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        text: String,
+    },
+    Execute {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        session: Option<String>,
+    },
+    /// A line that a reviewer rewrote in place, in a tool that made no version for it.
+    Edit {
+        line: u32,
+        before: String,
+        after: String,
+    },
+    Archive,
+    Unarchive,
+    Rename {
+        from: PlanId,
+        to: PlanId,
+    },
+    DeleteBranch {
+        name: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Actor {
+    /// `Name <email>`, from git's identity.
+    pub author: String,
+    /// The agent that acted for the author, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+}
+
+impl Actor {
+    pub fn name_in(author: &str) -> &str {
+        author.split_once(" <").map_or(author, |(name, _)| name)
+    }
+
+    /// The agent if one acted, else the person.
+    pub fn name(&self) -> &str {
+        self.agent.as_deref().unwrap_or(Actor::name_in(&self.author))
+    }
+}
+
+/// The fields are in the order that a person reads them in `git log --notes`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    #[serde(flatten)]
+    pub action: Action,
+    #[serde(flatten)]
+    pub by: Actor,
+    pub time: Timestamp,
+    pub id: String,
+    /// One more than the highest that the writer had seen. Clocks never decide order.
+    pub counter: u64,
+}
+
+/// An event and the version whose note holds it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Noted {
+    pub on: ObjectId,
+    pub event: Event,
+}
+
+impl Noted {
+    /// The store sets the counter when it writes the event.
+    pub fn new(on: ObjectId, by: Actor, action: Action) -> Noted {
+        let id = format!("{:012x}", fastrand::u64(..1 << 48));
+        Noted { on, event: Event { action, by, time: now(), id, counter: 0 } }
+    }
+}

@@ -1,0 +1,153 @@
+//! A plan with all its versions and events, and the ways of naming one version.
+
+use super::{Action, Noted, ObjectId, PlanId, Version};
+use crate::problem::usage;
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+
+/// What a user typed for `VER`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Selector {
+    /// A number, with the start of a commit id to tell twins apart.
+    Number(u32, String),
+    /// So many revisions before the latest.
+    Back(usize),
+    First,
+    Approved,
+    /// A branch, else the start of a commit id.
+    Named(String),
+}
+
+impl Selector {
+    pub fn parse(typed: &str) -> Selector {
+        let typed = PlanId::fold(typed.trim());
+        let (number, prefix) = typed.split_once('.').unwrap_or((&typed, ""));
+        if let Ok(number) = number.strip_prefix('v').unwrap_or(number).parse() {
+            return Selector::Number(number, prefix.into());
+        }
+        match typed.as_str() {
+            "latest" | "head" => Selector::Back(0),
+            "prev" | "previous" | "~" => Selector::Back(1),
+            "first" => Selector::First,
+            "approved" => Selector::Approved,
+            _ => match typed.strip_prefix('~').map(str::parse) {
+                Some(Ok(steps)) => Selector::Back(steps),
+                _ => Selector::Named(typed),
+            },
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub id: PlanId,
+    /// Oldest first, by (number, commit). Never empty.
+    pub versions: Vec<Version>,
+    /// In replay order.
+    pub events: Vec<Noted>,
+    /// The approvals that a person made in this clone: the event's id and the commit approved.
+    pub own_approvals: FxHashSet<(String, ObjectId)>,
+    positions: FxHashMap<ObjectId, usize>,
+}
+
+impl Plan {
+    pub fn new(id: PlanId, mut versions: Vec<Version>, mut events: Vec<Noted>) -> Plan {
+        versions.sort_by_key(Version::rank);
+        let positions: FxHashMap<_, _> = versions.iter().enumerate().map(|(at, v)| (v.commit, at)).collect();
+        // Notes can arrive before the version that they are on.
+        events.retain(|noted| positions.contains_key(&noted.on));
+        events.sort_by(|a, b| (a.event.counter, &a.event.id, a.on).cmp(&(b.event.counter, &b.event.id, b.on)));
+        let mut seen = FxHashSet::default();
+        events.retain(|noted| seen.insert(noted.event.id.clone()));
+        Plan { id, versions, events, own_approvals: FxHashSet::default(), positions }
+    }
+
+    pub fn position(&self, commit: ObjectId) -> Option<usize> {
+        self.positions.get(&commit).copied()
+    }
+
+    pub fn version(&self, commit: ObjectId) -> Option<&Version> {
+        self.position(commit).map(|at| &self.versions[at])
+    }
+
+    pub fn latest(&self) -> &Version {
+        self.versions.iter().rfind(|version| version.branch.is_none()).unwrap_or(&self.versions[0])
+    }
+
+    /// The newest version on the branch that `version` is on.
+    pub fn head_of<'a>(&'a self, version: &'a Version) -> &'a Version {
+        self.versions.iter().rfind(|other| other.branch == version.branch).unwrap_or(version)
+    }
+
+    /// The version that `version` revises. It has a lower number, so no chain of parents can loop.
+    pub fn parent(&self, version: &Version) -> Option<&Version> {
+        self.version(version.parent?).filter(|parent| parent.number < version.number)
+    }
+
+    /// `version`, then each version that it descends from.
+    pub fn lineage<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a Version> {
+        std::iter::successors(Some(version), |version| self.parent(version))
+    }
+
+    /// `version` and the versions whose review it belongs to: a reviewer's edit carries on its parent's review.
+    pub fn round<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a Version> {
+        std::iter::successors(Some(version), |v| self.parent(v).filter(|_| v.is_reviewers_edit()))
+    }
+
+    /// The versions that reviewers made by editing `version`, or by editing those.
+    pub fn edited_successors(&self, version: &Version) -> Vec<&Version> {
+        let mut found: Vec<&Version> = Vec::new();
+        for later in self.versions.iter().filter(|later| later.is_reviewers_edit()) {
+            if later.parent == Some(version.commit) || found.iter().any(|edit| later.parent == Some(edit.commit)) {
+                found.push(later);
+            }
+        }
+        found
+    }
+
+    /// Each named alternative with its newest version.
+    pub fn branches(&self) -> BTreeMap<&str, &Version> {
+        let mut heads: BTreeMap<_, _> = self.versions.iter().filter_map(|v| Some((v.branch.as_deref()?, v))).collect();
+        for noted in &self.events {
+            if let Action::DeleteBranch { name } = &noted.event.action
+                && heads.get(name.as_str()).is_some_and(|head| head.commit == noted.on)
+            {
+                heads.remove(name.as_str());
+            }
+        }
+        heads
+    }
+
+    pub fn select(&self, typed: &str) -> Result<&Version> {
+        let starting = |version: &Version, prefix: &str| version.commit.to_string().starts_with(prefix);
+        let found: Vec<&Version> = match Selector::parse(typed) {
+            Selector::Number(n, prefix) => {
+                self.versions.iter().filter(|v| v.number == n && starting(v, &prefix)).collect()
+            }
+            Selector::Back(steps) => self.lineage(self.latest()).nth(steps).into_iter().collect(),
+            Selector::First => vec![&self.versions[0]],
+            Selector::Approved => vec![self.approved().ok_or_else(|| {
+                usage(
+                    format!("no version of `{}` has been approved in this clone", self.id),
+                    format!("review it with `planx {}`", self.id),
+                )
+            })?],
+            Selector::Named(name) => match self.branches().get(name.as_str()) {
+                Some(head) => vec![head],
+                None => self.versions.iter().filter(|v| name.len() >= 4 && starting(v, &name)).collect(),
+            },
+        };
+        match found[..] {
+            [version] => Ok(version),
+            [] => Err(usage(
+                format!("plan `{}` has no version `{typed}`", self.id),
+                format!("the latest is {}; `planx log {}` lists them all", self.latest().name(), self.id),
+            )),
+            _ => Err(usage(
+                format!("`{typed}` is ambiguous in plan `{}`", self.id),
+                format!("name one of {}", found.iter().map(|v| v.name()).collect::<Vec<_>>().join(", ")),
+            )),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! What a plan is: its id, its versions and the events of its review. No I/O.
+
+mod event;
+mod history;
+mod id;
+mod label;
+mod object_id;
+mod state;
+mod version;
+
+pub use event::{Action, Actor, Comment, Event, LineRange, MAX_COMMENT_BYTES, Noted, check_length, now};
+pub use history::{Plan, Selector};
+pub use id::{PlanId, RESERVED};
+pub use label::{LOOKS_GOOD, Label, REMOVE, builtin_labels};
+pub use object_id::ObjectId;
+pub use state::State;
+pub use version::{HUMAN, Origin, Version, check_branch};

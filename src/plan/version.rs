@@ -1,0 +1,66 @@
+//! One version of a plan, and where it came from.
+
+use super::{ObjectId, PlanId, Selector};
+use crate::problem::usage;
+use anyhow::Result;
+use jiff::Timestamp;
+
+/// The source of a version that a reviewer made by editing.
+pub const HUMAN: &str = "human";
+
+/// Who wrote a version, as far as is safe to share.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub source: String,
+    pub session: Option<String>,
+    /// Only flags that are harmless and portable.
+    pub launch: Vec<String>,
+    /// Relative to the top of the work tree; empty for the top itself.
+    pub dir: String,
+    /// The commit that HEAD named.
+    pub base: Option<ObjectId>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Version {
+    pub commit: ObjectId,
+    pub tree: ObjectId,
+    pub number: u32,
+    /// Another version has the same number, because two clones each made one.
+    pub twin: bool,
+    pub title: String,
+    pub note: String,
+    /// The version that this one revises.
+    pub parent: Option<ObjectId>,
+    pub branch: Option<String>,
+    pub origin: Origin,
+    pub author: String,
+    pub time: Timestamp,
+}
+
+impl Version {
+    /// The name that selects exactly this version.
+    pub fn name(&self) -> String {
+        if self.twin { format!("v{}.{}", self.number, self.commit.short()) } else { format!("v{}", self.number) }
+    }
+
+    pub fn is_reviewers_edit(&self) -> bool {
+        self.origin.source == HUMAN
+    }
+
+    pub fn rank(&self) -> (u32, ObjectId) {
+        (self.number, self.commit)
+    }
+}
+
+/// A branch name is spelt like a plan id, and must not read as any other way of naming a version.
+pub fn check_branch(typed: &str) -> Result<String> {
+    let name = PlanId::fold(typed);
+    if matches!(Selector::parse(&name), Selector::Named(_)) && PlanId::parse(&format!("{name}_")).is_ok() {
+        return Ok(name);
+    }
+    Err(usage(
+        format!("`{typed}` cannot be a branch name"),
+        "use letters, digits and `-`, and a name that is not a version's, such as `with-redis`",
+    ))
+}

@@ -1,0 +1,68 @@
+//! Showing other people's text safely: nothing in it may move the cursor or hide itself.
+
+use std::borrow::Cow;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// The mark shown for a character that a terminal would obey, reorder text by, or not draw.
+pub fn mark(c: char) -> Option<String> {
+    match c {
+        '\n' | '\t' => None,
+        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).map(String::from),
+        '\x7f' => Some("␡".into()),
+        '\u{80}'..='\u{9f}'
+        | '\u{ad}'
+        | '\u{61c}'
+        | '\u{180e}'
+        | '\u{200b}'
+        | '\u{200e}'..='\u{200f}'
+        | '\u{2028}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}'
+        | '\u{3164}'
+        | '\u{feff}'
+        | '\u{fff9}'..='\u{fffb}'
+        | '\u{e0000}'..='\u{e01ef}' => Some(format!("<U+{:04X}>", c as u32)),
+        _ => None,
+    }
+}
+
+/// `text` with every such character replaced by its mark.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(|c| mark(c).is_some()) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 16);
+    for c in text.chars() {
+        match mark(c) {
+            Some(mark) => shown.push_str(&mark),
+            None => shown.push(c),
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// A visible, single line of at most `limit` characters as a reader counts them.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let head = &text[..text.floor_char_boundary(limit.saturating_mul(16))];
+    let line = visible(head).split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut ends = line.grapheme_indices(true).map(|(at, _)| at).skip(limit.saturating_sub(1));
+    match (ends.next(), ends.next()) {
+        (Some(cut), Some(_)) => format!("{}…", &line[..cut]),
+        _ => line,
+    }
+}
+
+/// `1 comment`, `2 comments`.
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// How long ago a time was, in its largest unit.
+pub fn ago(time: jiff::Timestamp) -> String {
+    match jiff::Timestamp::now().as_second() - time.as_second() {
+        ..60 => "just now".into(),
+        s @ ..3600 => format!("{}m ago", s / 60),
+        s @ ..86_400 => format!("{}h ago", s / 3600),
+        s @ ..5_184_000 => format!("{}d ago", s / 86_400),
+        _ => time.strftime("%Y-%m-%d").to_string(),
+    }
+}
