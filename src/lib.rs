@@ -1,3 +1,4 @@
+pub mod agent;
 pub mod document;
 pub mod plan;
 pub mod problem;

@@ -1,0 +1,118 @@
+//! Which agent is running this process, in which session, and how that agent was started.
+
+use super::flag::{Role, parse};
+use super::vendor::{Variables, Vendor, program_name, variable};
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+/// Windows reuses the ids of dead parents, so a chain of ancestors can loop.
+const MAX_ANCESTORS: usize = 32;
+const RUNTIMES: &[&str] = &["node", "nodejs", "bun"];
+const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh"];
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Caller {
+    /// A vendor's name, any other name that was given, or `unknown` when only a session was.
+    pub agent: String,
+    pub session: Option<String>,
+    pub flags: Vec<String>,
+    /// The agent's own working directory, which relative flags and Gemini's sessions belong to.
+    pub cwd: Option<PathBuf>,
+}
+
+struct Process {
+    argv: Vec<String>,
+    cwd: Option<PathBuf>,
+}
+
+/// Whether the environment says that an agent started this process.
+pub fn in_agent() -> bool {
+    marked(&variable).is_some()
+}
+
+/// The agent that is running this process. `named` and `session` come from flags, and win over what is found.
+pub fn caller(named: Option<&str>, session: Option<&str>) -> Option<Caller> {
+    identify(named, session, &variable, ancestors)
+}
+
+fn marked(variable: Variables) -> Option<Vendor> {
+    Vendor::ALL.into_iter().find(|vendor| vendor.signs().any(|name| variable(name).is_some()))
+}
+
+fn identify<I: Iterator<Item = Process>>(
+    named: Option<&str>,
+    session: Option<&str>,
+    variable: Variables,
+    ancestors: impl FnOnce() -> I,
+) -> Option<Caller> {
+    let [named, session] = [named, session].map(|given| given.map(str::trim).filter(|given| !given.is_empty()));
+    let session = session.map(String::from);
+    let (wanted, marked) = (named.and_then(Vendor::parse), marked(variable));
+    if let (Some(name), None) = (named, wanted) {
+        return Some(Caller { agent: name.into(), session, ..Caller::default() });
+    }
+    if wanted.is_none() && session.is_none() && marked.is_none() {
+        return None;
+    }
+    // An outer agent's variables leak into an inner one, so only the process tree can tell which is nearer.
+    let nearest = ancestors().filter_map(Process::agent).find(|(vendor, _)| wanted.is_none_or(|w| w == *vendor));
+    let Some((vendor, found)) = nearest.or_else(|| Some((wanted.or(marked)?, Caller::default()))) else {
+        return Some(Caller { agent: "unknown".into(), session, ..Caller::default() });
+    };
+    let session = session.or_else(|| vendor.facts().session_variables.iter().find_map(|name| variable(name)));
+    Some(Caller { agent: vendor.name().into(), session, ..found })
+}
+
+impl Process {
+    /// The program or script that this process runs, and its arguments.
+    fn command(&self) -> Option<(&String, &[String])> {
+        let (program, args) = self.argv.split_first()?;
+        let name = program_name(program);
+        let is_shell = SHELLS.contains(&name.as_str());
+        if !is_shell && !RUNTIMES.contains(&name.as_str()) {
+            return Some((program, args));
+        }
+        let (options, script) = args.split_at(args.iter().position(|arg| !arg.starts_with('-'))?);
+        // After `-c` or `-lc` comes a command's text, which may well end in an agent's name.
+        let is_inline = is_shell && options.iter().any(|option| !option.starts_with("--") && option.contains('c'));
+        script.split_first().filter(|_| !is_inline)
+    }
+
+    /// The vendor with the flags and the directory that can be believed, if this process is an agent.
+    fn agent(self) -> Option<(Vendor, Caller)> {
+        let (program, args) = self.command()?;
+        let vendor = Vendor::of_program(program)?;
+        let parsed = parse(vendor.facts().flags, args);
+        let name = program_name(program);
+        if vendor.facts().helpers.iter().any(|&helper| helper == name || Some(helper) == parsed.first_word) {
+            return Some((vendor, Caller::default()));
+        }
+        let moved = parsed.flags.iter().rfind(|given| given.flag.role == Role::Directory);
+        let cwd = self.cwd.as_ref().map(|cwd| moved.map_or(cwd.clone(), |given| cwd.join(given.values[0])));
+        Some((vendor, Caller { flags: vendor.flags_in(args), cwd, ..Caller::default() }))
+    }
+}
+
+fn ancestors() -> impl Iterator<Item = Process> {
+    lineage(Pid::from_u32(std::process::id())).skip(1)
+}
+
+/// A process and then its ancestors, each read only when it is asked for.
+fn lineage(pid: Pid) -> impl Iterator<Item = Process> {
+    let wanted =
+        ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always).with_cwd(UpdateKind::Always);
+    let (mut system, mut next) = (System::new().ok(), Some(pid));
+    let read = move || {
+        let (system, pid) = (system.as_mut()?, next?);
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+        let process = system.process(pid)?;
+        next = process.parent();
+        let argv = process.cmd().iter().map(|arg| arg.to_string_lossy().into()).collect();
+        Some(Process { argv, cwd: process.cwd().map(PathBuf::from) })
+    };
+    std::iter::from_fn(read).take(MAX_ANCESTORS)
+}
+
+#[cfg(test)]
+mod tests;

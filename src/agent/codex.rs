@@ -1,0 +1,85 @@
+//! Codex CLI, as of 0.177.4.
+
+use super::flag::{Flag, Takes::*, directory, dropped, is_name, is_relative, kept};
+use super::line::{Part::*, PromptForm};
+use super::vendor::Facts;
+
+pub(super) static FACTS: Facts = Facts {
+    name: "codex",
+    title: "Codex",
+    aliases: &["codex-cli", "codex-linux-sandbox"],
+    installs: &[],
+    session_variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],
+    markers: &[],
+    leftovers: &["CODEX_VERSION"],
+    folder: ".codex",
+    folder_variable: Some("CODEX_HOME"),
+    plans: None,
+    flags: FLAGS,
+    helpers: &["codex-linux-sandbox", "app-server", "exec-server", "mcp-server", "remote-control", "sandbox"],
+    // The shared daemon would run the session's commands in the environment of whichever session started it.
+    start: &[Word("--no-daemon"), Flags],
+    // Without `-C`, Codex asks which directory to resume in.
+    resume: &[Word("resume"), Word("--no-daemon"), Flags, Word("-C"), Directory, Session],
+    prompt: PromptForm::AfterDashes,
+    // Any other word is taken as a session's name, and an unknown name can start an empty session with no error.
+    is_session: is_uuid,
+    skill_sigil: Some('$'),
+};
+
+const FLAGS: &[Flag] = &[
+    kept("--model -m", One).portable_if(is_name),
+    kept("--config -c", One).portable_if(picks_model).bypass_if(may_grant),
+    kept("--add-dir", One).portable_if(is_relative),
+    kept("--dangerously-bypass-approvals-and-sandbox --yolo", Nothing).bypass(),
+    kept("--dangerously-bypass-hook-trust", Nothing).bypass(),
+    kept("--approve-for-me", Nothing).bypass(),
+    kept("--sandbox -s", One).bypass_if(|mode| !is_sandboxed(mode)),
+    kept("--ask-for-approval -a", One).bypass_if(|policy| !asks(policy)),
+    kept("--profile -p", One),
+    kept("--enable", One),
+    kept("--disable", One),
+    kept("--local-provider", One),
+    kept("--oss", Nothing),
+    kept("--search", Nothing),
+    kept("--strict-config", Nothing),
+    kept("--no-alt-screen", Nothing),
+    directory("--cd -C"),
+    dropped("--no-daemon --json --last", Nothing),
+    dropped("--remote --remote-auth-token-env --env --thread-source --cyber-access-program", One),
+    dropped("--output-last-message -o --output-schema --color", One),
+    dropped("--image -i", Many),
+];
+
+fn is_uuid(id: &str) -> bool {
+    id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
+}
+
+fn is_sandboxed(mode: &str) -> bool {
+    matches!(mode, "read-only" | "workspace-write")
+}
+
+fn asks(policy: &str) -> bool {
+    matches!(policy, "on-request" | "untrusted")
+}
+
+fn key_and_value(setting: &str) -> (&str, &str) {
+    let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+    (key.trim(), value.trim().trim_matches(['"', '\'']))
+}
+
+fn picks_model(setting: &str) -> bool {
+    matches!(key_and_value(setting), ("model" | "model_reasoning_effort", value) if is_name(value))
+}
+
+fn may_grant(setting: &str) -> bool {
+    match key_and_value(setting) {
+        ("sandbox_mode", mode) => !is_sandboxed(mode),
+        ("approval_policy", policy) => !asks(policy),
+        (key, value) => {
+            // An inline table holds more keys, and an escape can spell any of them.
+            let keys = if value.starts_with(['{', '[']) { setting } else { key };
+            ["approval", "sandbox", "permission", "trust", "hooks", "\\"].iter().any(|word| keys.contains(word))
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Gemini CLI, as of 0.72.0.
+
+use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
+use super::line::{Part::*, PromptForm};
+use super::vendor::Facts;
+
+pub(super) static FACTS: Facts = Facts {
+    name: "gemini",
+    title: "Gemini CLI",
+    aliases: &["gemini-cli"],
+    installs: &["/gemini-cli/dist/index.js"],
+    // Only hooks get this one. A shell call has no session id.
+    session_variables: &["GEMINI_SESSION_ID"],
+    markers: &["GEMINI_CLI"],
+    leftovers: &["GEMINI_PLANS_DIR"],
+    folder: ".gemini",
+    folder_variable: None,
+    // A plan is at `tmp/<project>/<session>/plans/<name>.md`.
+    plans: Some("tmp"),
+    flags: FLAGS,
+    helpers: &[],
+    start: &[Flags],
+    resume: &[Flags, Word("--resume"), Session],
+    // Gemini discards whatever follows `--`.
+    prompt: PromptForm::JoinedTo("--prompt-interactive"),
+    // These two pick a session by its place in a list.
+    is_session: |id| id != "latest" && !id.chars().all(|c| c.is_ascii_digit()),
+    skill_sigil: None,
+};
+
+const FLAGS: &[Flag] = &[
+    kept("--model -m", One).portable_if(is_name),
+    kept("--include-directories", One).portable_if(is_relative),
+    kept("--yolo -y", Truth).bypass(),
+    kept("--skip-trust", Truth).bypass(),
+    kept("--approval-mode", One).bypass_if(|mode| !matches!(mode, "default" | "auto_edit" | "plan")),
+    // A policy file can allow every tool.
+    kept("--policy", One).bypass(),
+    kept("--admin-policy", One).bypass(),
+    kept("--allowed-tools", One).bypass_if(|tools| allows_any_command(tools, &["run_shell_command", "ShellTool"])),
+    kept("--sandbox -s", Truth).bypass_if(|on| on == "false"),
+    kept("--allowed-mcp-server-names", One),
+    kept("--extensions -e", One),
+    kept("--debug -d", Truth),
+    kept("--screen-reader", Truth),
+    dropped("--prompt -p --prompt-interactive -i --output-format -o --session-id --session-file", One),
+    dropped("--resume -r --worktree -w", Optional),
+];

@@ -1,0 +1,24 @@
+//! The coding agents that planx works with: who is calling, how to start or resume one, and how to set one up.
+//!
+//! `claude`, `codex` and `gemini` hold each vendor's facts as data. Everything else is shared.
+
+mod caller;
+mod claude;
+mod codex;
+pub mod custom;
+mod errand;
+mod flag;
+mod gemini;
+mod launch;
+mod line;
+mod vendor;
+
+pub use caller::{Caller, caller, in_agent};
+pub use errand::{Errand, prompt};
+pub use launch::Launch;
+pub use vendor::Vendor;
+
+#[cfg(test)]
+fn words(line: &str) -> Vec<String> {
+    shell_words::split(line).unwrap()
+}
