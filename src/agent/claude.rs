@@ -2,6 +2,8 @@
 
 use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
 use super::line::{Part::*, PromptForm};
+use super::setup::item::{Content, Item, Place};
+use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
 
 pub(super) static FACTS: Facts = Facts {
@@ -22,7 +24,18 @@ pub(super) static FACTS: Facts = Facts {
     prompt: PromptForm::AfterDashes,
     is_session: |_| true,
     skill_sigil: Some('/'),
+    items: &[
+        skill::at(Place::Settings { user: SKILL_PATH, project: Some(SKILL_PATH) }),
+        // The skill's own `allowed-tools` does not cover a session that runs planx without it.
+        Item {
+            what: "permissions",
+            place: Place::Settings { user: "settings.json", project: Some("settings.local.json") },
+            content: || Content::Entries(&["permissions", "allow"], ALLOWED_COMMANDS.map(|c| rule(c).into()).into()),
+        },
+    ],
 };
+
+const SKILL_PATH: &str = "skills/planx/SKILL.md";
 
 const FLAGS: &[Flag] = &[
     kept("--model", One).portable_if(is_name),
@@ -70,6 +83,10 @@ const FLAGS: &[Flag] = &[
     dropped("--permission-prompts --permission-prompt-tool", One),
     dropped("--file", Many),
 ];
+
+pub(super) fn rule(command: &str) -> String {
+    format!("Bash(planx {command}:*)")
+}
 
 /// Whether settings may grant permissions. A file can say anything by the time that it is read, so it may.
 fn may_grant(settings: &str) -> bool {

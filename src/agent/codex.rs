@@ -2,6 +2,8 @@
 
 use super::flag::{Flag, Takes::*, directory, dropped, is_name, is_relative, kept};
 use super::line::{Part::*, PromptForm};
+use super::setup::item::{Content, Item, Place};
+use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
 
 pub(super) static FACTS: Facts = Facts {
@@ -25,7 +27,13 @@ pub(super) static FACTS: Facts = Facts {
     // Any other word is taken as a session's name, and an unknown name can start an empty session with no error.
     is_session: is_uuid,
     skill_sigil: Some('$'),
+    items: &[
+        skill::SHARED,
+        Item { what: "permissions", place: Place::Settings { user: RULES, project: Some(RULES) }, content: rules },
+    ],
 };
+
+const RULES: &str = "rules/planx.rules";
 
 const FLAGS: &[Flag] = &[
     kept("--model -m", One).portable_if(is_name),
@@ -50,6 +58,12 @@ const FLAGS: &[Flag] = &[
     dropped("--output-last-message -o --output-schema --color", One),
     dropped("--image -i", Many),
 ];
+
+/// The sandbox makes `.git` read-only. A command that matches a rule runs outside it.
+fn rules() -> Content {
+    let rule = |command| format!("prefix_rule(pattern=[\"planx\", \"{command}\"], decision=\"allow\")\n");
+    skill::rules_file(&ALLOWED_COMMANDS.map(rule).concat())
+}
 
 fn is_uuid(id: &str) -> bool {
     id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.chars().all(|c| c == '-' || c.is_ascii_hexdigit())

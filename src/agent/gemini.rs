@@ -2,6 +2,8 @@
 
 use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
 use super::line::{Part::*, PromptForm};
+use super::setup::item::{Content, Item, Place};
+use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
 
 pub(super) static FACTS: Facts = Facts {
@@ -26,7 +28,14 @@ pub(super) static FACTS: Facts = Facts {
     // These two pick a session by its place in a list.
     is_session: |id| id != "latest" && !id.chars().all(|c| c.is_ascii_digit()),
     skill_sigil: None,
+    items: &[
+        skill::SHARED,
+        // Gemini ignores a project's policies.
+        Item { what: "permissions", place: Place::Settings { user: POLICY, project: None }, content: policy },
+    ],
 };
+
+const POLICY: &str = "policies/planx.toml";
 
 const FLAGS: &[Flag] = &[
     kept("--model -m", One).portable_if(is_name),
@@ -46,3 +55,10 @@ const FLAGS: &[Flag] = &[
     dropped("--prompt -p --prompt-interactive -i --output-format -o --session-id --session-file", One),
     dropped("--resume -r --worktree -w", Optional),
 ];
+
+fn policy() -> Content {
+    let prefixes = ALLOWED_COMMANDS.map(|command| format!("  \"planx {command}\",\n")).concat();
+    skill::rules_file(&format!(
+        "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = [\n{prefixes}]\ndecision = \"allow\"\npriority = 100\n"
+    ))
+}

@@ -11,11 +11,14 @@ mod flag;
 mod gemini;
 mod launch;
 mod line;
+pub mod setup;
+mod skill;
 mod vendor;
 
 pub use caller::{Caller, caller, in_agent};
 pub use errand::{Errand, prompt};
 pub use launch::Launch;
+pub use skill::{ALLOWED_COMMANDS, PLAN_MODE_STUB, SKILL};
 pub use vendor::Vendor;
 
 #[cfg(test)]

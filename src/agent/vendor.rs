@@ -2,6 +2,7 @@
 
 use super::flag::Flag;
 use super::line::{Part, PromptForm};
+use super::setup::item::Item;
 use super::{claude, codex, gemini};
 use std::env;
 use std::path::{Path, PathBuf};
@@ -42,6 +43,8 @@ pub(super) struct Facts {
     pub is_session: fn(&str) -> bool,
     /// What goes before a skill's name in a first prompt, if the agent expands one there.
     pub skill_sigil: Option<char>,
+    /// What set-up installs.
+    pub items: &'static [Item],
 }
 
 impl Vendor {

@@ -1,0 +1,177 @@
+//! Installing the skill, and the permission that its commands need, where each agent looks.
+//!
+//! Each vendor lists its items. A receipt beside each file records what planx added, which tells an old install
+//! from a hand edit and planx's entries from the user's.
+
+mod entries;
+pub(super) mod item;
+mod target;
+
+use super::Vendor;
+use super::vendor::{Variables, variable};
+use crate::problem::failure;
+use anyhow::{Context, Result};
+use item::{Content, Item, Place, State};
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+use target::Target;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The top of a work tree, to set up that project instead of the user.
+    pub project: Option<PathBuf>,
+    /// Empty means those installed, or every vendor when removing.
+    pub vendors: Vec<Vendor>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Step {
+    /// A vendor's name, or several with commas between where they share the file.
+    pub agent: String,
+    pub what: String,
+    pub path: PathBuf,
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Written,
+    Unchanged,
+    /// The user edited it, or put it there.
+    Kept,
+    Removed,
+    Missing,
+    Outdated,
+    /// Only from `check`; `add` gives the cause as an error.
+    Unreadable,
+}
+
+impl Outcome {
+    pub fn label(self) -> &'static str {
+        match self {
+            Outcome::Written => "written",
+            Outcome::Unchanged => "unchanged",
+            Outcome::Kept => "kept (edited by hand)",
+            Outcome::Removed => "removed",
+            Outcome::Missing => "missing",
+            Outcome::Outdated => "outdated",
+            Outcome::Unreadable => "unreadable",
+        }
+    }
+}
+
+pub fn add(options: &Options) -> Result<Vec<Step>> {
+    Site { options, home: &home()?, variable: &variable }.add()
+}
+
+/// Takes out what `add` put in. Items that were not there get no step.
+pub fn remove(options: &Options) -> Result<Vec<Step>> {
+    Site { options, home: &home()?, variable: &variable }.remove()
+}
+
+/// How each item stands. Nothing is written.
+pub fn check(options: &Options) -> Vec<Step> {
+    home().map(|home| Site { options, home: &home, variable: &variable }.check()).unwrap_or_default()
+}
+
+fn home() -> Result<PathBuf> {
+    std::env::home_dir().ok_or_else(|| failure("there is no home folder", "set HOME"))
+}
+
+type Change = fn(&Content, &State) -> Result<(Outcome, State)>;
+
+/// The options, and the surroundings that decide where things go.
+struct Site<'a> {
+    options: &'a Options,
+    home: &'a Path,
+    variable: Variables<'a>,
+}
+
+impl Site<'_> {
+    fn add(&self) -> Result<Vec<Step>> {
+        let mut steps = self.apply(&self.targets(&self.chosen()), Content::add)?;
+        for step in steps.iter_mut().filter(|step| matches!(step.outcome, Outcome::Missing | Outcome::Outdated)) {
+            step.outcome = Outcome::Written;
+        }
+        Ok(steps)
+    }
+
+    fn remove(&self) -> Result<Vec<Step>> {
+        let named = &self.options.vendors;
+        let (leaving, staying): (Vec<_>, Vec<_>) =
+            Vendor::ALL.into_iter().partition(|vendor| named.is_empty() || named.contains(vendor));
+        let mut targets = self.targets(&leaving);
+        // A shared file stays while another agent is fully set up with it.
+        for others in staying.into_iter().map(|vendor| self.targets(&[vendor])) {
+            if others.len() > 1 && others.iter().all(|other| other.receipt_path().exists()) {
+                targets.retain(|target| others.iter().all(|other| other.path != target.path));
+            }
+        }
+        // Last in, first out: the item that made a folder finds it empty.
+        targets.reverse();
+        let steps = self.apply(&targets, Content::remove)?;
+        Ok(steps.into_iter().rev().filter(|step| step.outcome != Outcome::Missing).collect())
+    }
+
+    fn check(&self) -> Vec<Step> {
+        let standing = |target| self.rehearse(target, Content::add).map_or(Outcome::Unreadable, |(_, found, _)| found);
+        self.targets(&self.chosen()).iter().map(|target| target.step(standing(target))).collect()
+    }
+
+    fn apply(&self, targets: &[Target], change: Change) -> Result<Vec<Step>> {
+        // A file that cannot be understood stops everything before the first write.
+        targets.iter().try_for_each(|target| self.rehearse(target, change).map(drop))?;
+        let perform = |target: &Target| {
+            let (now, outcome, next) = self.rehearse(target, change)?;
+            target.write(&now, next).with_context(|| format!("cannot write {}", target.path.display()))?;
+            Ok(target.step(outcome))
+        };
+        targets.iter().map(perform).collect()
+    }
+
+    /// The state now, what `change` makes of it, and the state after.
+    fn rehearse(&self, target: &Target, change: Change) -> Result<(State, Outcome, State)> {
+        let context = || format!("cannot update {}", target.path.display());
+        let now = target.read(self.options.project.as_deref()).with_context(context)?;
+        let (outcome, next) = change(&(target.item.content)(), &now).with_context(context)?;
+        Ok((now, outcome, next))
+    }
+
+    fn chosen(&self) -> Vec<Vendor> {
+        if !self.options.vendors.is_empty() {
+            return self.options.vendors.clone();
+        }
+        let is_installed = |vendor: &Vendor| {
+            vendor.settings_folder(self.home, self.variable).is_dir()
+                || which::which_in(vendor.name(), (self.variable)("PATH"), self.home).is_ok()
+        };
+        let installed: Vec<_> = Vendor::ALL.into_iter().filter(is_installed).collect();
+        if installed.is_empty() { vec![Vendor::Claude, Vendor::Codex] } else { installed }
+    }
+
+    fn targets(&self, vendors: &[Vendor]) -> Vec<Target> {
+        let mut targets: Vec<Target> = Vec::new();
+        for vendor in Vendor::ALL.into_iter().filter(|vendor| vendors.contains(vendor)) {
+            for item in vendor.facts().items {
+                let Some(path) = self.path(vendor, item) else { continue };
+                match targets.iter_mut().find(|target| target.path == path && target.item.what == item.what) {
+                    Some(shared) => shared.vendors.push(vendor),
+                    None => targets.push(Target { vendors: vec![vendor], item, path }),
+                }
+            }
+        }
+        targets
+    }
+
+    fn path(&self, vendor: Vendor, item: &Item) -> Option<PathBuf> {
+        Some(match (&item.place, self.options.project.as_deref()) {
+            (Place::Top(path), top) => top.unwrap_or(self.home).join(path),
+            (Place::Settings { project, .. }, Some(top)) => top.join(vendor.facts().folder).join((*project)?),
+            (Place::Settings { user, .. }, None) => vendor.settings_folder(self.home, self.variable).join(user),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;
