@@ -1,5 +1,14 @@
+//! planx keeps an AI agent's plan, and its review, in the user's own git repository.
+//!
+//! Imports point only downward, in the order of `docs/architecture.md`.
+
 pub mod agent;
+pub mod app;
+pub mod config;
 pub mod document;
+pub mod git;
 pub mod plan;
 pub mod problem;
+pub mod review;
+pub mod store;
 pub mod text;

@@ -66,3 +66,34 @@ pub fn ago(time: jiff::Timestamp) -> String {
         _ => time.strftime("%Y-%m-%d").to_string(),
     }
 }
+
+/// Words to look for, in any letter case and however the text is wrapped.
+#[derive(Debug, Clone)]
+pub struct Needle(regex::Regex);
+
+impl Needle {
+    pub fn new(typed: &str) -> Option<Needle> {
+        let words: Vec<String> = typed.split_whitespace().map(regex::escape).collect();
+        regex::Regex::new(&format!("(?i){}", words.join(r"\s+"))).ok().filter(|_| !words.is_empty()).map(Needle)
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
+
+    pub fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = std::ops::Range<usize>> + 'a {
+        self.0.find_iter(text).map(|found| found.range())
+    }
+
+    /// The lines, counted from 0, on which a match starts.
+    pub fn lines_in(&self, text: &str) -> Vec<usize> {
+        let (mut lines, mut line, mut from) = (Vec::new(), 0, 0);
+        for span in self.spans(text) {
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count();
+            from = span.start;
+            lines.push(line);
+        }
+        lines.dedup();
+        lines
+    }
+}

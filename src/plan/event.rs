@@ -123,6 +123,18 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// The comment that this continues.
+    pub fn thread(&self) -> Option<&str> {
+        match self {
+            Action::Reply { to, .. } | Action::Resolve { to } | Action::Reopen { to } | Action::Retract { to } => {
+                Some(to)
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Actor {
     /// `Name <email>`, from git's identity.
@@ -154,6 +166,28 @@ pub struct Event {
     pub id: String,
     /// One more than the highest that the writer had seen. Clocks never decide order.
     pub counter: u64,
+}
+
+impl Event {
+    /// Ids go into the commands that a brief gives an agent, so a pulled one must be a plain word.
+    pub fn has_valid_id(&self) -> bool {
+        let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+        (1..=64).contains(&self.id.len()) && !self.id.starts_with('-') && self.id.bytes().all(plain)
+    }
+}
+
+/// What a reviewer is typing.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Comment {
+        deleted_from: Option<ObjectId>,
+    },
+    /// New words for the comment with this id, which is not in git yet.
+    Rewording(String),
+    Reply(String),
+    /// New text for lines of the plan.
+    Edit,
 }
 
 /// An event and the version whose note holds it.

@@ -54,6 +54,10 @@ pub struct Plan {
 impl Plan {
     pub fn new(id: PlanId, mut versions: Vec<Version>, mut events: Vec<Noted>) -> Plan {
         versions.sort_by_key(Version::rank);
+        versions.dedup_by_key(|version| version.commit);
+        for twins in versions.chunk_by_mut(|a, b| a.number == b.number).filter(|same| same.len() > 1) {
+            twins.iter_mut().for_each(|version| version.twin = true);
+        }
         let positions: FxHashMap<_, _> = versions.iter().enumerate().map(|(at, v)| (v.commit, at)).collect();
         // Notes can arrive before the version that they are on.
         events.retain(|noted| positions.contains_key(&noted.on));
@@ -61,6 +65,15 @@ impl Plan {
         let mut seen = FxHashSet::default();
         events.retain(|noted| seen.insert(noted.event.id.clone()));
         Plan { id, versions, events, own_approvals: FxHashSet::default(), positions }
+    }
+
+    /// Adds events that are not in git yet. They come after all that are.
+    pub fn add_pending(&mut self, events: &[Noted]) {
+        if !events.is_empty() {
+            let stored: FxHashSet<String> = self.events.iter().map(|noted| noted.event.id.clone()).collect();
+            let is_new = |noted: &&Noted| !stored.contains(&noted.event.id) && self.positions.contains_key(&noted.on);
+            self.events.extend(events.iter().filter(is_new).cloned());
+        }
     }
 
     pub fn position(&self, commit: ObjectId) -> Option<usize> {
@@ -139,7 +152,12 @@ impl Plan {
             },
         };
         match found[..] {
-            [version] => Ok(version),
+            // Two clones that captured the same text leave nothing to choose between.
+            [.., version]
+                if found.iter().all(|other| other.rank().0 == version.number && other.tree == version.tree) =>
+            {
+                Ok(version)
+            }
             [] => Err(usage(
                 format!("plan `{}` has no version `{typed}`", self.id),
                 format!("the latest is {}; `planx log {}` lists them all", self.latest().name(), self.id),

@@ -8,10 +8,10 @@ mod object_id;
 mod state;
 mod version;
 
-pub use event::{Action, Actor, Comment, Event, LineRange, MAX_COMMENT_BYTES, Noted, check_length, now};
+pub use event::{Action, Actor, Comment, Event, LineRange, MAX_COMMENT_BYTES, Noted, Purpose, check_length, now};
 pub use history::{Plan, Selector};
 pub use id::{PlanId, RESERVED};
 pub use label::{LOOKS_GOOD, Label, REMOVE, builtin_labels};
 pub use object_id::ObjectId;
 pub use state::State;
-pub use version::{HUMAN, Origin, Version, check_branch};
+pub use version::{HUMAN, Origin, REWIND, UNKNOWN, Version, check_branch};

@@ -7,6 +7,9 @@ use jiff::Timestamp;
 
 /// The source of a version that a reviewer made by editing.
 pub const HUMAN: &str = "human";
+/// The source of a version that brings back an earlier text.
+pub const REWIND: &str = "rewind";
+pub const UNKNOWN: &str = "unknown";
 
 /// Who wrote a version, as far as is safe to share.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -46,6 +49,11 @@ impl Version {
 
     pub fn is_reviewers_edit(&self) -> bool {
         self.origin.source == HUMAN
+    }
+
+    /// Neither a reviewer's edit nor a rewind.
+    pub fn is_agents(&self) -> bool {
+        ![HUMAN, REWIND].contains(&self.origin.source.as_str())
     }
 
     pub fn rank(&self) -> (u32, ObjectId) {

@@ -1,0 +1,149 @@
+//! Storing a version, and telling its author what it left undone.
+
+use super::App;
+use crate::agent::Vendor;
+use crate::document::{Document, diff::LineEdit};
+use crate::plan::{HUMAN, Origin, Plan, PlanId, REWIND, UNKNOWN, Version, check_branch, check_length};
+use crate::problem::{failure, usage};
+use crate::review::{Thread, ThreadState, gather};
+use crate::store::{Launched, NewVersion};
+use crate::text::one_line;
+use anyhow::Result;
+use std::sync::Arc;
+
+#[derive(Debug, Default, Clone)]
+pub struct Capture {
+    /// As `document::decode` or `document::clean` gave it.
+    pub text: String,
+    pub plan_id: Option<String>,
+    pub parent: Option<String>,
+    pub title: Option<String>,
+    pub name: Option<String>,
+    pub note: Option<String>,
+    pub branch: Option<String>,
+    /// The calling agent's name if None.
+    pub source: Option<String>,
+}
+
+pub struct Captured {
+    pub id: PlanId,
+    pub version: Version,
+    pub created: bool,
+    pub is_new_plan: bool,
+    /// Comments whose text is as it was.
+    pub untouched: Vec<Thread>,
+    pub undone: Vec<LineEdit>,
+}
+
+fn check_word(what: &str, word: &str) -> Result<()> {
+    if word.is_empty() || word.len() > 200 || one_line(word, 200) != word {
+        return Err(usage(format!("the {what} `{}` is not one short line of text", one_line(word, 60)), "correct it"));
+    }
+    Ok(())
+}
+
+impl App {
+    pub(super) fn origin(&self, source: Option<&str>) -> Result<Origin> {
+        let caller = self.caller();
+        let source = source.or(caller.map(|caller| caller.agent.as_str())).unwrap_or(UNKNOWN).trim();
+        if [HUMAN, REWIND].iter().any(|kept| source.eq_ignore_ascii_case(kept)) {
+            return Err(usage(
+                format!("the source `{source}` is kept for planx's own review"),
+                "name the agent, or leave it out",
+            ));
+        }
+        check_word("source", source)?;
+        let session = self.session()?;
+        let launch = caller.and_then(|caller| Some(Vendor::parse(&caller.agent)?.portable(&caller.flags)));
+        let (dir, base) = (self.relative_cwd(), self.store.repo.head());
+        Ok(Origin { source: source.into(), session, launch: launch.unwrap_or_default(), dir, base })
+    }
+
+    pub(super) fn session(&self) -> Result<Option<String>> {
+        let session = self.caller().and_then(|caller| caller.session.clone());
+        session.iter().try_for_each(|session| check_word("session id", session))?;
+        Ok(session)
+    }
+
+    /// Notes that this clone wrote the version or build `of`, with all that is needed to launch its agent again.
+    pub(super) fn record_launch(&self, id: &PlanId, of: String) -> Result<()> {
+        let caller = self.caller().cloned();
+        // An agent started outside the work tree would not find the plan from there.
+        let agents = caller.as_ref().and_then(|caller| caller.cwd.clone()).filter(|cwd| cwd.starts_with(self.top()));
+        self.store.record_launch(id, &Launched { of, cwd: agents.unwrap_or(self.cwd.clone()), caller })
+    }
+
+    pub fn capture(&self, mut request: Capture) -> Result<Captured> {
+        let document = Arc::new(Document::checked(std::mem::take(&mut request.text))?);
+        let note = request.note.clone().unwrap_or_default();
+        check_length(&note)?;
+        let mut new =
+            NewVersion::revising(None, document, self.origin(request.source.as_deref())?, self.store.repo.identity());
+        new.note = note;
+        new.title = request.title.clone().filter(|title| !title.trim().is_empty());
+        new.branch = request.branch.as_deref().map(check_branch).transpose()?;
+        match &request.plan_id {
+            Some(typed) => self.capture_revision(self.store.resolve(typed)?, request.parent.as_deref(), new),
+            None if request.parent.is_some() || new.branch.is_some() => {
+                Err(usage("--parent and --branch belong to an existing plan", "name it with --plan-id"))
+            }
+            None => self.capture_plan(request.name.as_deref(), new),
+        }
+    }
+
+    fn capture_plan(&self, name: Option<&str>, new: NewVersion) -> Result<Captured> {
+        let (text, title) = (new.document.text(), new.title.clone().unwrap_or_else(|| new.document.title()));
+        let ids: Box<dyn Iterator<Item = PlanId>> = match name {
+            Some(name) => Box::new(PlanId::named(name)?),
+            None => Box::new(PlanId::derived(&title, text)),
+        };
+        for id in ids {
+            let id = self.store.follow_aliases(id.clone())?.unwrap_or(id);
+            let mut same = None;
+            let decide = |plan: Option<&Plan>| {
+                same = self
+                    .with_text(plan.into_iter().flat_map(|plan| [plan.latest(), &plan.versions[0]]), text)?
+                    .cloned();
+                Ok(plan.is_none().then(|| new.clone()))
+            };
+            let added =
+                self.store.add_version(&id, decide, |version| self.record_launch(&id, version.commit.to_string()))?;
+            let created = added.is_some();
+            if let Some(version) = added.or(same) {
+                return Ok(Captured { id, version, created, is_new_plan: created, untouched: vec![], undone: vec![] });
+            }
+        }
+        Err(failure("every id for this plan is taken", "choose one with --name"))
+    }
+
+    fn capture_revision(&self, id: PlanId, parent: Option<&str>, new: NewVersion) -> Result<Captured> {
+        self.settle(&id)?;
+        let pending = self.store.pending(&id, None)?;
+        let (mut same, mut before) = (None, None);
+        let decide = |plan: Option<&Plan>| {
+            let plan =
+                before.insert(plan.cloned().ok_or_else(|| usage(format!("plan `{id}` was removed"), "restore it"))?);
+            let branches = plan.branches();
+            let named = parent.map(|typed| plan.select(typed)).transpose()?;
+            // A revision of an alternative stays on it.
+            let inherited =
+                named.and_then(|parent| parent.branch.clone()).filter(|name| branches.contains_key(name.as_str()));
+            let branch = new.branch.clone().or(inherited);
+            let head = branch.as_deref().map_or(Some(plan.latest()), |name| branches.get(name).copied());
+            same = self.with_text(head, new.document.text())?.cloned();
+            let parent = named.or(head).unwrap_or(plan.latest());
+            Ok(same.is_none().then(|| NewVersion { parent: Some(parent.commit), branch, ..new.clone() }))
+        };
+        let added =
+            self.store.add_version(&id, decide, |version| self.record_launch(&id, version.commit.to_string()))?;
+        let created = added.is_some();
+        let (Some(version), Some(mut plan)) = (added.or(same), before) else { unreachable!("`decide` ran to its end") };
+        plan.add_pending(&pending.events);
+        let mut untouched = gather(&plan, &version);
+        untouched.retain(|thread| thread.is_waiting() && thread.comment.lines.is_some());
+        self.place(&plan, &mut untouched, &new.document)?;
+        untouched.retain(|thread| thread.state() == ThreadState::Open);
+        let undone = self.undone(&plan, &version, &new.document)?;
+        Ok(Captured { id, version, created, is_new_plan: false, untouched, undone })
+    }
+}

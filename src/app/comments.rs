@@ -1,0 +1,101 @@
+//! Saying something about a version: a comment, a reply, a resolution, an approval.
+
+use super::App;
+use crate::document::Document;
+use crate::plan::{Action, Comment, Label, LineRange, Noted, ObjectId, Plan, Version, check_length};
+use crate::problem::usage;
+use crate::text::count;
+use anyhow::Result;
+
+/// A comment as its author gives it.
+#[derive(Debug, Clone, Default)]
+pub struct Remark {
+    pub text: String,
+    pub label: Option<Label>,
+    /// None for a plan-wide note.
+    pub lines: Option<LineRange>,
+    /// The words within the lines, if not all of them are meant.
+    pub quote: Option<String>,
+    /// The earlier version that `lines` are in, for a comment on text that was deleted.
+    pub deleted_from: Option<ObjectId>,
+}
+
+/// A person's words as they are stored.
+pub(super) fn tidy(text: &str, may_be_empty: bool) -> Result<String> {
+    check_length(text)?;
+    if text.trim().is_empty() && !may_be_empty {
+        return Err(usage("the text is empty", "say what you want changed, with -m TEXT"));
+    }
+    Ok(text.replace("\r\n", "\n").trim_start_matches('\n').trim_end().into())
+}
+
+impl Remark {
+    /// `document` is the text that the lines are in.
+    pub(super) fn into_comment(self, document: &Document) -> Result<Comment> {
+        let length = document.line_count();
+        if let Some(lines) = self.lines.filter(|lines| lines.1 as usize > length) {
+            return Err(usage(
+                format!("{lines}: this version has only {}", count(length, "line")),
+                "`planx show` numbers them",
+            ));
+        }
+        let whole = || self.lines.map_or("", |lines| document.lines(lines.indices(length))).into();
+        Ok(Comment {
+            text: tidy(&self.text, self.label.is_some())?,
+            instruction: self.label.as_ref().map(|label| label.instruction.clone()),
+            quote: self.quote.unwrap_or_else(whole),
+            label: self.label.map(|label| label.name),
+            lines: self.lines,
+            deleted_from: self.deleted_from,
+        })
+    }
+}
+
+/// The comment whose id is, or starts with, `typed`.
+fn find_comment<'a>(plan: &'a Plan, typed: &str) -> Result<&'a Noted> {
+    let comments = plan.events.iter().filter(|noted| matches!(noted.event.action, Action::Comment(_)));
+    let found: Vec<_> = comments.filter(|noted| !typed.is_empty() && noted.event.id.starts_with(typed)).collect();
+    let hint = format!("`planx comments {}` lists them", plan.id);
+    match found.iter().find(|noted| noted.event.id == typed || found.len() == 1) {
+        Some(noted) => Ok(noted),
+        None if found.is_empty() => Err(usage(format!("plan `{}` has no comment `{typed}`", plan.id), hint)),
+        None => Err(usage(format!("`{typed}` is the start of {} comments' ids", found.len()), hint)),
+    }
+}
+
+impl App {
+    pub fn comment(&self, plan: &Plan, version: &Version, remark: Remark) -> Result<Noted> {
+        let quoted = remark.deleted_from.and_then(|commit| plan.version(commit)).unwrap_or(version);
+        let comment = remark.into_comment(&*self.store.document(quoted)?)?;
+        self.record(plan, version, Action::Comment(comment))
+    }
+
+    /// Writes an event in a thread. It goes on the newest version that shows the thread.
+    fn continue_thread(&self, plan: &Plan, typed: &str, action: impl FnOnce(String) -> Action) -> Result<Noted> {
+        let comment = find_comment(plan, typed)?;
+        let newest = plan.version(comment.on).map_or(plan.latest(), |version| plan.head_of(version));
+        self.record(plan, newest, action(comment.event.id.clone()))
+    }
+
+    pub fn reply(&self, plan: &Plan, comment: &str, text: &str) -> Result<Noted> {
+        let text = tidy(text, false)?;
+        self.continue_thread(plan, comment, |to| Action::Reply { text, to })
+    }
+
+    pub fn resolve(&self, plan: &Plan, comment: &str, resolved: bool) -> Result<Noted> {
+        self.continue_thread(plan, comment, |to| if resolved { Action::Resolve { to } } else { Action::Reopen { to } })
+    }
+
+    /// An agent's approval is stored as the agent's, and does not make the version approved.
+    pub(super) fn new_approval(&self, plan: &Plan, version: &Version, text: &str) -> Result<Noted> {
+        let approval = Noted::new(version.commit, self.actor(), Action::Approve { text: tidy(text, true)? });
+        if approval.event.by.agent.is_none() {
+            self.store.record_approval(&plan.id, &approval)?;
+        }
+        Ok(approval)
+    }
+
+    pub fn approve(&self, plan: &Plan, version: &Version, text: &str) -> Result<Noted> {
+        self.write(&plan.id, self.new_approval(plan, version, text)?)
+    }
+}

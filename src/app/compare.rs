@@ -1,0 +1,69 @@
+//! Comparing versions, and placing threads on them.
+
+use super::App;
+use crate::document::Document;
+use crate::document::diff::{Alignment, Diff, LineEdit};
+use crate::plan::{ObjectId, Plan, Version};
+use crate::review::{Places, Sheet, Thread, gather, place_all, undone_edits};
+use anyhow::Result;
+use std::sync::Arc;
+
+/// A version, and what it is compared with. Without a base, it is read on its own.
+#[derive(Clone, Copy)]
+pub struct Comparison<'a> {
+    pub base: Option<&'a Version>,
+    pub target: &'a Version,
+}
+
+impl<'a> Comparison<'a> {
+    /// `B` against `A`, or the one version named (else the latest) against the version that it revises.
+    pub fn select(plan: &'a Plan, a: Option<&str>, b: Option<&str>) -> Result<Comparison<'a>> {
+        let target = plan.select(b.or(a).unwrap_or("latest"))?;
+        let base = a.filter(|_| b.is_some()).map(|typed| plan.select(typed)).transpose()?;
+        Ok(Comparison { base: base.or(plan.parent(target)), target })
+    }
+}
+
+impl App {
+    fn align(&self, plan: &Plan, from: ObjectId, shown: &Arc<Document>) -> Result<Option<Arc<Alignment>>> {
+        let text = plan.version(from).map(|version| self.store.text(version)).transpose()?;
+        let other = text.filter(|text| text != shown.text()).map(|text| Arc::new(Document::parse(text)));
+        Ok(other.map(|other| Arc::new(Alignment::new(other, shown.clone()))))
+    }
+
+    pub(super) fn place(&self, plan: &Plan, threads: &mut [Thread], shown: &Arc<Document>) -> Result<()> {
+        place_all(threads, shown, &mut Places::default(), |from| self.align(plan, from, shown))
+    }
+
+    pub fn threads(&self, plan: &Plan, version: &Version, shown: &Arc<Document>) -> Result<Vec<Thread>> {
+        let mut threads = gather(plan, version);
+        self.place(plan, &mut threads, shown).map(|()| threads)
+    }
+
+    /// The diff to `shown`, which is the target's text or an edit of it.
+    pub fn diff(&self, base: Option<&Version>, shown: Arc<Document>) -> Result<Diff> {
+        Ok(Diff::between(base.map_or(Ok(shown.clone()), |base| self.store.document(base))?, shown))
+    }
+
+    /// Puts the target's threads on a sheet. `places` saves finding each one again.
+    pub fn fill_sheet(&self, plan: &Plan, compared: Comparison, sheet: &mut Sheet, places: &mut Places) -> Result<()> {
+        let (mut threads, shown) = (gather(plan, compared.target), sheet.document());
+        place_all(&mut threads, shown, places, |from| match compared.base.filter(|base| base.commit == from) {
+            Some(_) => Ok(Some(sheet.diff.alignment.clone())),
+            None => self.align(plan, from, shown),
+        })?;
+        sheet.set_threads(threads);
+        Ok(())
+    }
+
+    /// The edits from the review before `version` that its text does not keep.
+    pub fn undone(&self, plan: &Plan, version: &Version, text: &Arc<Document>) -> Result<Vec<LineEdit>> {
+        let Some(parent) = plan.parent(version).filter(|_| version.is_agents()) else { return Ok(Vec::new()) };
+        let overlooked = plan.edited_successors(parent).into_iter().rfind(|edit| edit.number < version.number);
+        let edited = overlooked.unwrap_or(parent);
+        match plan.round(edited).last().filter(|_| edited.is_reviewers_edit()) {
+            Some(before) => Ok(undone_edits(&self.store.document(before)?, &self.store.document(edited)?, text)),
+            None => Ok(Vec::new()),
+        }
+    }
+}

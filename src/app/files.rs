@@ -1,0 +1,115 @@
+//! The files that agents write plans in. An agent runs these commands outside its sandbox, so they reach no further
+//! than the agent itself could.
+
+use super::App;
+use crate::agent::{self, Vendor};
+use crate::document::{MAX_PLAN_BYTES, decode};
+use crate::git::cannot_write;
+use crate::plan::{Plan, PlanId};
+use crate::problem::{failure, usage};
+use anyhow::{Context, Result};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// Reads to the end, or to just past the limit, so that endless input is refused quickly.
+pub fn read_input(source: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(MAX_PLAN_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    decode(&bytes)
+}
+
+/// Renaming into place replaces a symlink and never follows it.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(text.as_bytes())?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+fn refuse_symlink(path: &Path) -> Result<()> {
+    match path.is_symlink() {
+        true => Err(failure(
+            format!("{} is a symbolic link, and planx writes through none", path.display()),
+            "remove the link",
+        )),
+        false => Ok(()),
+    }
+}
+
+impl App {
+    fn work_dir(&self) -> PathBuf {
+        self.store.repo.work_tree().map_or(self.store.repo.local_dir().join("work"), |top| top.join(".planx"))
+    }
+
+    fn work_file(&self, id: &PlanId) -> PathBuf {
+        self.work_dir().join(format!("{id}.md"))
+    }
+
+    /// Makes `.planx/`, which ignores itself.
+    fn prepare_work_dir(&self) -> Result<()> {
+        let (dir, ignore) = (self.work_dir(), self.work_dir().join(".gitignore"));
+        refuse_symlink(&dir)?;
+        let made =
+            fs::create_dir_all(&dir).and_then(|()| if ignore.exists() { Ok(()) } else { replace(&ignore, "*\n") });
+        made.map_err(|error| cannot_write(&dir.display().to_string(), &error.to_string()))
+    }
+
+    pub(super) fn write_work_file(&self, plan: &Plan, text: &str) -> Result<PathBuf> {
+        self.prepare_work_dir()?;
+        let path = self.work_file(&plan.id);
+        refuse_symlink(&path)?;
+        if let Some(bytes) = fs::read(&path).ok().filter(|bytes| !bytes.trim_ascii().is_empty()) {
+            let present = decode(&bytes).unwrap_or_default();
+            if present != text && self.with_text(plan.versions.iter().rev(), &present)?.is_none() {
+                let file = shell_words::quote(&path.to_string_lossy()).into_owned();
+                return Err(failure(
+                    format!("{file} has changes that were never captured, so it was left as it is"),
+                    format!("keep them with `planx capture {file} --plan-id {}`, or delete the file", plan.id),
+                ));
+            }
+        }
+        replace(&path, text).map_err(|error| cannot_write(&path.display().to_string(), &error.to_string()))?;
+        Ok(path)
+    }
+
+    pub(super) fn remove_work_file(&self, id: &PlanId) {
+        if !self.work_dir().is_symlink() {
+            _ = fs::remove_file(self.work_file(id));
+        }
+    }
+
+    fn is_open_to_agents(&self, path: &Path) -> bool {
+        let here = self.store.repo.work_tree().map_or(self.work_dir(), PathBuf::from);
+        let places = [here, std::env::temp_dir()].into_iter();
+        // Gemini keeps its chats beside its plans.
+        let in_plans = path.parent().is_some_and(|dir| dir.ends_with("plans"));
+        let mut places =
+            places.chain(Vendor::ALL.iter().filter_map(|vendor| vendor.plans_folder()).filter(|_| in_plans));
+        places.any(|place| place.canonicalize().is_ok_and(|place| path.starts_with(place)))
+    }
+
+    /// A plan's text from a file, and the plan that the file belongs to if `revise --to-file` wrote it.
+    pub fn read_plan_file(&self, named: &Path) -> Result<(String, Option<PlanId>)> {
+        let unreadable =
+            |error: io::Error| failure(format!("cannot read {}: {error}", named.display()), "check the path");
+        let file = File::open(named).map_err(unreadable)?;
+        let path = named.canonicalize().unwrap_or(named.into());
+        if agent::in_agent() && !self.is_open_to_agents(&path) {
+            return Err(usage(
+                format!(
+                    "{} is outside the work tree, the temporary directory and the agent's plans folder",
+                    named.display()
+                ),
+                "an agent may capture only from those; write the plan to `.planx/draft.md`",
+            ));
+        }
+        let text = read_input(file).with_context(|| named.display().to_string())?;
+        if path.parent() != Some(&self.work_dir()) {
+            return Ok((text, None));
+        }
+        self.prepare_work_dir()?;
+        let id =
+            path.file_stem().and_then(|stem| PlanId::parse(stem.to_str()?).ok()).filter(|id| id.as_str() != "draft");
+        Ok((text, id.map(|id| self.store.follow_aliases(id)).transpose()?.flatten()))
+    }
+}

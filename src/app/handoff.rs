@@ -1,0 +1,210 @@
+//! The ways out of a review and back to an agent. Only this clone's own records choose a program or a flag.
+
+use super::App;
+use crate::agent::{self, Errand, Launch, Vendor, custom};
+use crate::config::Config;
+use crate::plan::{Plan, Version};
+use crate::problem::failure;
+use crate::review::Task;
+use crate::store::Launched;
+use crate::text::one_line;
+use anyhow::Result;
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    Custom,
+    /// The agent that wrote the plan: its own session to revise, a new one to build.
+    Agent,
+    Paste,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Obstacle {
+    NothingAsked,
+    NotInstalled(String),
+    NoCommand(String),
+}
+
+impl std::fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Obstacle::NothingAsked => f.write_str("nothing to revise: add a comment, an edit or a note first"),
+            Obstacle::NotInstalled(program) => write!(f, "`{program}` is not on your PATH"),
+            Obstacle::NoCommand(reason) => f.write_str(reason),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Exit {
+    pub route: Route,
+    pub errand: Errand,
+    pub label: String,
+    /// The whole command, or the line to paste.
+    pub line: String,
+    pub launch: Option<Launch>,
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Exit {
+    fn launching(route: Route, errand: Errand, label: String, launch: Result<Launch, String>, is_asked: bool) -> Exit {
+        let obstacle = match &launch {
+            Err(reason) => Some(Obstacle::NoCommand(reason.clone())),
+            Ok(_) if errand == Errand::Revise && !is_asked => Some(Obstacle::NothingAsked),
+            Ok(launch) => (!launch.is_installed()).then(|| Obstacle::NotInstalled(launch.argv[0].clone())),
+        };
+        Exit {
+            route,
+            errand,
+            label,
+            line: launch.as_ref().map(Launch::line).unwrap_or_default(),
+            launch: launch.ok(),
+            obstacle,
+        }
+    }
+
+    /// The exit with its command as the user rewrote it. A custom row keeps that as its new default.
+    pub fn rewritten(&self, line: &str, plan: &Plan, version: &str, cwd: PathBuf) -> Result<Exit> {
+        let (mut exit, line) = (self.clone(), line.trim());
+        if self.route != Route::Paste {
+            let argv = shell_words::split(line).ok().filter(|argv| !argv.is_empty());
+            let argv = argv.ok_or_else(|| failure("the command is empty or has an open quote", "correct it"))?;
+            let launch = Launch { argv, cwd: self.launch.as_ref().map_or(cwd, |launch| launch.cwd.clone()) };
+            exit = Exit::launching(self.route, self.errand, self.label.clone(), Ok(launch), true);
+        }
+        if self.route == Route::Custom
+            && let Some(command) = custom::default_from(line, self.errand, plan.id.as_str(), version)
+        {
+            Config::set(&format!("{}_command", self.errand.name()), &command)?;
+        }
+        Ok(Exit { line: line.into(), ..exit })
+    }
+}
+
+/// An agent that this clone knows how to start again.
+struct Known {
+    vendor: Vendor,
+    session: Option<String>,
+    flags: Vec<String>,
+    cwd: PathBuf,
+    /// The directory that it ran in is still there.
+    is_at_home: bool,
+}
+
+impl Known {
+    fn start(&self, prompt: &str) -> Launch {
+        Launch { argv: self.vendor.start(&self.flags, prompt), cwd: self.cwd.clone() }
+    }
+
+    fn resume(&self, prompt: Option<&str>) -> Result<Launch, String> {
+        let session = self.session.as_deref().ok_or("no session id was recorded")?;
+        if self.vendor == Vendor::Gemini && !self.is_at_home {
+            return Err("the directory of that session is gone".into());
+        }
+        let argv = self.vendor.resume(&self.flags, session, &self.cwd, prompt);
+        let argv = argv.ok_or_else(|| format!("{} cannot resume `{}`", self.vendor.title(), one_line(session, 40)))?;
+        Ok(Launch { argv, cwd: self.cwd.clone() })
+    }
+}
+
+impl App {
+    fn directory_of(&self, launched: Option<&Launched>) -> PathBuf {
+        launched.map(|launched| launched.cwd.clone()).filter(|cwd| cwd.is_dir()).unwrap_or(self.top().into())
+    }
+
+    fn known(&self, launched: Option<&Launched>) -> Result<Known, String> {
+        let record = launched.ok_or("it was made in another clone")?;
+        let caller = record.caller.clone().ok_or("no agent was recorded")?;
+        let vendor = Vendor::parse(&caller.agent)
+            .ok_or_else(|| format!("planx cannot start `{}`", one_line(&caller.agent, 40)))?;
+        let cwd = self.directory_of(launched);
+        Ok(Known { vendor, session: caller.session, flags: caller.flags, is_at_home: cwd == record.cwd, cwd })
+    }
+
+    /// The hand-off list for `version`, which goes by `name`: the name of its edits, if there are any to store.
+    pub(super) fn exits(&self, plan: &Plan, version: &Version, name: &str, is_asked: bool) -> Result<Vec<Exit>> {
+        let (config, id) = (Config::load()?, plan.id.as_str());
+        let written = plan.lineage(version).find(|version| version.is_agents()).unwrap_or(version);
+        let launched = self.store.launched(&plan.id, &written.commit.to_string());
+        let known = self.known(launched.as_ref());
+        let vendor = known.as_ref().ok().map(|known| known.vendor);
+        let (agent, prompt) = (vendor.map_or("agent", |v| v.title()), |errand| agent::prompt(vendor, errand, id, name));
+        let errands =
+            [(Errand::Revise, "Revise", &config.revise_command), (Errand::Execute, "Execute", &config.execute_command)];
+
+        let mut exits = Vec::new();
+        for (errand, verb, command) in errands {
+            if let Some(command) = command.as_deref().filter(|command| !command.trim().is_empty()) {
+                let argv = custom::argv(command, errand, id, name).map_err(|error| error.to_string());
+                let launch = argv.map(|argv| Launch { argv, cwd: self.directory_of(launched.as_ref()) });
+                exits.push(Exit::launching(
+                    Route::Custom,
+                    errand,
+                    format!("{verb} {name} with your command"),
+                    launch,
+                    is_asked,
+                ));
+            }
+        }
+        let known = known.as_ref().map_err(String::clone);
+        let (label, launch) = match known.clone().and_then(|known| known.resume(Some(&prompt(Errand::Revise)))) {
+            // Gemini tells a command no session id. The brief holds all that a new session needs.
+            Err(_) if vendor == Some(Vendor::Gemini) => (
+                format!("Revise {name} in a new {agent} session"),
+                known.clone().map(|known| known.start(&prompt(Errand::Revise))),
+            ),
+            launch => (format!("Revise {name} in the {agent} session that wrote it"), launch),
+        };
+        exits.push(Exit::launching(Route::Agent, Errand::Revise, label, launch, is_asked));
+        let launch = known.map(|known| known.start(&prompt(Errand::Execute)));
+        exits.push(Exit::launching(
+            Route::Agent,
+            Errand::Execute,
+            format!("Execute {name} in a new {agent} session"),
+            launch,
+            is_asked,
+        ));
+        exits.extend(errands.map(|(errand, ..)| {
+            let label = format!("Copy the line to {} {name}", errand.name());
+            Exit { route: Route::Paste, errand, label, line: prompt(errand), launch: None, obstacle: None }
+        }));
+        Ok(exits)
+    }
+
+    /// The first row of the hand-off list for this errand that has a command; else its line to paste.
+    pub fn handoff(&self, plan: &Plan, version: &Version, errand: Errand) -> Result<Exit> {
+        let is_asked = errand == Errand::Execute
+            || self
+                .brief(Task::Revise(None), plan, version, self.store.pending(&plan.id, None)?.edit_of(version.commit))?
+                .asks_for_something();
+        let exits = self.exits(plan, version, &version.name(), is_asked)?;
+        // A session can be returned to with nothing asked, to talk; a custom command may run unattended.
+        let is_ready = |exit: &Exit| match exit.route {
+            Route::Custom => is_asked,
+            Route::Agent => exit.launch.is_some(),
+            Route::Paste => is_asked,
+        };
+        let hint = format!("review it with `planx {} {}`", plan.id, version.name());
+        match exits.into_iter().find(|exit| exit.errand == errand && is_ready(exit)) {
+            Some(Exit { obstacle: Some(Obstacle::NoCommand(reason)), .. }) => {
+                Err(failure(reason, "correct it with `planx defaults`"))
+            }
+            exit => exit.ok_or_else(|| failure(Obstacle::NothingAsked.to_string(), hint)),
+        }
+    }
+
+    /// The way back into the session that last built `version`, or any version.
+    pub fn resume_build(&self, plan: &Plan, version: Option<&Version>) -> Result<Launch> {
+        let mut builds =
+            plan.builds().rev().filter(|build| version.is_none_or(|version| version.commit == build.on)).peekable();
+        let what = version.map_or(plan.id.to_string(), |version| format!("{} {}", plan.id, version.name()));
+        let hint = format!("start a build from the review: `planx {what}`, then `s`");
+        if builds.peek().is_none() {
+            return Err(failure(format!("{what} has not been built"), hint));
+        }
+        let launched = builds.find_map(|build| self.store.launched(&plan.id, &build.event.id));
+        let launch = self.known(launched.as_ref()).and_then(|known| known.resume(None));
+        launch.map_err(|reason| failure(format!("the build of {what} cannot be resumed: {reason}"), hint))
+    }
+}

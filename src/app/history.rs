@@ -1,0 +1,102 @@
+//! Changing a plan's course or its place: rewind, drop an alternative, archive, rename, remove.
+
+use super::App;
+use crate::plan::{Action, Origin, Plan, PlanId, REWIND, Version, check_branch};
+use crate::problem::{failure, usage};
+use crate::store::NewVersion;
+use anyhow::Result;
+
+impl App {
+    /// Makes a new latest version with an earlier text. None if the latest already has it.
+    pub fn rewind(&self, plan: &Plan, to: &Version) -> Result<Option<Version>> {
+        self.settle(&plan.id)?;
+        let origin =
+            Origin { source: REWIND.into(), dir: to.origin.dir.clone(), base: to.origin.base, ..Origin::default() };
+        let document = self.store.document(to)?;
+        let decide = |plan: Option<&Plan>| {
+            let Some(latest) = plan.map(Plan::latest) else { return Ok(None) };
+            let new = NewVersion::revising(Some(latest), document.clone(), origin.clone(), self.store.repo.identity());
+            let new = NewVersion { title: Some(to.title.clone()), note: format!("The text of {}.", to.name()), ..new };
+            Ok((!self.store.has_text(latest, document.text())?).then_some(new))
+        };
+        self.store.add_version(&plan.id, decide, |_| Ok(()))
+    }
+
+    /// Forgets the name. The versions stay, under their numbers.
+    pub fn delete_branch(&self, plan: &Plan, typed: &str) -> Result<()> {
+        let name = check_branch(typed)?;
+        let hint = format!("`planx branches {}` lists them", plan.id);
+        let head =
+            *plan.branches().get(name.as_str()).ok_or_else(|| usage(format!("there is no branch `{name}`"), hint))?;
+        self.record(plan, head, Action::DeleteBranch { name }).map(drop)
+    }
+
+    pub fn archive(&self, plan: &Plan, archived: bool) -> Result<()> {
+        if plan.is_archived() != archived {
+            self.record(plan, plan.latest(), if archived { Action::Archive } else { Action::Unarchive })?;
+        }
+        Ok(())
+    }
+
+    fn check_not_under_review(&self, id: &PlanId) -> Result<()> {
+        match self.store.is_under_review(id) {
+            true => {
+                Err(failure(format!("plan `{id}` is open in a review with unsent comments"), "close that review first"))
+            }
+            false => Ok(()),
+        }
+    }
+
+    pub fn rename(&self, plan: &Plan, typed: &str) -> Result<PlanId> {
+        let to = PlanId::parse(&PlanId::fold(typed.trim()))?;
+        if self.store.exists(&to)? {
+            return Err(usage(format!("there is already a plan `{to}`"), "choose another id"));
+        }
+        self.check_not_under_review(&plan.id)?;
+        self.record(plan, plan.latest(), Action::Rename { from: plan.id.clone(), to: to.clone() })?;
+        self.store.rename(&plan.id, &to).map(|()| to)
+    }
+
+    pub fn remove(&self, id: &PlanId) -> Result<()> {
+        self.check_not_under_review(id)?;
+        self.settle(id)?;
+        self.store.move_to_trash(id)
+    }
+
+    /// The plan that a user means, in the repository or else in its trash.
+    pub fn resolve_for_purge(&self, typed: &str) -> Result<PlanId> {
+        let trashed = self.store.find_in_trash(typed).map(|(id, _)| id);
+        match (self.store.resolve(typed), trashed) {
+            (_, Ok(id)) if id.as_str() == typed => Ok(id),
+            (Err(_), Ok(id)) => Ok(id),
+            (found, _) => found,
+        }
+    }
+
+    /// Removes every ref and file of planx's that holds the plan's text.
+    pub fn purge(&self, id: &PlanId) -> Result<()> {
+        self.check_not_under_review(id)?;
+        let mut ids = vec![id.clone()];
+        let trashed = self.store.find_in_trash(id.as_str()).ok().map(|(_, tips)| tips);
+        if let Some(Ok(plan)) = self.store.tips(id)?.or(trashed).map(|tips| self.store.load_at(id, tips)) {
+            // A former id may since have gone to another plan.
+            ids.extend(plan.aliases().filter(|former| !self.store.exists(former).unwrap_or(true)).cloned());
+        }
+        self.store.purge(&ids)?;
+        ids.iter().for_each(|id| self.remove_work_file(id));
+        Ok(())
+    }
+
+    pub fn restore(&self, typed: &str) -> Result<PlanId> {
+        let (id, tips) = self.store.find_in_trash(typed)?;
+        if self.store.exists(&id)?
+            && !self.store.are_related(&self.store.load(&id)?, &self.store.load_at(&id, tips)?)?
+        {
+            return Err(failure(
+                format!("another plan now has the id `{id}`"),
+                format!("rename that one with `planx mv {id} NEW`"),
+            ));
+        }
+        self.store.restore(&id, tips).map(|()| id)
+    }
+}

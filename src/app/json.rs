@@ -1,0 +1,151 @@
+//! What programs are given. These shapes are a contract, and are apart from the model.
+
+use super::{App, Captured, Comparison, Listed};
+use crate::document::diff::{Diff, LineKind, Side};
+use crate::plan::{Actor, LineRange, Plan, Version};
+use crate::review::{Brief, Task, Thread};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub fn captured(captured: &Captured) -> Value {
+    let Captured { id, version, created, is_new_plan, untouched, undone } = captured;
+    json!({
+        "planId": id, "title": version.title, "version": version.number, "created": created,
+        "isNewPlan": is_new_plan, "commit": version.commit, "branch": version.branch,
+        "untouched": untouched.iter().map(|thread| &thread.id).collect::<Vec<_>>(), "undoneEdits": undone,
+    })
+}
+
+pub fn shown(plan: &Plan, version: &Version, text: &str) -> Value {
+    json!({"plan_id": plan.id, "version": version.number, "text": text})
+}
+
+pub fn threads(threads: &[Thread]) -> Value {
+    let thread = |thread: &Thread| {
+        let replies = thread.replies.iter().map(|reply| {
+            json!({"id": reply.id, "text": reply.text, "author": Actor::name_in(&reply.by.author), "agent": reply.by.agent, "time": reply.time})
+        });
+        json!({
+            "id": thread.id, "version": thread.number, "lines": thread.lines(), "section": thread.section(),
+            "quote": thread.comment.quote, "text": thread.comment.text, "label": thread.comment.label,
+            "author": Actor::name_in(&thread.by.author), "agent": thread.by.agent, "time": thread.time,
+            "state": thread.state(), "replies": replies.collect::<Vec<_>>(),
+        })
+    };
+    threads.iter().map(thread).collect()
+}
+
+fn feedback(brief: &Brief, version: &Version) -> Value {
+    let said = || brief.feedback().filter(|thread| thread.on == version.commit);
+    let general: Vec<_> = said().filter(|thread| thread.place.is_none()).map(Thread::request).collect();
+    let annotations = said().filter_map(|thread| {
+        let LineRange(start_line, end_line) = LineRange::of(thread.place.as_ref()?.lines.clone());
+        Some(json!({
+            "id": thread.id, "anchor": {"start_line": start_line, "end_line": end_line},
+            "quote": thread.comment.quote, "comment": thread.request(), "section": thread.section(),
+            "label": thread.comment.label,
+        }))
+    });
+    json!({"version": version.number, "general": general.join("\n\n"), "annotations": annotations.collect::<Vec<_>>()})
+}
+
+pub fn brief(brief: &Brief) -> Value {
+    let reviewed = brief.plan.round(&brief.version).filter(|version| brief.was_reviewed(version));
+    let carried = brief.carried().map(|thread| {
+        json!({"version": thread.number, "id": thread.id, "quote": thread.comment.quote, "comment": thread.request()})
+    });
+    let mut value = shown(&brief.plan, &brief.version, brief.document.text());
+    value["feedback"] = reviewed.map(|version| feedback(brief, version)).collect();
+    value["carried"] = carried.collect();
+    value["edits"] = json!(brief.edits);
+    value["comments"] = threads(&brief.threads);
+    value["approved"] = json!(brief.plan.is_approved(&brief.version));
+    value["edited_successor"] = json!(brief.edited_successor().map(|version| version.number));
+    if let Task::Revise(Some(path)) = &brief.task {
+        value["path"] = json!(path.to_string_lossy());
+    }
+    value
+}
+
+#[derive(Serialize)]
+struct Segment<'a> {
+    text: &'a str,
+    changed: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct DiffRow<'a> {
+    kind: &'static str,
+    text: std::borrow::Cow<'a, str>,
+    old_line: Option<usize>,
+    new_line: Option<usize>,
+    segments: Vec<Segment<'a>>,
+}
+
+pub fn diff<'a>(plan: &'a Plan, compared: Comparison, diff: &'a Diff) -> impl Serialize + use<'a> {
+    #[derive(Serialize)]
+    struct Compared<'a> {
+        plan_id: &'a str,
+        #[serde(rename = "versionA")]
+        version_a: Option<u32>,
+        #[serde(rename = "versionB")]
+        version_b: u32,
+        rows: Vec<DiffRow<'a>>,
+    }
+    let rows = diff.lines.iter().map(|line| {
+        let (kind, text) = match (line.kind, line.source().map_or("", |(side, n)| diff.document(side).line(n))) {
+            (LineKind::Context, text) => ("context", text.into()),
+            (LineKind::Add, text) => ("add", text.into()),
+            (LineKind::Del, text) => ("del", text.into()),
+            (LineKind::Moved(index), _) => ("moved", crate::review::describe_move(diff, index).into()),
+        };
+        let segments = line.source().map(|(side, n)| diff.segments(side, n)).unwrap_or_default();
+        let segments = segments.into_iter().map(|(text, changed)| Segment { text, changed }).collect();
+        let number = |side| line.line(side).map(|n| n + 1);
+        DiffRow { kind, text, old_line: number(Side::Old), new_line: number(Side::New), segments }
+    });
+    let (version_a, version_b) = (compared.base.map(|base| base.number), compared.target.number);
+    Compared { plan_id: plan.id.as_str(), version_a, version_b, rows: rows.collect() }
+}
+
+pub fn list<'a>(app: &App, plans: &'a [Listed]) -> impl Serialize + use<'a> {
+    #[derive(Serialize)]
+    struct Executed<'a> {
+        version: u32,
+        at: Timestamp,
+        agent: Option<&'a str>,
+    }
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        id: &'a str,
+        title: &'a str,
+        cwd: String,
+        created: Timestamp,
+        updated: Timestamp,
+        latest: u32,
+        executed: Option<Executed<'a>>,
+        state: crate::plan::State,
+        author: &'a str,
+        unseen: bool,
+    }
+    let (time, top) = (|seconds| Timestamp::from_second(seconds).unwrap_or_default(), app.top().to_string_lossy());
+    let entry = |Listed { summary, is_unseen }: &'a Listed| Entry {
+        id: summary.id.as_str(),
+        title: &summary.title,
+        cwd: if summary.dir.is_empty() { top.to_string() } else { format!("{top}/{}", summary.dir) },
+        created: time(summary.created),
+        updated: time(summary.updated),
+        latest: summary.latest,
+        executed: (summary.executed.as_ref()).map(|(version, at, agent)| Executed {
+            version: *version,
+            at: time(*at),
+            agent: agent.as_deref(),
+        }),
+        state: summary.state,
+        author: &summary.author,
+        unseen: *is_unseen,
+    };
+    plans.iter().map(entry).collect::<Vec<_>>()
+}

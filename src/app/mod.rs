@@ -1,0 +1,94 @@
+//! Each use case, once. Front ends parse, call these, and display.
+
+mod briefs;
+mod capture;
+mod comments;
+mod compare;
+mod demo;
+mod files;
+mod handoff;
+mod history;
+pub mod json;
+mod listing;
+mod search;
+mod session;
+mod settle;
+
+pub use capture::{Capture, Captured};
+pub use comments::Remark;
+pub use compare::Comparison;
+pub use demo::demo;
+pub use files::read_input;
+pub use handoff::{Exit, Obstacle, Route};
+pub use listing::{Filter, Listed};
+pub use search::Hit;
+pub use session::{News, Session};
+
+use crate::agent::{self, Caller};
+use crate::git::Repo;
+use crate::plan::{Action, Actor, Noted, Plan, PlanId, Version};
+use crate::store::Store;
+use anyhow::{Context, Result};
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+pub struct App {
+    pub store: Store,
+    /// The directory that the user is in.
+    pub cwd: PathBuf,
+    caller: OnceCell<Option<Caller>>,
+}
+
+impl App {
+    pub fn open(dir: &Path) -> Result<App> {
+        let cwd = dir.canonicalize().with_context(|| format!("cannot use the directory {}", dir.display()))?;
+        Ok(App { store: Store { repo: Repo::open(&cwd)? }, cwd, caller: OnceCell::new() })
+    }
+
+    /// Says who is acting, where the front end knows better than the environment. None is a person.
+    pub fn acting_as(self, caller: Option<Caller>) -> App {
+        App { caller: OnceCell::from(caller), ..self }
+    }
+
+    fn caller(&self) -> Option<&Caller> {
+        self.caller.get_or_init(|| agent::caller(None, None)).as_ref()
+    }
+
+    pub fn actor(&self) -> Actor {
+        Actor { author: self.store.repo.identity(), agent: self.caller().map(|caller| caller.agent.clone()) }
+    }
+
+    /// The top of the work tree, or a bare repository's own directory.
+    pub fn top(&self) -> &Path {
+        self.store.repo.work_tree().unwrap_or(self.store.repo.common_dir())
+    }
+
+    /// The user's directory from the top, with `/` between its parts.
+    fn relative_cwd(&self) -> String {
+        let inside = self.store.repo.work_tree().and_then(|top| self.cwd.strip_prefix(top).ok());
+        inside.into_iter().flatten().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+
+    /// A plan with all that its reviews have said so far, in git or not.
+    pub fn load(&self, id: &PlanId) -> Result<Plan> {
+        // The journals first: what leaves them in between is in git by then.
+        let pending = self.store.pending(id, None)?;
+        let mut plan = self.store.load(id)?;
+        plan.add_pending(&pending.events);
+        Ok(plan)
+    }
+
+    pub fn plan(&self, typed: &str) -> Result<Plan> {
+        self.load(&self.store.resolve(typed)?)
+    }
+
+    /// Writes one event on a version.
+    fn record(&self, plan: &Plan, on: &Version, action: Action) -> Result<Noted> {
+        self.write(&plan.id, Noted::new(on.commit, self.actor(), action))
+    }
+
+    fn write(&self, id: &PlanId, noted: Noted) -> Result<Noted> {
+        self.settle(id)?;
+        self.store.append(id, std::slice::from_ref(&noted)).map(|()| noted)
+    }
+}

@@ -1,0 +1,86 @@
+//! The user's own settings. Nothing in a repository can set them.
+
+use crate::plan::{Label, builtin_labels};
+use crate::problem::{failure, usage};
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use std::{collections::BTreeMap, fs, io::Write, path::PathBuf};
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub revise_command: Option<String>,
+    pub execute_command: Option<String>,
+    /// Each label's name and the instruction that it carries.
+    labels: BTreeMap<String, String>,
+}
+
+pub fn folder() -> PathBuf {
+    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+    named.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config")).join("planx")
+}
+
+pub fn path() -> PathBuf {
+    folder().join("config.toml")
+}
+
+fn parse<T, E: std::fmt::Display>(parser: impl Fn(&str) -> Result<T, E>) -> Result<T> {
+    let bytes = match fs::read(path()) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+        read => read.with_context(|| format!("cannot read {}", path().display()))?,
+    };
+    let mistake = |error| failure(format!("{} has a mistake: {error}", path().display()), "correct that line");
+    parser(&encoding_rs::UTF_8.decode(&bytes).0).map_err(mistake)
+}
+
+fn fold_label(typed: &str) -> String {
+    typed.to_lowercase().split([' ', '_', '-']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+impl Config {
+    pub fn load() -> Result<Config> {
+        parse(toml_edit::de::from_str)
+    }
+
+    /// Sets one key, or removes it for a blank value, and leaves the rest of the file as the user wrote it.
+    pub fn set(key: &str, value: &str) -> Result<()> {
+        let mut document = parse(str::parse::<toml_edit::DocumentMut>)?;
+        match value.trim() {
+            "" => _ = document.remove(key),
+            value => document[key] = toml_edit::value(value),
+        }
+        let write = || -> std::io::Result<()> {
+            fs::create_dir_all(folder())?;
+            let target = fs::canonicalize(path()).unwrap_or(path());
+            let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+            file.write_all(document.to_string().as_bytes())?;
+            Ok(file.persist(target).map(drop)?)
+        };
+        write().with_context(|| format!("cannot write {}", path().display()))
+    }
+
+    /// The built-in labels, then the user's. One of theirs replaces a built-in one of the same name.
+    pub fn labels(&self) -> Vec<Label> {
+        let mut labels = builtin_labels();
+        for (name, instruction) in &self.labels {
+            let label = Label { name: fold_label(name), instruction: instruction.clone() };
+            match labels.iter_mut().find(|other| other.name == label.name) {
+                Some(builtin) => *builtin = label,
+                None => labels.push(label),
+            }
+        }
+        labels
+    }
+
+    /// Also finds a label in a longer phrase for it, such as "verify this".
+    pub fn label(&self, typed: &str) -> Result<Label> {
+        let (labels, name) = (self.labels(), fold_label(typed));
+        let bare = name.trim_end_matches("-this").trim_start_matches("consider-");
+        let found = [&name, bare].into_iter().find_map(|name| labels.iter().find(|label| label.name == name));
+        found.cloned().ok_or_else(|| {
+            let names: Vec<_> = labels.iter().map(|label| label.name.as_str()).collect();
+            let hint = format!("use one of {}, or add it under [labels] in {}", names.join(", "), path().display());
+            usage(format!("there is no label `{typed}`"), hint)
+        })
+    }
+}

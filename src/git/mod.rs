@@ -1,0 +1,105 @@
+//! The only user of git2. It returns the project's own types and names the action that failed.
+
+mod locks;
+mod objects;
+mod refs;
+
+pub use objects::{Commit, Entry, NewCommit, merge_texts};
+
+use crate::plan::ObjectId;
+use crate::problem::failure;
+use anyhow::Result;
+use git2::{ErrorCode, Oid, Repository, RepositoryOpenFlags};
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+
+pub struct Repo {
+    inner: Repository,
+}
+
+fn oid(id: ObjectId) -> Oid {
+    Oid::from_bytes(id.as_bytes()).expect("an object id has the length of a digest")
+}
+
+fn id(oid: Oid) -> ObjectId {
+    ObjectId::from_bytes(oid.as_bytes())
+}
+
+fn configure_library() {
+    // SAFETY: these set process-wide options. They run once, before any repository is open.
+    unsafe {
+        git2::opts::strict_hash_verification(false);
+        git2::opts::strict_object_creation(false);
+        git2::opts::enable_caching(false);
+        _ = git2::opts::set_extensions(&["partialclone"]);
+        libgit2_sys::git_libgit2_opts(libgit2_sys::GIT_OPT_ENABLE_FSYNC_GITDIR as i32, 1);
+    }
+}
+
+/// The error for a write that the system refused.
+pub fn cannot_write(what: &str, cause: &str) -> anyhow::Error {
+    failure(
+        format!("cannot write {what}: {cause}"),
+        "check that the disk has room and that the git directory is writable. If an agent's sandbox blocked this, \
+         run `planx add-skills` outside the agent, restart the agent, and give it the planx command on its own, with \
+         no pipe, heredoc or `cd`",
+    )
+}
+
+impl Repo {
+    /// The repository that `dir` is in, found as git would find it.
+    pub fn open(dir: &Path) -> Result<Repo> {
+        static CONFIGURED: Once = Once::new();
+        CONFIGURED.call_once(configure_library);
+        let opened = match std::env::var_os("GIT_DIR") {
+            Some(_) => Repository::open_from_env(),
+            None => Repository::open_ext(dir, RepositoryOpenFlags::FROM_ENV, [""; 0]),
+        };
+        opened.map(|inner| Repo { inner }).map_err(|error| match error.code() {
+            ErrorCode::NotFound => failure(
+                format!("{} is not in a git repository", dir.display()),
+                "planx keeps plans in git: run `git init`, go to a repository, or name one with `-C PATH`",
+            ),
+            _ => failure(format!("cannot open the repository: {}", error.message()), "see what `git status` says"),
+        })
+    }
+
+    pub fn create(dir: &Path) -> Result<()> {
+        Repository::init(dir).map(drop).map_err(|error| cannot_write("a new repository", error.message()))
+    }
+
+    /// The git directory that all linked worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        self.inner.commondir()
+    }
+
+    /// Where this clone keeps what is never pushed.
+    pub fn local_dir(&self) -> PathBuf {
+        self.common_dir().join("planx")
+    }
+
+    /// None in a bare repository.
+    pub fn work_tree(&self) -> Option<&Path> {
+        self.inner.workdir().map(|top| top.components().as_path())
+    }
+
+    /// None before the first commit.
+    pub fn head(&self) -> Option<ObjectId> {
+        self.inner.refname_to_id("HEAD").ok().map(id)
+    }
+
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.inner.config().ok()?.get_string(key).ok()
+    }
+
+    /// `Name <email>`. A missing identity must not stop a capture, so the login name stands in.
+    pub fn identity(&self) -> String {
+        let tidy =
+            |value: String| Some(value.replace(['<', '>', '\n'], "").trim().to_owned()).filter(|v| !v.is_empty());
+        let variable = |name: &str| std::env::var(name).ok().and_then(tidy);
+        let setting = |key: &str| self.setting(key).and_then(tidy);
+        let name = variable("GIT_AUTHOR_NAME").or_else(|| setting("user.name")).or_else(|| variable("USER"));
+        let email = variable("GIT_AUTHOR_EMAIL").or_else(|| setting("user.email")).or_else(|| variable("EMAIL"));
+        format!("{} <{}>", name.as_deref().unwrap_or("unknown"), email.as_deref().unwrap_or("unknown"))
+    }
+}

@@ -1,0 +1,146 @@
+//! Reading and writing blobs, trees and commits.
+
+use super::{Repo, cannot_write, id, oid};
+use crate::plan::ObjectId;
+use crate::problem::failure;
+use anyhow::Result;
+use git2::{MergeFileInput, ObjectType, Signature, Time};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Commit {
+    pub tree: ObjectId,
+    pub parents: Vec<ObjectId>,
+    /// `Name <email>`.
+    pub author: String,
+    /// The author's time, in seconds since 1970.
+    pub seconds: i64,
+    pub message: String,
+}
+
+pub struct NewCommit<'a> {
+    pub tree: ObjectId,
+    pub parents: &'a [ObjectId],
+    pub author: &'a str,
+    pub time: Timestamp,
+    pub message: &'a str,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub name: String,
+    pub id: ObjectId,
+    pub is_tree: bool,
+}
+
+/// `git gc` can remove a pack or an empty directory between two steps of one call, so a failure is tried again.
+fn persist<T>(mut call: impl FnMut() -> Result<T, git2::Error>) -> Result<T, git2::Error> {
+    for pause in [1, 4, 15] {
+        match call() {
+            Ok(value) => return Ok(value),
+            Err(_) => std::thread::sleep(Duration::from_millis(pause)),
+        }
+    }
+    call()
+}
+
+fn read<T>(object: ObjectId, call: impl FnMut() -> Result<T, git2::Error>) -> Result<T> {
+    persist(call).map_err(|error| {
+        failure(format!("cannot read object {}: {}", object.short(), error.message()), "run `planx doctor`")
+    })
+}
+
+fn write(call: impl FnMut() -> Result<git2::Oid, git2::Error>) -> Result<ObjectId> {
+    persist(call).map(id).map_err(|error| cannot_write("to the repository", error.message()))
+}
+
+impl Repo {
+    pub fn has(&self, object: ObjectId) -> bool {
+        self.inner.odb().is_ok_and(|odb| odb.exists(oid(object)))
+    }
+
+    pub fn size_of(&self, object: ObjectId) -> Result<usize> {
+        read(object, || Ok(self.inner.odb()?.read_header(oid(object))?.0))
+    }
+
+    pub fn read_blob(&self, blob: ObjectId) -> Result<Vec<u8>> {
+        read(blob, || Ok(self.inner.find_blob(oid(blob))?.content().to_vec()))
+    }
+
+    pub fn read_tree(&self, tree: ObjectId) -> Result<Vec<Entry>> {
+        let entry = |entry: git2::TreeEntry| Entry {
+            name: String::from_utf8_lossy(entry.name_bytes()).into(),
+            id: id(entry.id()),
+            is_tree: entry.kind() == Some(ObjectType::Tree),
+        };
+        read(tree, || Ok(self.inner.find_tree(oid(tree))?.iter().map(entry).collect()))
+    }
+
+    pub fn read_commit(&self, commit: ObjectId) -> Result<Commit> {
+        let commit = read(commit, || self.inner.find_commit(oid(commit)))?;
+        let (author, text) = (commit.author(), String::from_utf8_lossy);
+        Ok(Commit {
+            tree: id(commit.tree_id()),
+            parents: commit.parent_ids().map(id).collect(),
+            author: format!("{} <{}>", text(author.name_bytes()), text(author.email_bytes())),
+            seconds: author.when().seconds(),
+            message: text(commit.message_bytes()).into(),
+        })
+    }
+
+    /// Whether `ancestor` is `tip` or in its history. It follows parents alone, so no clock can mislead it.
+    pub fn contains(&self, tip: ObjectId, ancestor: ObjectId) -> Result<bool> {
+        let (mut waiting, mut seen) = (std::collections::VecDeque::from([tip]), rustc_hash::FxHashSet::default());
+        while let Some(commit) = waiting.pop_front() {
+            if commit == ancestor {
+                return Ok(true);
+            }
+            waiting.extend(self.read_commit(commit)?.parents.into_iter().filter(|&parent| seen.insert(parent)));
+        }
+        Ok(false)
+    }
+
+    /// The id that `bytes` has as a blob, whether or not it is stored.
+    pub fn blob_id(&self, bytes: &[u8]) -> Result<ObjectId> {
+        Ok(id(git2::Oid::hash_object_ext(ObjectType::Blob, bytes, self.inner.object_format())?))
+    }
+
+    pub fn write_blob(&self, bytes: &[u8]) -> Result<ObjectId> {
+        write(|| self.inner.odb()?.write(ObjectType::Blob, bytes))
+    }
+
+    pub fn write_tree(&self, entries: &[Entry]) -> Result<ObjectId> {
+        write(|| {
+            let mut builder = self.inner.treebuilder(None)?;
+            for entry in entries {
+                builder.insert(&entry.name, oid(entry.id), if entry.is_tree { 0o040000 } else { 0o100644 })?;
+            }
+            builder.write()
+        })
+    }
+
+    pub fn write_commit(&self, commit: &NewCommit) -> Result<ObjectId> {
+        let (name, email) = commit.author.trim_end_matches('>').split_once(" <").unwrap_or((commit.author, "unknown"));
+        write(|| {
+            let zone = Signature::now(name, email)?.when().offset_minutes();
+            let who = Signature::new(name, email, &Time::new(commit.time.as_second().max(1), zone))?;
+            let tree = self.inner.find_tree(oid(commit.tree))?;
+            let parents = commit.parents.iter().map(|&parent| self.inner.find_commit(oid(parent)));
+            let parents = parents.collect::<Result<Vec<_>, _>>()?;
+            self.inner.commit(None, &who, &who, commit.message, &tree, &parents.iter().collect::<Vec<_>>())
+        })
+    }
+}
+
+/// Both sets of changes to `base`, or None if they touch the same lines.
+pub fn merge_texts(base: &str, ours: &str, theirs: &str) -> Option<String> {
+    let [base, ours, theirs] = [base, ours, theirs].map(|text| {
+        let mut input = MergeFileInput::new();
+        input.content(text.as_bytes());
+        input
+    });
+    let merged = git2::merge_file(&base, &ours, &theirs, None).ok().filter(|merged| merged.is_automergeable())?;
+    String::from_utf8(merged.content().to_vec()).ok()
+}

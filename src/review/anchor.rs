@@ -1,0 +1,88 @@
+//! Finding a comment's words in the text that is shown.
+
+use super::{Thread, ThreadState};
+use crate::document::Document;
+use crate::document::diff::{Alignment, Fate, Mapped};
+use crate::plan::{Comment, LineRange, ObjectId};
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+/// A shorter quote that turns up in new text is more likely chance than the same words.
+const MIN_FOUND_BYTES: usize = 12;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Place {
+    /// For words that are gone, the line that they stood after.
+    pub lines: Range<usize>,
+    pub span: Range<usize>,
+    pub is_gone: bool,
+    /// What the text alone says; never `Resolved`.
+    pub state: ThreadState,
+    pub section: Option<String>,
+}
+
+/// The places found so far in one text, by comment id.
+pub type Places = FxHashMap<String, Place>;
+
+/// The comment's own words within its lines, if they are there.
+fn quoted_span(document: &Document, lines: LineRange, quote: &str) -> Result<Range<usize>, Range<usize>> {
+    let span = document.span(lines.indices(document.line_count()));
+    let found = document.text()[span.clone()].find(quote).filter(|_| !quote.is_empty());
+    found.map(|at| span.start + at..span.start + at + quote.len()).ok_or(span)
+}
+
+fn follow(alignment: &Alignment, lines: LineRange, quote: &str) -> Mapped {
+    let elsewhere = || alignment.find_in_new_text(quote).map(|span| Mapped { fate: Fate::Kept, span });
+    match quoted_span(&alignment.old, lines, quote) {
+        Ok(span) => match alignment.map(span) {
+            gone if gone.fate == Fate::Gone && quote.len() >= MIN_FOUND_BYTES => elsewhere().unwrap_or(gone),
+            mapped => mapped,
+        },
+        // The comment was made on a line that its author had just rewritten.
+        Err(span) => (!quote.trim().is_empty()).then(elsewhere).flatten().unwrap_or_else(|| alignment.map(span)),
+    }
+}
+
+fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Option<&Alignment>) -> Place {
+    let Mapped { fate, span } = match alignment {
+        Some(alignment) => follow(alignment, lines, &comment.quote),
+        None => Mapped { fate: Fate::Kept, span: quoted_span(shown, lines, &comment.quote).unwrap_or_else(|all| all) },
+    };
+    let state = match (comment.deleted_from.is_some(), fate) {
+        // A comment on a deletion stands for as long as the deletion does.
+        (true, Fate::Kept) | (false, Fate::Changed) => ThreadState::Changed,
+        (true, _) | (false, Fate::Kept) => ThreadState::Open,
+        (false, Fate::Gone) => ThreadState::Outdated,
+    };
+    let (here, is_gone) = (shown.lines_of(&span), fate == Fate::Gone);
+    let section = match alignment.filter(|_| is_gone) {
+        Some(alignment) => alignment.old.section_name(lines.indices(alignment.old.line_count()).start),
+        None => shown.section_name(here.start),
+    };
+    Place { lines: here, span, is_gone, state, section }
+}
+
+/// Places each thread on `shown`. `align` compares a version with it, once for each version that has comments, and
+/// gives None if that is the same text.
+pub fn place_all(
+    threads: &mut [Thread],
+    shown: &Document,
+    places: &mut Places,
+    mut align: impl FnMut(ObjectId) -> Result<Option<Arc<Alignment>>>,
+) -> Result<()> {
+    let mut unplaced: BTreeMap<ObjectId, Vec<(&Thread, LineRange)>> = BTreeMap::new();
+    for thread in threads.iter().filter(|thread| !places.contains_key(&thread.id)) {
+        if let Some(lines) = thread.comment.lines {
+            unplaced.entry(thread.comment.deleted_from.unwrap_or(thread.on)).or_default().push((thread, lines));
+        }
+    }
+    for (version, threads) in unplaced {
+        let alignment = align(version)?;
+        for (thread, lines) in threads {
+            places.insert(thread.id.clone(), place(&thread.comment, lines, shown, alignment.as_deref()));
+        }
+    }
+    threads.iter_mut().for_each(|thread| thread.place = places.get(&thread.id).cloned());
+    Ok(())
+}

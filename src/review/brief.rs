@@ -1,0 +1,180 @@
+//! What an agent is told: the plan, what its reviewers asked for, and the next command.
+
+use super::Thread;
+use crate::document::{Document, diff::LineEdit};
+use crate::plan::{Action, Actor, Plan, Version};
+use crate::text::{count, one_line};
+use std::{fmt::Write, path::PathBuf, sync::Arc};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Task {
+    /// With the file that holds the text for editing, if there is one.
+    Revise(Option<PathBuf>),
+    Execute,
+}
+
+pub struct Brief {
+    pub task: Task,
+    pub plan: Plan,
+    pub version: Version,
+    pub document: Arc<Document>,
+    /// What the reviewer rewrote, which `document` already holds.
+    pub edits: Vec<LineEdit>,
+    pub threads: Vec<Thread>,
+}
+
+/// `text` in a fence that nothing inside it can close.
+fn fenced(text: &str, language: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}\n", text.strip_suffix('\n').unwrap_or(text))
+}
+
+/// Someone's words after a lead-in. More than one line is fenced, so that none can pass for part of the brief.
+fn said(lead: &str, text: &str) -> String {
+    if text.contains(['\n', '\r']) {
+        format!("{lead}:\n\n{}", fenced(text, "text"))
+    } else {
+        format!("{lead}: {text}\n")
+    }
+}
+
+fn describe(thread: &Thread) -> String {
+    let mut facts = vec![format!("### {} {}", if thread.place.is_some() { "Comment" } else { "Note" }, thread.id)];
+    facts.extend(thread.section().map(|section| format!("under \"{}\"", one_line(section, 200))));
+    facts.extend(thread.lines().map(|lines| lines.to_string()));
+    facts.extend((!thread.is_current).then(|| format!("from {}", thread.version)));
+    let mut text = facts.join(" · ") + "\n\n";
+    if let Some(place) = &thread.place {
+        let is_gone = place.is_gone || thread.comment.deleted_from.is_some();
+        text += if is_gone { "On this text, which is no longer in the plan:\n\n" } else { "" };
+        _ = writeln!(text, "{}", fenced(&thread.comment.quote, "text"));
+    }
+    let label = thread.comment.label.as_ref().map_or(String::new(), |label| format!(" [{}]", one_line(label, 40)));
+    text += &said(&format!("{}{label}", one_line(thread.by.name(), 80)), &thread.request());
+    for reply in &thread.replies {
+        _ = write!(text, "\n{}", said(&format!("Reply from {}", one_line(reply.by.name(), 80)), &reply.text));
+    }
+    text
+}
+
+impl Brief {
+    /// What this version's review said and nobody has resolved.
+    pub fn feedback(&self) -> impl Iterator<Item = &Thread> {
+        self.threads.iter().filter(|thread| thread.is_current && thread.resolved_by.is_none())
+    }
+
+    /// What earlier reviews asked for and did not get.
+    pub fn carried(&self) -> impl Iterator<Item = &Thread> {
+        self.threads.iter().filter(|thread| !thread.is_current && thread.is_waiting())
+    }
+
+    pub fn asks_for_something(&self) -> bool {
+        !self.edits.is_empty() || self.threads.iter().any(Thread::is_waiting)
+    }
+
+    pub fn was_reviewed(&self, version: &Version) -> bool {
+        let reviews = |action: &Action| matches!(action, Action::Review | Action::Approve { .. } | Action::Comment(_));
+        self.plan.events_on(version).any(|noted| reviews(&noted.event.action))
+    }
+
+    pub fn edited_successor(&self) -> Option<&Version> {
+        self.plan.edited_successors(&self.version).pop()
+    }
+
+    fn standing(&self) -> Vec<String> {
+        let (id, name, head) = (&self.plan.id, self.version.name(), self.plan.head_of(&self.version));
+        let verb = if self.task == Task::Execute { "execute" } else { "revise" };
+        let mut lines = Vec::new();
+        match self.edited_successor().map(Version::name) {
+            Some(edited) => lines.push(format!(
+                "The reviewer edited this version, and {edited} holds their edits; the text below does not. \
+                 To work from the edited text, run `planx {verb} {id} {edited}`."
+            )),
+            None if head.commit != self.version.commit => {
+                lines.push(format!("A newer version exists: {}.", head.name()))
+            }
+            None => {}
+        }
+        if !self.was_reviewed(&self.version) && !self.version.is_reviewers_edit() && self.edits.is_empty() {
+            lines.push(format!("Nobody has reviewed {name} yet."));
+        } else if !self.asks_for_something() {
+            lines.push(format!("The review of {name} asked for nothing."));
+        }
+        for noted in self.plan.events_on(&self.version) {
+            if let Action::Approve { text } = &noted.event.action {
+                let by = &noted.event.by;
+                let place = match &by.agent {
+                    Some(_) => format!(", an agent of {}", one_line(Actor::name_in(&by.author), 80)),
+                    None if self.plan.is_own_approval(noted) => String::new(),
+                    None => ", in another clone".into(),
+                };
+                let lead = format!("Approved by {}{place}", one_line(by.name(), 80));
+                lines.push(if text.is_empty() { lead + "." } else { said(&lead, text).trim_end().into() });
+            }
+        }
+        if self.task == Task::Execute && !self.plan.is_approved(&self.version) {
+            lines.push(format!("No person has approved {name} in this clone."));
+        }
+        lines
+    }
+
+    fn next_step(&self) -> String {
+        let (id, name) = (&self.plan.id, self.version.name());
+        let Task::Revise(file) = &self.task else {
+            return "Build this plan, with the comments above built in. Do not capture a new version. If the plan \
+                    turns out to be wrong, stop and say why.\n"
+                .into();
+        };
+        let mut text = String::new();
+        if self.threads.iter().any(Thread::is_waiting) {
+            let reply = fenced(&format!("planx reply {id} COMMENT -m \"TEXT\""), "sh");
+            _ = writeln!(text, "Answer each comment and note by its id. Answers go here, not in the plan:\n\n{reply}");
+        }
+        let path = file.as_ref().map(|path| path.to_string_lossy());
+        text += &match &path {
+            Some(path) => format!("Edit {path} in place, changing only what was asked for. Then run:\n\n"),
+            None => "Write the whole plan to a file, changing only what was asked for. Then run:\n\n".into(),
+        };
+        let file = shell_words::quote(path.as_deref().unwrap_or("FILE"));
+        text + &fenced(&format!("planx capture {file} --plan-id {id} --parent {name}"), "sh")
+    }
+
+    /// The edits and comments alone.
+    pub fn review(&self) -> String {
+        let mut text = String::new();
+        if !self.edits.is_empty() {
+            let edits = count(self.edits.len(), "edit");
+            _ = write!(
+                text,
+                "\n## The reviewer's edits\n\nThe plan already holds {edits}. These are settled: keep them byte for byte.\n"
+            );
+        }
+        for LineEdit { line, before, after } in &self.edits {
+            let signed =
+                |sign: &str, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
+            _ = write!(text, "\nLine {line}:\n\n{}", fenced(&(signed("-", before) + &signed("+", after)), "diff"));
+        }
+        let (comments, notes): (Vec<_>, Vec<_>) = self.feedback().partition(|thread| thread.place.is_some());
+        let groups = [
+            ("Comments", comments),
+            ("On the whole plan", notes),
+            ("Still open from earlier versions", self.carried().collect()),
+        ];
+        for (title, mut threads) in groups.into_iter().filter(|(_, threads)| !threads.is_empty()) {
+            threads.sort_by_key(|thread| thread.place.as_ref().map_or(usize::MAX, |place| place.lines.start));
+            _ = writeln!(text, "\n## {title}");
+            threads.into_iter().for_each(|thread| _ = write!(text, "\n{}", describe(thread)));
+        }
+        text
+    }
+
+    pub fn markdown(&self) -> String {
+        let verb = if self.task == Task::Execute { "Build" } else { "Revise" };
+        let mut text =
+            format!("# {verb} {} {}: {}\n", self.plan.id, self.version.name(), one_line(&self.version.title, 200));
+        self.standing().iter().for_each(|line| _ = writeln!(text, "\n{line}"));
+        _ = write!(text, "\n## The plan\n\n{}", fenced(self.document.text(), "markdown"));
+        format!("{text}{}\n## Next\n\n{}", self.review(), self.next_step())
+    }
+}

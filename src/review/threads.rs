@@ -1,0 +1,148 @@
+//! Replaying events into threads.
+
+use super::Place;
+use crate::plan::{Action, Actor, Comment, LineRange, ObjectId, Plan, Version};
+use jiff::Timestamp;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ThreadState {
+    /// Its words are still there.
+    Open,
+    /// They were reworded.
+    Changed,
+    /// They are gone.
+    Outdated,
+    /// Someone said so.
+    Resolved,
+}
+
+impl ThreadState {
+    pub fn label(self) -> &'static str {
+        match self {
+            ThreadState::Open => "open",
+            ThreadState::Changed => "changed",
+            ThreadState::Outdated => "outdated",
+            ThreadState::Resolved => "resolved",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Reply {
+    pub id: String,
+    pub by: Actor,
+    pub time: Timestamp,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Thread {
+    pub id: String,
+    /// The version that the comment was made on, with its number and name.
+    pub on: ObjectId,
+    pub number: u32,
+    pub version: String,
+    pub comment: Comment,
+    pub by: Actor,
+    pub time: Timestamp,
+    pub replies: Vec<Reply>,
+    pub resolved_by: Option<Actor>,
+    /// It was made in the review of the version shown, not carried from an earlier one.
+    pub is_current: bool,
+    /// A person came back to it in the review of the version shown, with a reply or by reopening it.
+    pub is_pressed: bool,
+    /// None for a plan-wide note, and until it is placed.
+    pub place: Option<Place>,
+}
+
+impl Thread {
+    pub fn state(&self) -> ThreadState {
+        let placed = self.place.as_ref().map_or(ThreadState::Open, |place| place.state);
+        if self.resolved_by.is_some() { ThreadState::Resolved } else { placed }
+    }
+
+    /// Its lines in the version shown. None for a note, and for words that are gone.
+    pub fn lines(&self) -> Option<LineRange> {
+        self.place.as_ref().filter(|place| !place.is_gone).map(|place| LineRange::of(place.lines.clone()))
+    }
+
+    pub fn section(&self) -> Option<&str> {
+        self.place.as_ref()?.section.as_deref()
+    }
+
+    /// Whether the next revision still owes it something.
+    pub fn is_waiting(&self) -> bool {
+        self.resolved_by.is_none()
+            && self.comment.asks_for_something()
+            && (self.is_current || self.is_pressed || self.state() == ThreadState::Open)
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.replies.last().is_some_and(|reply| reply.by.agent.is_some())
+    }
+
+    /// The comment's words, after its label's instruction.
+    pub fn request(&self) -> String {
+        let parts = [self.comment.instruction.as_deref().unwrap_or(""), &self.comment.text];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The threads that `target` shows, oldest first: its own, and those of earlier versions, except on alternatives
+/// that it does not descend from.
+pub fn gather(plan: &Plan, target: &Version) -> Vec<Thread> {
+    if plan.events.is_empty() {
+        return Vec::new();
+    }
+    let lineage: FxHashSet<ObjectId> = plan.lineage(target).map(|version| version.commit).collect();
+    let round: Vec<ObjectId> = plan.round(target).map(|version| version.commit).collect();
+    let reaches = |from: &&Version| {
+        lineage.contains(&from.commit) || (from.number <= target.number && from.branch == target.branch)
+    };
+    let (mut threads, mut positions) = (Vec::new(), FxHashMap::default());
+    for noted in &plan.events {
+        if let Action::Comment(comment) = &noted.event.action
+            && let Some(from) = plan.version(noted.on).filter(reaches)
+        {
+            positions.insert(noted.event.id.as_str(), threads.len());
+            threads.push(Some(Thread {
+                id: noted.event.id.clone(),
+                on: from.commit,
+                number: from.number,
+                version: from.name(),
+                comment: comment.clone(),
+                by: noted.event.by.clone(),
+                time: noted.event.time,
+                replies: Vec::new(),
+                resolved_by: None,
+                is_current: round.contains(&from.commit),
+                is_pressed: false,
+                place: None,
+            }));
+        }
+    }
+    for noted in &plan.events {
+        let (event, Some(to)) = (&noted.event, noted.event.action.thread()) else { continue };
+        let Some(slot) = positions.get(to).map(|&at| &mut threads[at]) else { continue };
+        let Some(thread) = slot else { continue };
+        thread.is_pressed |= event.by.agent.is_none() && round.contains(&noted.on);
+        match &event.action {
+            Action::Reply { text, .. } => {
+                thread.replies.push(Reply {
+                    id: event.id.clone(),
+                    by: event.by.clone(),
+                    time: event.time,
+                    text: text.clone(),
+                });
+            }
+            Action::Resolve { .. } => thread.resolved_by = Some(event.by.clone()),
+            Action::Reopen { .. } => thread.resolved_by = None,
+            Action::Retract { .. } if event.by.author == thread.by.author => *slot = None,
+            _ => {}
+        }
+    }
+    threads.into_iter().flatten().collect()
+}

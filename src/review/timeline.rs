@@ -1,0 +1,74 @@
+//! A plan's versions, reviews and builds in one sequence.
+
+use crate::plan::{Action, Actor, Noted, ObjectId, Plan, Version};
+use jiff::Timestamp;
+use serde::Serialize;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Moment {
+    /// `version`, or the type of an event.
+    pub kind: &'static str,
+    pub version: u32,
+    #[serde(skip)]
+    pub version_name: String,
+    pub commit: ObjectId,
+    pub branch: Option<String>,
+    pub time: Timestamp,
+    pub author: String,
+    pub agent: Option<String>,
+    /// A version's title, or what was said.
+    pub text: String,
+    /// A version's note, or the comment that an event is or belongs to.
+    pub detail: String,
+}
+
+fn of_version(version: &Version) -> Moment {
+    Moment {
+        kind: "version",
+        version: version.number,
+        version_name: version.name(),
+        commit: version.commit,
+        branch: version.branch.clone(),
+        time: version.time,
+        author: Actor::name_in(&version.author).into(),
+        agent: Some(version.origin.source.clone())
+            .filter(|source| version.is_agents() && source != crate::plan::UNKNOWN),
+        text: version.title.clone(),
+        detail: if version.is_reviewers_edit() { "Edited in review.".into() } else { version.note.clone() },
+    }
+}
+
+fn of_event(version: &Version, Noted { event, .. }: &Noted) -> Moment {
+    let (kind, text) = match &event.action {
+        Action::Comment(comment) => {
+            let label = comment.label.iter().map(|label| format!("[{label}] ")).collect::<String>();
+            (
+                "comment",
+                format!("{}{label}{}", comment.lines.map_or(String::new(), |lines| format!("{lines}: ")), comment.text),
+            )
+        }
+        Action::Reply { text, .. } => ("reply", text.clone()),
+        Action::Resolve { .. } => ("resolve", String::new()),
+        Action::Reopen { .. } => ("reopen", String::new()),
+        Action::Retract { .. } => ("retract", String::new()),
+        Action::Review => ("review", String::new()),
+        Action::Approve { text } => ("approve", text.clone()),
+        Action::Execute { .. } => ("execute", String::new()),
+        Action::Edit { line, after, .. } => ("edit", format!("line {line}: {after}")),
+        Action::Archive => ("archive", String::new()),
+        Action::Unarchive => ("unarchive", String::new()),
+        Action::Rename { from, to } => ("rename", format!("{from} to {to}")),
+        Action::DeleteBranch { name } => ("delete_branch", name.clone()),
+    };
+    let detail = event.action.thread().or((kind == "comment").then_some(&event.id)).unwrap_or("").into();
+    let (author, agent) = (Actor::name_in(&event.by.author).into(), event.by.agent.clone());
+    Moment { kind, time: event.time, author, agent, text, detail, ..of_version(version) }
+}
+
+/// Oldest first: each version, then what happened to it. No clock decides the order.
+pub fn timeline(plan: &Plan) -> Vec<Moment> {
+    let events = plan.events.iter().filter_map(|noted| Some(of_event(plan.version(noted.on)?, noted)));
+    let mut moments: Vec<Moment> = plan.versions.iter().map(of_version).chain(events).collect();
+    moments.sort_by_key(|moment| plan.position(moment.commit));
+    moments
+}

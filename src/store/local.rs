@@ -1,0 +1,107 @@
+//! What only this clone knows: which versions it wrote, what its user approved and read, and former ids.
+
+use super::Store;
+use crate::agent::Caller;
+use crate::git::cannot_write;
+use crate::plan::{Noted, ObjectId, PlanId};
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// Where and by which agent a version was written or a build begun. Only a record here lets a hand-off launch.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Launched {
+    /// A version's commit, or a build's event id.
+    pub of: String,
+    pub cwd: PathBuf,
+    pub caller: Option<Caller>,
+}
+
+pub(super) fn refused(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
+    move |error| cannot_write(&path.display().to_string(), &error.to_string())
+}
+
+/// Each record starts its own line, so one that a crash cut short spoils no other.
+fn append(path: &Path, record: &str) -> Result<File> {
+    let attempt = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let mut options = File::options();
+        // A launch line can hold a secret.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.create(true).append(true).open(path)?;
+        file.write_all(format!("\n{record}").as_bytes()).map(|()| file)
+    };
+    attempt().map_err(refused(path))
+}
+
+fn records(path: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into()
+}
+
+impl Store {
+    pub fn plan_dir(&self, id: &PlanId) -> PathBuf {
+        self.repo.local_dir().join("plans").join(id.as_str())
+    }
+
+    pub fn record_launch(&self, id: &PlanId, launched: &Launched) -> Result<()> {
+        append(&self.plan_dir(id).join("launches"), &serde_json::to_string(launched)?).map(drop)
+    }
+
+    pub(super) fn last_launch_time(&self, id: &PlanId) -> Option<std::time::SystemTime> {
+        fs::metadata(self.plan_dir(id).join("launches")).and_then(|file| file.modified()).ok()
+    }
+
+    pub fn launched(&self, id: &PlanId, of: &str) -> Option<Launched> {
+        let records = records(&self.plan_dir(id).join("launches"));
+        let lines = records.lines().rev().filter(|line| line.contains(of));
+        lines.filter_map(|line| serde_json::from_str::<Launched>(line).ok()).find(|launched| launched.of == of)
+    }
+
+    /// Call it before writing the event, so that no reader sees the approval without its record.
+    pub fn record_approval(&self, id: &PlanId, approval: &Noted) -> Result<()> {
+        let path = self.plan_dir(id).join("approvals");
+        append(&path, &format!("{} {}", approval.event.id, approval.on))?.sync_all().map_err(refused(&path))
+    }
+
+    pub fn own_approvals(&self, id: &PlanId) -> FxHashSet<(String, ObjectId)> {
+        let parse = |line: &str| line.split_once(' ').and_then(|(event, on)| Some((event.into(), on.parse().ok()?)));
+        records(&self.plan_dir(id).join("approvals")).lines().filter_map(parse).collect()
+    }
+
+    /// The commits that this user has had on screen: versions, and the tips of notes.
+    pub fn seen(&self) -> FxHashSet<ObjectId> {
+        records(&self.repo.local_dir().join("seen")).lines().filter_map(|line| line.parse().ok()).collect()
+    }
+
+    /// Reading must work in a repository that cannot be written, so this never fails.
+    pub fn mark_seen(&self, commits: impl IntoIterator<Item = ObjectId>) {
+        let seen = self.seen();
+        for commit in commits.into_iter().filter(|commit| !seen.contains(commit)) {
+            _ = append(&self.repo.local_dir().join("seen"), &commit.to_string());
+        }
+    }
+
+    fn alias_file(&self, former: &PlanId) -> PathBuf {
+        self.repo.local_dir().join("aliases").join(former.as_str())
+    }
+
+    pub(super) fn record_alias(&self, former: &PlanId, id: &PlanId) -> Result<()> {
+        append(&self.alias_file(former), id.as_str()).map(drop)
+    }
+
+    /// `id` if there is such a plan, else the plan that once had that id.
+    pub fn follow_aliases(&self, mut id: PlanId) -> Result<Option<PlanId>> {
+        let mut tried = FxHashSet::default();
+        while tried.insert(id.clone()) {
+            if self.exists(&id)? {
+                return Ok(Some(id));
+            }
+            id = records(&self.alias_file(&id)).lines().last().and_then(|next| PlanId::parse(next).ok()).unwrap_or(id);
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,48 @@
+//! Joining two copies of one plan. Both sides are kept, and no number changes its meaning.
+
+use super::{Store, Tips, cache::Objects, message, notes::Notes, notes_ref, plan_ref, versions};
+use crate::git::NewCommit;
+use crate::plan::{ObjectId, Plan, PlanId, now};
+use anyhow::Result;
+
+impl Store {
+    /// Whether two histories are of one plan: they start from the same text.
+    pub fn are_related(&self, one: &Plan, other: &Plan) -> Result<bool> {
+        Ok(self.text_id(&one.versions[0])? == self.text_id(&other.versions[0])?
+            || one.versions.iter().any(|version| other.version(version.commit).is_some()))
+    }
+
+    /// Moves a ref to a commit that holds both its own history and `theirs`.
+    fn join(&self, name: &str, theirs: ObjectId, merge: impl Fn(ObjectId) -> Result<ObjectId>) -> Result<bool> {
+        let mut before = None;
+        let after = self.repo.update(name, |ours| {
+            before = ours;
+            match ours {
+                Some(ours) if self.repo.contains(ours, theirs)? => Ok(Some(ours)),
+                Some(ours) if !self.repo.contains(theirs, ours)? => merge(ours).map(Some),
+                _ => Ok(Some(theirs)),
+            }
+        })?;
+        Ok(before != after)
+    }
+
+    /// Adds another copy's versions and events to a plan, creating it if need be. Says whether anything changed.
+    /// The caller brings the index up to date.
+    pub fn merge_in(&self, id: &PlanId, theirs: Tips) -> Result<bool> {
+        let versions_changed = self.join(&plan_ref(id), theirs.plan, |ours| {
+            let read = |tip| versions::read(&mut Objects::open(self, id), tip);
+            let both = Plan::new(id.clone(), [read(ours)?, read(theirs.plan)?].concat(), Vec::new());
+            let (tree, parents, author) = (both.latest().tree, &[ours, theirs.plan], &self.repo.identity());
+            let message = &message::plain(&format!("{id}: merge"), "merge");
+            self.repo.write_commit(&NewCommit { tree, parents, author, time: now(), message })
+        })?;
+        let Some(their_notes) = theirs.notes else { return Ok(versions_changed) };
+        let notes_changed = self.join(&notes_ref(id), their_notes, |ours| {
+            let read = |tip| Notes::read(&mut Objects::open(self, id), Some(tip));
+            let mut notes = read(ours)?;
+            notes.unite(&read(their_notes)?);
+            notes.commit(&self.repo, &[ours, their_notes], &format!("{id}: merge"))
+        })?;
+        Ok(versions_changed || notes_changed)
+    }
+}

@@ -1,0 +1,117 @@
+//! Plans in git: refs, trailers and notes, and the local state beside them. See `docs/storage.md`.
+
+mod cache;
+mod index;
+mod journal;
+mod local;
+mod merge;
+mod message;
+mod notes;
+mod removal;
+mod summary;
+mod versions;
+
+pub use journal::{Draft, Journal, Pending, PendingEdit};
+pub use local::Launched;
+pub use summary::Summary;
+pub use versions::NewVersion;
+
+use crate::git::Repo;
+use crate::plan::{ObjectId, Plan, PlanId};
+use crate::problem::usage;
+use anyhow::{Context, Result};
+use cache::Objects;
+
+pub const PLANS: &str = "refs/planx/";
+pub const NOTES: &str = "refs/notes/planx/";
+
+pub fn plan_ref(id: &PlanId) -> String {
+    format!("{PLANS}{id}")
+}
+
+pub fn notes_ref(id: &PlanId) -> String {
+    format!("{NOTES}{id}")
+}
+
+/// Where a plan's two refs stand. Everything that git holds of the plan follows from these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Tips {
+    pub plan: ObjectId,
+    pub notes: Option<ObjectId>,
+}
+
+pub struct Store {
+    pub repo: Repo,
+}
+
+fn no_plan(typed: &str) -> anyhow::Error {
+    usage(format!("there is no plan `{typed}` in this repository"), "`planx list` shows the plans")
+}
+
+/// Joins the refs of plans with those of their notes. A name that is no id is not a plan.
+fn join_tips(plans: Vec<(String, ObjectId)>, notes: &[(String, ObjectId)]) -> Vec<(PlanId, Tips)> {
+    let join = |(name, plan): (String, ObjectId)| {
+        let notes = notes.binary_search_by(|(other, _)| other.cmp(&name)).ok().map(|at| notes[at].1);
+        Some((PlanId::try_from(name).ok()?, Tips { plan, notes }))
+    };
+    plans.into_iter().filter_map(join).collect()
+}
+
+impl Store {
+    pub fn tips(&self, id: &PlanId) -> Result<Option<Tips>> {
+        // Notes first: a note read earlier is never on a version that is read later and missing.
+        let notes = self.repo.tip(&notes_ref(id))?;
+        Ok(self.repo.tip(&plan_ref(id))?.map(|plan| Tips { plan, notes }))
+    }
+
+    pub fn all_tips(&self) -> Result<Vec<(PlanId, Tips)>> {
+        let notes = self.repo.tips(NOTES)?;
+        Ok(join_tips(self.repo.tips(PLANS)?, &notes))
+    }
+
+    pub fn exists(&self, id: &PlanId) -> Result<bool> {
+        Ok(self.repo.tip(&plan_ref(id))?.is_some())
+    }
+
+    /// The plan as git holds it, without what reviews in progress have added.
+    pub fn load(&self, id: &PlanId) -> Result<Plan> {
+        self.load_at(id, self.tips(id)?.ok_or_else(|| no_plan(id.as_str()))?)
+    }
+
+    pub fn load_at(&self, id: &PlanId, tips: Tips) -> Result<Plan> {
+        let mut objects = Objects::open(self, id);
+        let read = versions::read(&mut objects, tips.plan)
+            .and_then(|versions| Ok((versions, notes::Notes::read(&mut objects, tips.notes)?.events())));
+        let (versions, events) = read.with_context(|| format!("cannot open plan `{id}`"))?;
+        objects.save();
+        let mut plan = Plan::new(id.clone(), versions, events);
+        plan.own_approvals = self.own_approvals(id);
+        Ok(plan)
+    }
+
+    /// The plan that a user means: an id, a former id, or a unique part of an id.
+    pub fn resolve(&self, typed: &str) -> Result<PlanId> {
+        let folded = PlanId::fold(typed.trim());
+        if let Ok(id) = PlanId::parse(&folded)
+            && let Some(found) = self.follow_aliases(id)?
+        {
+            return Ok(found);
+        }
+        let all = self.repo.tips(PLANS)?.into_iter().filter_map(|(name, _)| PlanId::try_from(name).ok());
+        one_of(typed, all).unwrap_or_else(|| Err(no_plan(typed)))
+    }
+}
+
+/// The id that `typed` is, or is a part of. None if there is no such id.
+fn one_of(typed: &str, ids: impl Iterator<Item = PlanId>) -> Option<Result<PlanId>> {
+    const SHOWN: usize = 12;
+    let folded = PlanId::fold(typed.trim());
+    let mut found: Vec<PlanId> = ids.filter(|id| !folded.is_empty() && id.as_str().contains(&folded)).collect();
+    if let Some(exact) = found.iter().position(|id| id.as_str() == folded).or((found.len() == 1).then_some(0)) {
+        return Some(Ok(found.swap_remove(exact)));
+    }
+    let names: Vec<&str> = found.iter().take(SHOWN).map(PlanId::as_str).collect();
+    let more = if found.len() > SHOWN { format!(" and {} more", found.len() - SHOWN) } else { String::new() };
+    let cause = format!("`{typed}` is ambiguous: it matches {}{more}", names.join(", "));
+    (!found.is_empty()).then(|| Err(usage(cause, "type more of the id")))
+}

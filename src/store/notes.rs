@@ -1,0 +1,120 @@
+//! A plan's review: JSON Lines in git notes, only ever added to.
+
+use super::{Store, cache::Objects, no_plan, notes_ref};
+use crate::git::{Entry, NewCommit, Repo};
+use crate::plan::{Event, Noted, ObjectId, PlanId, now};
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+struct Note {
+    /// None once the text has been added to.
+    blob: Option<ObjectId>,
+    text: String,
+}
+
+#[derive(Default)]
+pub(super) struct Notes {
+    by_version: BTreeMap<ObjectId, Note>,
+    /// What the tree holds that is not a note. Git keeps such entries, and so do we.
+    others: Vec<Entry>,
+}
+
+/// JSON leaves bidi and other invisible characters raw, and `git log` would pass them to a terminal.
+fn line_of(event: &Event) -> Result<String> {
+    let mut line = String::new();
+    for c in serde_json::to_string(event)?.chars() {
+        match crate::text::mark(c) {
+            Some(_) => line.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
+            None => line.push(c),
+        }
+    }
+    Ok(line)
+}
+
+impl Notes {
+    pub fn read(objects: &mut Objects, tip: Option<ObjectId>) -> Result<Notes> {
+        let mut notes = Notes::default();
+        let top = tip.map(|tip| objects.repo.read_commit(tip)).transpose()?;
+        // Git spreads many notes over directories named by the first digits of the commit id.
+        let mut waiting: Vec<_> = top.map(|commit| (String::new(), commit.tree)).into_iter().collect();
+        while let Some((digits, tree)) = waiting.pop() {
+            for entry in objects.repo.read_tree(tree)? {
+                let name = format!("{digits}{}", entry.name);
+                match name.parse() {
+                    Ok(on) if !entry.is_tree => {
+                        let text = objects.note(entry.id)?.into();
+                        notes.by_version.insert(on, Note { blob: Some(entry.id), text });
+                    }
+                    _ if entry.is_tree && name.len() <= 6 && u8::from_str_radix(&entry.name, 16).is_ok() => {
+                        waiting.push((name, entry.id));
+                    }
+                    _ if digits.is_empty() => notes.others.push(entry),
+                    _ => {}
+                }
+            }
+        }
+        Ok(notes)
+    }
+
+    /// Lines that are not events that we know are skipped here, and kept in the note.
+    pub fn events(&self) -> Vec<Noted> {
+        let lines = self.by_version.iter().flat_map(|(&on, note)| note.text.lines().map(move |line| (on, line)));
+        let events = lines.filter_map(|(on, line)| Some(Noted { on, event: serde_json::from_str(line).ok()? }));
+        events.filter(|noted| noted.event.has_valid_id()).collect()
+    }
+
+    fn add_line(&mut self, on: ObjectId, line: &str) {
+        let note = self.by_version.entry(on).or_insert(Note { blob: None, text: String::new() });
+        let end = if note.text.is_empty() || note.text.ends_with('\n') { "" } else { "\n" };
+        note.text.extend([end, line, "\n"]);
+        note.blob = None;
+    }
+
+    /// Adds each line of `other` that is not here yet.
+    pub fn unite(&mut self, other: &Notes) {
+        for (&on, theirs) in &other.by_version {
+            let mine = self.by_version.get(&on).map(|note| note.text.clone()).unwrap_or_default();
+            let mut seen: FxHashSet<&str> = mine.lines().collect();
+            theirs.text.lines().filter(|line| seen.insert(line)).for_each(|line| self.add_line(on, line));
+        }
+    }
+
+    pub fn commit(&self, repo: &Repo, parents: &[ObjectId], subject: &str) -> Result<ObjectId> {
+        let mut entries = self.others.clone();
+        for (on, note) in &self.by_version {
+            let id = note.blob.map_or_else(|| repo.write_blob(note.text.as_bytes()), Ok)?;
+            entries.push(Entry { name: on.to_string(), id, is_tree: false });
+        }
+        let (tree, message) = (repo.write_tree(&entries)?, &format!("{subject}\n"));
+        repo.write_commit(&NewCommit { tree, parents, author: &repo.identity(), time: now(), message })
+    }
+}
+
+impl Store {
+    /// Writes events, in order, in one commit. One that is already there is skipped, so a retry is harmless.
+    pub fn append(&self, id: &PlanId, events: &[Noted]) -> Result<()> {
+        if events.is_empty() {
+            return Ok(());
+        }
+        let written = self.repo.update(&notes_ref(id), |tip| {
+            if !self.exists(id)? {
+                return Err(no_plan(id.as_str()));
+            }
+            let mut notes = Notes::read(&mut Objects::open(self, id), tip)?;
+            let present = notes.events();
+            let known: FxHashSet<&str> = present.iter().map(|noted| noted.event.id.as_str()).collect();
+            let mut counter = present.iter().map(|noted| noted.event.counter).max().unwrap_or(0);
+            let new: Vec<&Noted> = events.iter().filter(|noted| !known.contains(noted.event.id.as_str())).collect();
+            if new.is_empty() {
+                return Ok(tip);
+            }
+            for Noted { on, event } in new {
+                counter = counter.saturating_add(1);
+                notes.add_line(*on, &line_of(&Event { counter, ..event.clone() })?);
+            }
+            notes.commit(&self.repo, tip.as_slice(), &format!("{id}: review")).map(Some)
+        });
+        written.map(drop)
+    }
+}
