@@ -14,6 +14,10 @@ fn not_text() -> anyhow::Error {
     failure("the plan is not valid text", "save it as UTF-8, or as UTF-16 with a byte order mark")
 }
 
+fn empty() -> anyhow::Error {
+    failure("the plan is empty", "write the plan to a file, then run `planx capture FILE`")
+}
+
 pub fn decode(bytes: &[u8]) -> Result<String> {
     if bytes.len() > MAX_PLAN_BYTES {
         return Err(too_large());
@@ -29,11 +33,12 @@ pub fn clean(text: &str) -> Result<String> {
     if text.contains('\0') {
         return Err(not_text());
     }
-    let text = text.trim_start_matches('\u{feff}');
     let separator = if text.contains('\n') { '\n' } else { '\r' };
+    let lead = text.find(|c: char| !c.is_whitespace() && c != '\u{feff}').ok_or_else(empty)?;
+    let text = text[text[..lead].rfind(separator).map_or(0, |at| at + 1)..].trim_start_matches('\u{feff}');
     let mut cleaned = String::with_capacity(text.len() + 1);
     let mut kept = 0;
-    for line in text.split(separator).skip_while(|line| line.trim().is_empty()) {
+    for line in text.split(separator) {
         cleaned.push_str(line.trim_end_matches('\r'));
         cleaned.push('\n');
         if !line.trim().is_empty() {
@@ -41,9 +46,5 @@ pub fn clean(text: &str) -> Result<String> {
         }
     }
     cleaned.truncate(kept);
-    match kept {
-        0 => Err(failure("the plan is empty", "write the plan to a file, then run `planx capture FILE`")),
-        1..=MAX_PLAN_BYTES => Ok(cleaned),
-        _ => Err(too_large()),
-    }
+    if kept > MAX_PLAN_BYTES { Err(too_large()) } else { Ok(cleaned) }
 }

@@ -15,7 +15,7 @@ use anyhow::Result;
 use std::ops::Range;
 
 /// Lists and quotes inside one another. Real plans stay under ten.
-const MAX_NESTING: u8 = 64;
+const MAX_NESTING: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -51,11 +51,29 @@ pub struct Block {
     first: u32,
     end: u32,
     pub shape: Shape,
+    /// For indented code, the column at which it starts. That depends on the item above as well as on its own bytes.
+    inset: u8,
+    /// It starts a quote straight after another, from which only a blank line parts it.
+    reopens: bool,
 }
 
 impl Block {
     pub fn lines(&self) -> Range<usize> {
         self.first as usize..self.end as usize
+    }
+
+    /// Everything about it that is not in its text. Different forms never get the same number.
+    fn form(&self) -> u32 {
+        let kind = match self.shape.kind {
+            Kind::Heading(level) => level,
+            Kind::Prose => 7,
+            Kind::TableRow => 8,
+            Kind::TableRule => 9,
+            Kind::Code => 10,
+            Kind::FrontMatter => 11,
+            Kind::Other => 12,
+        };
+        u32::from_le_bytes([kind | u8::from(self.reopens) << 7, self.shape.lists, self.shape.quotes, self.inset])
     }
 }
 
@@ -88,8 +106,10 @@ pub struct Document {
     /// Where each line starts, then the length of the text.
     starts: Vec<u32>,
     blocks: Vec<Block>,
-    /// White space in prose that has meaning: hard breaks, and runs inside code spans.
+    /// White space in prose that has meaning: hard breaks, and runs inside code spans, tags and links.
     exact_spaces: Vec<Range<u32>>,
+    /// The first line that is nested past the limit.
+    too_deep: Option<usize>,
     pub headings: Vec<Heading>,
     pub tasks: Vec<Task>,
     pub code: Vec<CodeBlock>,
@@ -100,9 +120,9 @@ impl Document {
     /// Parses text that is about to be stored, and refuses what is past the limits.
     pub fn checked(text: String) -> Result<Document> {
         let document = Document::parse(text);
-        match document.blocks.iter().find(|b| b.shape.lists.saturating_add(b.shape.quotes) > MAX_NESTING) {
-            Some(block) => Err(failure(
-                format!("line {} is nested more than {MAX_NESTING} lists or quotes deep", block.first + 1),
+        match document.too_deep {
+            Some(line) => Err(failure(
+                format!("line {} is nested more than {MAX_NESTING} lists or quotes deep", line + 1),
                 "flatten the list or quote",
             )),
             None => Ok(document),

@@ -1,11 +1,14 @@
 //! Reading a text's structure from pulldown-cmark's events.
 
-use super::{Block, CodeBlock, Document, Heading, Kind, Shape, Task};
+use super::{Block, CodeBlock, Document, Heading, Kind, MAX_NESTING, Shape, Task};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use std::ops::Range;
 
 pub(super) const OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
+
+/// The parser's tree is several times the size of its text, so it gets a long text in pieces of about this size.
+const PIECE_BYTES: usize = 32 << 10;
 
 /// The length of the YAML front matter. The parser would also take any later pair of `---` rules for front
 /// matter, so it is asked about the start of the text alone.
@@ -20,6 +23,18 @@ fn front_matter(text: &str) -> usize {
     }
 }
 
+/// Whether a paragraph's white space could count for more than it seems to. A stray CR ends a line for the parser
+/// alone, and Markdown renderers disagree on which rows of dashes and bars make a table.
+fn is_ambiguous(prose: &str) -> bool {
+    let is_rule = |rest: &[u8]| {
+        let signs = &rest[..rest.iter().take_while(|b| b" \t>|:-".contains(b)).count()];
+        signs.contains(&b'-') && rest.get(signs.len()).is_none_or(|&b| b == b'\n')
+    };
+    let bytes = prose.as_bytes();
+    memchr::memchr2_iter(b'\r', b'\n', bytes).any(|at| bytes[at] == b'\r' || is_rule(&bytes[at + 1..]))
+}
+
+#[derive(Default)]
 struct Reader {
     document: Document,
     /// The first line that is in no block yet.
@@ -32,6 +47,12 @@ struct Reader {
     heading: Option<String>,
     /// Inside a block whose lines are already recorded.
     inside: bool,
+    /// The last event was the end of a quote.
+    after_quote: bool,
+    /// A line of the prose starts with a `>` that is text, and must not be passed over as a quote's margin.
+    false_margin: bool,
+    /// For the next block.
+    reopens: bool,
 }
 
 impl Document {
@@ -42,14 +63,17 @@ impl Document {
             starts.push(text.len() as u32);
         }
         let document = Document { text: String::new(), starts, ..Document::default() };
-        let mut reader =
-            Reader { document, next_line: 0, lists: 0, quotes: 0, prose: None, heading: None, inside: false };
+        let mut reader = Reader { document, ..Reader::default() };
         let body = front_matter(&text);
         if body > 0 {
             reader.push(&text, 0..body, Kind::FrontMatter);
         }
-        for (event, span) in Parser::new_ext(&text[body..], OPTIONS).into_offset_iter() {
-            reader.read(&text, event, span.start + body..span.end + body);
+        let (mut from, mut size) = (body, PIECE_BYTES);
+        while from < text.len() {
+            let cut = text.len().min(from + size);
+            let end = memchr::memchr(b'\n', &text.as_bytes()[cut..]).map_or(text.len(), |at| cut + at + 1);
+            let next = reader.read_piece(&text, from..end);
+            (from, size) = (next, if next - from < size / 2 { size * 16 } else { PIECE_BYTES });
         }
         reader.fill(&text, reader.document.line_count());
         Document { text, ..reader.document }
@@ -57,9 +81,39 @@ impl Document {
 }
 
 impl Reader {
+    /// Reads a piece up to its last outermost block or item, which may go on in the next, and says where it stopped.
+    fn read_piece(&mut self, text: &str, piece: Range<usize>) -> usize {
+        let source = &text[piece.clone()];
+        let unsure = if piece.end == text.len() { usize::MAX } else { source.trim_end().len() };
+        let mut depth = 0;
+        for (event, span) in Parser::new_ext(source, OPTIONS).into_offset_iter() {
+            match event {
+                Event::Start(Tag::List(_)) | Event::End(TagEnd::List(_)) => {}
+                Event::Start(_) if depth == 0 && span.end >= unsure => {
+                    return piece.start + source[..span.start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
+                }
+                Event::Start(_) => depth += 1,
+                Event::End(_) => depth -= 1,
+                _ => {}
+            }
+            self.read(text, event, piece.start + span.start..piece.start + span.end);
+        }
+        piece.end
+    }
+
     fn read(&mut self, text: &str, event: Event, span: Range<usize>) {
+        let after_quote = std::mem::replace(&mut self.after_quote, matches!(event, Event::End(TagEnd::BlockQuote(_))));
+        if after_quote && matches!(event, Event::Start(Tag::BlockQuote(_))) {
+            let line = self.document.line_at(span.start).max(self.next_line);
+            self.fill(text, line);
+            (self.next_line, self.reopens) = (line, true);
+        }
         match event {
-            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }) => {
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough) => self.extend_prose(span),
+            Event::Start(Tag::Link { title, dest_url, .. } | Tag::Image { title, dest_url, .. }) => {
+                if !title.is_empty() || dest_url.contains([' ', '\t']) {
+                    self.keep_spaces(&span);
+                }
                 self.extend_prose(span);
             }
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image) => {}
@@ -78,8 +132,12 @@ impl Reader {
 
     fn start(&mut self, text: &str, tag: Tag, span: Range<usize>) {
         match tag {
-            Tag::Item => self.lists += 1,
-            Tag::BlockQuote(_) => self.quotes += 1,
+            Tag::Item | Tag::BlockQuote(_) => {
+                *(if tag == Tag::Item { &mut self.lists } else { &mut self.quotes }) += 1;
+                if self.lists + self.quotes > MAX_NESTING && self.document.too_deep.is_none() {
+                    self.document.too_deep = Some(self.document.line_at(span.start));
+                }
+            }
             Tag::Heading { level, .. } => {
                 let lines = self.push(text, span, Kind::Heading(level as u8));
                 if !lines.is_empty() {
@@ -89,7 +147,16 @@ impl Reader {
                 self.inside = true;
             }
             Tag::CodeBlock(style) => {
+                let column = text[..span.start].bytes().rev().take(255).take_while(|&b| b != b'\n').count();
                 let lines = self.push(text, span, Kind::Code);
+                if style.is_indented() {
+                    self.document
+                        .blocks
+                        .iter_mut()
+                        .rev()
+                        .take(lines.len())
+                        .for_each(|block| block.inset = column as u8);
+                }
                 let (first, language) = match &style {
                     CodeBlockKind::Fenced(info) => (lines.start + 1, info.split([' ', ',', '{']).next().unwrap_or("")),
                     CodeBlockKind::Indented => (lines.start, ""),
@@ -136,17 +203,18 @@ impl Reader {
                 self.document.tasks.push(Task { at: at as u32, checked });
             }
             Event::HardBreak => self.keep_spaces(&span),
-            Event::Code(_) | Event::InlineHtml(_)
-                if text[span.clone()].contains("  ") || text[span.clone()].contains('\t') =>
-            {
+            Event::Code(_) | Event::InlineHtml(_) if text[span.clone()].contains([' ', '\t', '\n']) => {
                 self.keep_spaces(&span);
+            }
+            Event::Text(words) if !self.inside && self.quotes > 0 && words.starts_with('>') => {
+                self.false_margin |= text[..span.start].trim_end_matches([' ', '\t', '>']).ends_with('\n');
             }
             Event::Text(_)
                 if self.inside && self.document.blocks.last().is_some_and(|b| b.shape.kind == Kind::Code) =>
             {
-                let end = self.document.lines_of(&span).end;
                 if let Some(code) = self.document.code.last_mut() {
-                    code.lines.end = end.max(code.lines.start);
+                    let starts = self.document.starts.iter().skip(code.lines.end);
+                    code.lines.end += starts.take_while(|&&start| (start as usize) < span.end).count();
                 }
             }
             _ => {}
@@ -155,7 +223,9 @@ impl Reader {
     }
 
     fn keep_spaces(&mut self, span: &Range<usize>) {
-        self.document.exact_spaces.push(span.start as u32..span.end as u32);
+        if self.document.exact_spaces.last().is_none_or(|outer| outer.end as usize <= span.start) {
+            self.document.exact_spaces.push(span.start as u32..span.end as u32);
+        }
     }
 
     fn extend_prose(&mut self, span: Range<usize>) {
@@ -167,7 +237,8 @@ impl Reader {
 
     fn end_prose(&mut self, text: &str) {
         if let Some(span) = self.prose.take() {
-            self.push(text, span, Kind::Prose);
+            let kind = if std::mem::take(&mut self.false_margin) { Kind::Other } else { Kind::Prose };
+            self.push(text, span, kind);
         }
     }
 
@@ -186,6 +257,8 @@ impl Reader {
         let first = self.line_from(self.next_line, span.start);
         let end = self.line_from(first, last) + 1;
         self.fill(text, first);
+        let source = &text[self.document.starts[first] as usize..self.document.starts[end] as usize];
+        let kind = if kind == Kind::Prose && is_ambiguous(source) { Kind::Other } else { kind };
         match kind {
             Kind::Prose | Kind::Heading(_) => self.block(first..end, kind),
             _ => (first..end).for_each(|line| {
@@ -210,6 +283,7 @@ impl Reader {
     fn block(&mut self, lines: Range<usize>, kind: Kind) {
         let depth = |n: usize| u8::try_from(n).unwrap_or(u8::MAX);
         let shape = Shape { kind, lists: depth(self.lists), quotes: depth(self.quotes) };
-        self.document.blocks.push(Block { first: lines.start as u32, end: lines.end as u32, shape });
+        let reopens = std::mem::take(&mut self.reopens);
+        self.document.blocks.push(Block { first: lines.start as u32, end: lines.end as u32, shape, inset: 0, reopens });
     }
 }

@@ -18,7 +18,7 @@ pub enum Gap {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Token {
-    pub hash: u64,
+    pub hash: u32,
     start: u32,
     end: u32,
     pub gap: Gap,
@@ -37,6 +37,13 @@ fn is_unspaced(c: char) -> bool {
     matches!(c,
         '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..='\u{312f}' | '\u{31a0}'..='\u{9fff}'
         | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Whether a line break between these reads as nothing. Beside Markdown's signs it can decide what they mean.
+fn joins_up(before: &str, after: &str) -> bool {
+    let is_inert = |c: char| c.is_alphanumeric() || c == '`' || is_unspaced(c);
+    let ends = before.chars().next_back().zip(after.chars().next());
+    ends.is_some_and(|(a, b)| (is_unspaced(a) || is_unspaced(b)) && is_inert(a) && is_inert(b))
 }
 
 fn is_word_char(c: char) -> bool {
@@ -59,10 +66,14 @@ fn token_length(text: &str) -> (usize, bool) {
 }
 
 impl Document {
-    pub(super) fn tokens(&self, blocks: Range<usize>) -> Vec<Token> {
-        let mut tokens = Vec::with_capacity(24);
-        self.blocks[blocks].iter().for_each(|block| self.tokenize(block, &mut tokens));
-        tokens
+    /// The tokens of some blocks. A line that `whole` has a hash for is one token, to save splitting it.
+    pub(super) fn tokens(
+        &self,
+        blocks: Range<usize>,
+        whole: impl Fn(usize) -> Option<u32>,
+        mut take: impl FnMut(Token),
+    ) {
+        self.blocks[blocks].iter().for_each(|block| self.tokenize(block, &whole, &mut take));
     }
 
     /// The length of a line's indent, and of the quote marks that only repeat the first line's.
@@ -78,16 +89,25 @@ impl Document {
         text.len() - rest.len()
     }
 
-    /// Equal for blocks that differ only in white space. It is a hint: equality is always checked on the text.
-    pub(super) fn key(&self, block: &Block) -> u64 {
-        let shape = FxBuildHasher.hash_one(block.shape);
-        if block.shape.kind.is_exact() {
-            return shape ^ FxBuildHasher.hash_one(self.lines(block.lines()));
-        }
-        let is_rule = block.shape.kind == Kind::TableRule;
-        let counts = |&b: &u8| b > b' ' && b != b'>' && !(is_rule && b == b'-');
-        let step = |key: u64, b: u8| if counts(&b) { key.wrapping_mul(33).wrapping_add(b.into()) } else { key };
-        self.lines(block.lines()).bytes().fold(shape, step)
+    /// A number for each block, equal for blocks that differ only in white space. It is a hint: equality is always
+    /// checked on the text.
+    pub(super) fn keys(&self) -> Vec<u64> {
+        let mut buffer = Vec::new();
+        let key = |block: &Block| {
+            let mut bytes = self.lines(block.lines()).as_bytes();
+            if !block.shape.kind.is_exact() {
+                let padding = if block.shape.kind == Kind::TableRule { b'-' } else { b'>' };
+                buffer.resize(buffer.len().max(bytes.len()), 0);
+                // Without a branch, which the spaces between words would keep mispredicting.
+                let length = bytes.iter().fold(0, |length, &b| {
+                    buffer[length] = b;
+                    length + usize::from((b > b' ') & (b != padding))
+                });
+                bytes = &buffer[..length];
+            }
+            FxBuildHasher.hash_one((block.form(), bytes))
+        };
+        self.blocks.iter().map(key).collect()
     }
 
     fn keeps_space_at(&self, offset: usize) -> bool {
@@ -95,39 +115,48 @@ impl Document {
         self.exact_spaces.get(next).is_some_and(|span| span.start as usize <= offset)
     }
 
-    fn tokenize(&self, block: &Block, tokens: &mut Vec<Token>) {
+    fn tokenize(&self, block: &Block, whole: impl Fn(usize) -> Option<u32>, mut take: impl FnMut(Token)) {
         let kind = block.shape.kind;
         let in_table = matches!(kind, Kind::TableRow | Kind::TableRule);
         let checkbox = self.task_on(block.lines().start).map(|task| task.at as usize);
-        let mut previous = "";
+        let (mut previous, mut after_border) = ("", false);
         for line in block.lines() {
             let Range { start, end } = self.span(line..line + 1);
             let mut at = start + self.margin(block, line);
             if line == block.lines().start {
-                let hash = FxBuildHasher.hash_one(block.shape);
-                tokens.push(Token { hash, start: start as u32, end: at as u32, gap: Gap::Start, is_word: false });
+                let hash = block.form();
+                take(Token { hash, start: start as u32, end: at as u32, gap: Gap::Start, is_word: false });
             }
-            let (mut gap, mut after_break) = (Gap::Space, true);
+            let (mut gap, mut after_break, whole) = (Gap::Space, true, whole(line));
             while at < end {
-                let rest = &self.text[at..end];
-                let (length, is_word) =
-                    if checkbox == Some(at) { (3.min(rest.len()), false) } else { token_length(rest) };
+                let (from, rest) = (at, &self.text[at..end]);
+                let (length, is_word) = match checkbox {
+                    _ if whole.is_some() => (rest.len(), true),
+                    Some(checkbox) if checkbox == at && rest.is_char_boundary(3) => (3, false),
+                    _ => token_length(rest),
+                };
                 let text = &rest[..length];
                 at += length;
-                if text.starts_with([' ', '\t'])
-                    && !kind.is_exact()
-                    && (text == " " || !self.keeps_space_at(at - length))
-                {
-                    gap = Gap::Space;
-                    continue;
+                if text.starts_with([' ', '\t']) && !kind.is_exact() {
+                    let is_plain = text == " " && gap == Gap::None && rest[1..].starts_with(|c| c != '\t');
+                    if is_plain || !self.keeps_space_at(from) {
+                        gap = Gap::Space;
+                        continue;
+                    }
                 }
-                let unspaced_break = after_break && (text.starts_with(is_unspaced) || previous.ends_with(is_unspaced));
-                if unspaced_break || (in_table && (text == "|" || previous == "|")) {
+                let is_bar = in_table && text.starts_with('|');
+                let is_border = is_bar && !self.text[..from].ends_with('\\');
+                let idle_break = after_break && joins_up(previous, text) && !self.keeps_space_at(start.max(1) - 1);
+                if idle_break || is_border || after_border {
                     gap = Gap::Either;
                 }
-                let hash = FxBuildHasher.hash_one(Document::compared(kind, text));
-                tokens.push(Token { hash, start: (at - length) as u32, end: at as u32, gap, is_word });
-                (gap, after_break, previous) = (Gap::None, false, text);
+                // The same bytes mean something else as a hard break, or as a bar within a cell.
+                let is_special =
+                    (is_bar && !is_border) || (at == end && text.ends_with('\\') && self.keeps_space_at(end));
+                let hash = whole.unwrap_or_else(|| FxBuildHasher.hash_one(Document::compared(kind, text)) as u32);
+                let hash = hash ^ u32::from(is_special);
+                take(Token { hash, start: from as u32, end: at as u32, gap, is_word });
+                (gap, after_break, previous, after_border) = (Gap::None, false, text, is_border);
             }
         }
     }
@@ -137,25 +166,30 @@ impl Document {
         if kind == Kind::TableRule && text.starts_with('-') { "-" } else { text }
     }
 
+    fn is_padding(&self, token: &Token) -> bool {
+        let block = self.block_at(self.line_at(token.span().start));
+        self.text[token.span()].starts_with('-') && block.is_some_and(|block| block.shape.kind == Kind::TableRule)
+    }
+
+    /// How many words some bytes have, counting each character of a script without spaces. A tick is no word.
+    pub(super) fn count_words(&self, span: Range<usize>) -> usize {
+        let (mut rest, mut words) = (&self.text[span.clone()], 0);
+        while !rest.is_empty() {
+            let (length, is_word) = token_length(rest);
+            words += usize::from(is_word);
+            rest = &rest[length..];
+        }
+        let tasks = &self.tasks[self.tasks.partition_point(|task| (task.at as usize) < span.start)..];
+        words - tasks.iter().take_while(|task| task.at as usize + 3 <= span.end).filter(|task| task.checked).count()
+    }
+
     /// Hashes can collide, so a match is confirmed here before anything is shown as unchanged.
     pub(super) fn same_token(&self, mine: &Token, other: &Document, theirs: &Token) -> bool {
         let (a, b) = (&self.text[mine.span()], &other.text[theirs.span()]);
         match (mine.gap == Gap::Start, theirs.gap == Gap::Start) {
             (true, true) => mine.hash == theirs.hash,
-            (false, false) => a == b || (mine.hash == theirs.hash && a.starts_with('-') && b.starts_with('-')),
+            (false, false) => a == b || (self.is_padding(mine) && other.is_padding(theirs)),
             _ => false,
         }
     }
-}
-
-/// How many words a text has, counting each character of a script without spaces.
-pub fn count_words(text: &str) -> usize {
-    let mut rest = text;
-    let mut words = 0;
-    while !rest.is_empty() {
-        let (length, is_word) = token_length(rest);
-        words += usize::from(is_word);
-        rest = &rest[length..];
-    }
-    words
 }

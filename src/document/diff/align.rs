@@ -1,15 +1,17 @@
 //! Linking the blocks of two texts.
 
 use super::chain::unique_pairs;
+use super::common::{Spans, common};
 use super::pairing::pair_up;
-use super::sections::{Spans, match_sections};
+use super::sections::match_sections;
 use super::{Link, Move, Relation};
 use crate::document::{Document, Kind};
-use similar::{Algorithm, DiffOp, capture_diff_slices};
 use std::ops::Range;
 
 /// A shorter block that turns up elsewhere is more likely a coincidence than a move.
 const MIN_MOVED_BYTES: usize = 16;
+/// How far from a block its twin is looked for. Without a limit, many identical blocks would take quadratic time.
+const TWIN_REACH: usize = 32;
 
 /// The blocks between two matches, which have no equal on the other side.
 pub struct Hunk {
@@ -37,8 +39,7 @@ fn outside(count: usize, ranges: impl Iterator<Item = Range<usize>>) -> Vec<usiz
 }
 
 pub(super) fn align(old: &Document, new: &Document) -> (Vec<Link>, Vec<Move>) {
-    let keys = |document: &Document| document.blocks.iter().map(|block| document.key(block)).collect::<Vec<_>>();
-    let (old_keys, new_keys) = (keys(old), keys(new));
+    let (old_keys, new_keys) = (old.keys(), new.keys());
     let matched = match_sections((old, &old_keys), (new, &new_keys));
     let old_rest = outside(old_keys.len(), matched.moved.iter().map(|spans| spans.0.clone()));
     let new_rest = outside(new_keys.len(), matched.moved.iter().map(|spans| spans.1.clone()));
@@ -72,8 +73,9 @@ fn settle_twins(pairs: &mut [(usize, usize)], old: &[u64], new: &[u64]) {
         let to = pairs.get(n + 1).copied().unwrap_or((old.len(), new.len()));
         let (i, j) = pairs[n];
         let skew = |&(i, j): &(usize, usize)| (i - from.0).abs_diff(j - from.1) + (to.0 - i).abs_diff(to.1 - j);
-        let old_twins = (from.0..to.0).filter(|&twin| old[twin] == old[i]).map(|twin| (twin, j));
-        let new_twins = (from.1..to.1).filter(|&twin| new[twin] == new[j]).map(|twin| (i, twin));
+        let near = |at: usize, from: usize, to: usize| from.max(at.saturating_sub(TWIN_REACH))..to.min(at + TWIN_REACH);
+        let old_twins = near(i, from.0, to.0).filter(|&twin| old[twin] == old[i]).map(|twin| (twin, j));
+        let new_twins = near(j, from.1, to.1).filter(|&twin| new[twin] == new[j]).map(|twin| (i, twin));
         pairs[n] = [(i, j)].into_iter().chain(old_twins).chain(new_twins).min_by_key(skew).unwrap_or((i, j));
     }
 }
@@ -86,12 +88,7 @@ impl Aligner<'_> {
         if old_keys == new_keys {
             return old.iter().zip(new).for_each(|(&i, &j)| self.link(i, j, moved));
         }
-        let mut pairs = Vec::new();
-        for op in capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys) {
-            if let DiffOp::Equal { old_index, new_index, len } = op {
-                pairs.extend((0..len).map(|n| (old_index + n, new_index + n)));
-            }
-        }
+        let mut pairs = common(&old_keys, &new_keys, 1);
         settle_twins(&mut pairs, &old_keys, &new_keys);
         let mut from = (0, 0);
         for (i, j) in pairs.into_iter().chain([(old.len(), new.len())]) {
@@ -108,7 +105,7 @@ impl Aligner<'_> {
 
     fn link(&mut self, i: usize, j: usize, moved: Option<usize>) {
         let (before, after) = (&self.old.blocks[i], &self.new.blocks[j]);
-        let same = before.shape == after.shape && self.old.lines(before.lines()) == self.new.lines(after.lines());
+        let same = before.form() == after.form() && self.old.lines(before.lines()) == self.new.lines(after.lines());
         if same
             && let Some(last) = self.links.last_mut()
             && (last.relation, last.moved, last.old.end, last.new.end) == (Relation::Same, moved, i, j)

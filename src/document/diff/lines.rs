@@ -2,7 +2,7 @@
 
 use super::word_diff::{WordDiff, bytes};
 use super::{Alignment, Link, Relation};
-use crate::document::{Document, words::Token, words::count_words};
+use crate::document::{Document, words::Token};
 use serde::Serialize;
 use std::{ops::Range, sync::Arc};
 
@@ -175,6 +175,10 @@ impl Diff {
             self.changes.push(Change { old: bytes(&words.old, &from), new: bytes(&words.new, &to) });
         }
         self.reflowed += usize::from(first_change == self.changes.len());
+        // In code a line break is content, so each line that was broken elsewhere is shown.
+        if alignment.is_rebroken(link) {
+            before.iter_mut().chain(&mut after).for_each(|usage| usage.changed = true);
+        }
         for &(i, j) in &words.pairs {
             let (i, j) = (old_lines[i], new_lines[j]);
             before[i].partners = Some((before[i].partners.map_or(j, |p| p.0), j));
@@ -280,8 +284,7 @@ impl Diff {
     }
 
     pub fn stats(&self) -> Stats {
-        let words =
-            |side| self.changes.iter().map(|c| count_words(&self.document(side).text[c.on(side).clone()])).sum();
+        let words = |side| self.changes.iter().map(|c| self.document(side).count_words(c.on(side).clone())).sum();
         let lines = |kind| self.lines.iter().filter(|line| line.kind == kind).count();
         Stats {
             words_added: words(Side::New),

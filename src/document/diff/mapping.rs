@@ -23,6 +23,12 @@ fn hull(a: Option<Range<usize>>, b: Range<usize>) -> Option<Range<usize>> {
     Some(a.map_or(b.clone(), |a| a.start.min(b.start)..a.end.max(b.end)))
 }
 
+/// The part of `span` that is within `old`, in a copy of those bytes at `new`.
+fn shifted(span: &Range<usize>, old: &Range<usize>, new: &Range<usize>) -> Range<usize> {
+    let shift = |offset: usize| offset.clamp(old.start, old.end) - old.start + new.start;
+    shift(span.start)..shift(span.end)
+}
+
 impl Alignment {
     pub fn map(&self, span: Range<usize>) -> Mapped {
         let old_span = |at: usize| self.old.block_span(&self.links[at].old);
@@ -47,13 +53,10 @@ impl Alignment {
     fn map_in(&self, link: &Link, span: &Range<usize>) -> Mapped {
         let (old, new) = (self.old.block_span(&link.old), self.new.block_span(&link.new));
         match link.relation {
-            Relation::Same => {
-                let shift = |offset: usize| offset.clamp(old.start, old.end) - old.start + new.start;
-                Mapped { fate: Fate::Kept, span: shift(span.start)..shift(span.end) }
-            }
+            Relation::Same => Mapped { fate: Fate::Kept, span: shifted(span, &old, &new) },
             Relation::Edited => self.map_words(link, span),
             Relation::Removed | Relation::Added => {
-                let at = new.start.saturating_sub(1);
+                let at = new.start - usize::from(self.new.text[..new.start].ends_with('\n'));
                 Mapped { fate: Fate::Gone, span: at..at }
             }
         }
@@ -64,12 +67,19 @@ impl Alignment {
         let first =
             words.old.partition_point(|token| token.span().end <= span.start && token.span().start < span.start);
         let mine = first..words.old.partition_point(|token| token.span().start < span.end).max(first);
-        let kept = words.pairs.iter().filter(|(i, _)| mine.contains(i) && !words.old[*i].span().is_empty());
-        let mut mapped = kept.fold(None, |all, &(_, j)| hull(all, words.new[j].span()));
+        let pair_at = |token: usize| words.pairs.partition_point(|&(i, _)| i < token);
+        let pairs = pair_at(mine.start)..pair_at(mine.end);
+        let follow = |&(i, j): &(usize, usize)| {
+            let (old, new) = (words.old[i].span(), words.new[j].span());
+            // A token can be a whole line, of which the span has only a part.
+            if old.len() == new.len() { shifted(span, &old, &new) } else { new }
+        };
+        let kept = words.pairs[pairs.clone()].iter().filter(|(i, _)| !words.old[*i].span().is_empty());
+        let mut mapped = kept.map(follow).fold(None, hull);
         // Words added at the end of a commented line belong to it; beside a commented phrase, they do not.
         let to_line_end = matches!(self.old.text.as_bytes().get(span.end), None | Some(b'\n'));
         let (mut changed, mut place) = (false, self.new.block_span(&link.new).start);
-        for (from, to) in words.changes() {
+        for (from, to) in words.changes_around(pairs) {
             let inside = from.start < mine.end && mine.start < from.end;
             if inside || (from.is_empty() && to_line_end && from.start == mine.end) {
                 let replacement = bytes(&words.new, &to);

@@ -4,6 +4,7 @@
 
 mod align;
 mod chain;
+mod common;
 mod lines;
 mod mapping;
 mod pairing;
@@ -16,7 +17,9 @@ pub use mapping::{Fate, Mapped};
 pub use unified::{LineEdit, line_edits, unified};
 
 use super::Document;
-use std::{ops::Range, sync::Arc};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Relation {
@@ -54,6 +57,8 @@ pub struct Alignment {
     links: Vec<Link>,
     /// The indices of the links that have old blocks, in the order of the old text.
     by_old: Vec<usize>,
+    /// The words of long links, by their first old block, so that each comment does not compare them again.
+    compared: Mutex<FxHashMap<usize, Arc<word_diff::WordDiff>>>,
 }
 
 impl Alignment {
@@ -61,7 +66,7 @@ impl Alignment {
         let (links, moves) = align::align(&old, &new);
         let mut by_old: Vec<usize> = (0..links.len()).filter(|&at| !links[at].old.is_empty()).collect();
         by_old.sort_by_key(|&at| links[at].old.start);
-        Alignment { old, new, moves, links, by_old }
+        Alignment { old, new, moves, links, by_old, compared: Mutex::default() }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::align::Hunk;
 use super::chain::{heaviest_chain, unique_pairs};
-use super::sections::Spans;
+use super::common::Spans;
 use super::{Link, Relation};
-use crate::document::{Document, Kind, words::Gap};
+use crate::document::{Document, Kind, words::Gap, words::Token};
 use std::ops::Range;
 
 /// The share of words that two blocks must have in common to be one block reworded.
@@ -17,10 +17,14 @@ pub struct Bag(Vec<u32>);
 
 impl Bag {
     pub fn of(document: &Document, blocks: Range<usize>) -> Bag {
-        let tokens = document.tokens(blocks);
-        let has_words = tokens.iter().any(|token| token.is_word);
-        let telling = tokens.iter().filter(|token| token.gap != Gap::Start && (token.is_word || !has_words));
-        let mut hashes: Vec<u32> = telling.map(|token| token.hash as u32).collect();
+        let (mut words, mut signs) = (Vec::with_capacity(16), Vec::new());
+        let take = |token: Token| match token.is_word {
+            true => words.push(token.hash),
+            false if words.is_empty() && token.gap != Gap::Start => signs.push(token.hash),
+            false => {}
+        };
+        document.tokens(blocks, |_| None, take);
+        let mut hashes = if words.is_empty() { signs } else { words };
         hashes.sort_unstable();
         Bag(hashes)
     }
@@ -138,10 +142,26 @@ fn relatives(old: &Blocks, new: &Blocks) -> Vec<Spans> {
     groups
 }
 
+/// Whether a hunk is lines of code that differ only in where they break, as prose in a fence does when re-wrapped.
+fn only_breaks_differ(old: &Document, new: &Document, hunk: &Hunk) -> bool {
+    fn words<'a>(document: &'a Document, blocks: &[usize]) -> impl Iterator<Item = &'a str> {
+        blocks.iter().flat_map(|&at| document.lines(document.blocks[at].lines()).split_ascii_whitespace())
+    }
+    let is_code = |document: &Document, blocks: &[usize]| {
+        blocks.is_sorted_by(|a, b| a + 1 == *b) && blocks.iter().all(|&at| document.blocks[at].shape.kind == Kind::Code)
+    };
+    is_code(old, &hunk.old)
+        && is_code(new, &hunk.new)
+        && words(old, &hunk.old).eq(words(new, &hunk.new))
+        && hunk.old.iter().zip(&hunk.new).any(|(&i, &j)| words(old, &[i]).ne(words(new, &[j])))
+}
+
 pub(super) fn pair_up(old: &Document, new: &Document, hunk: &Hunk, links: &mut Vec<Link>) {
-    let groups = match hunk.old.is_empty() || hunk.new.is_empty() {
-        true => Vec::new(),
-        false => relatives(&Blocks::new(old, &hunk.old), &Blocks::new(new, &hunk.new)),
+    let groups = match (&hunk.old[..], &hunk.new[..]) {
+        ([], _) | (_, []) => Vec::new(),
+        (&[i], &[j]) if old.blocks[i].shape.kind == new.blocks[j].shape.kind => vec![(0..1, 0..1)],
+        (before, after) if only_breaks_differ(old, new, hunk) => vec![(0..before.len(), 0..after.len())],
+        (before, after) => relatives(&Blocks::new(old, before), &Blocks::new(new, after)),
     };
     let runs = |blocks: &[usize]| -> Vec<Range<usize>> {
         blocks.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect()

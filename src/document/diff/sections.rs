@@ -1,6 +1,7 @@
 //! Matching the sections of two texts, to find which stayed in order and which moved.
 
 use super::chain::{heaviest_chain, unique_pairs};
+use super::common::Spans;
 use super::pairing::Bag;
 use crate::document::{Document, Kind};
 use rustc_hash::FxBuildHasher;
@@ -35,9 +36,6 @@ fn sections(document: &Document, keys: &[u64]) -> Vec<Section> {
     };
     heads.iter().enumerate().map(section).collect()
 }
-
-/// Ranges of blocks, old and new.
-pub type Spans = (Range<usize>, Range<usize>);
 
 #[derive(Default)]
 pub struct Matched {

@@ -1,14 +1,33 @@
 //! Exact, line-by-line comparisons: for `patch`, and for telling an agent what a reviewer typed.
 
+use super::common::{common, gaps};
 use crate::document::Document;
 use serde::Serialize;
-use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, group_diff_ops, udiff::UnifiedHunkHeader};
+use similar::{DiffOp, DiffTag, group_diff_ops, udiff::UnifiedHunkHeader};
 use std::fmt::Write;
 
 /// The library's own line splitter also breaks at a lone CR, which `patch` does not.
 fn line_ops(old: &str, new: &str) -> Vec<DiffOp> {
     let (old, new): (Vec<_>, Vec<_>) = (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
-    capture_diff_slices(Algorithm::Myers, &old, &new)
+    let (mut ops, mut at) = (Vec::new(), (0, 0));
+    let equal = |(old_index, new_index), end| DiffOp::Equal { old_index, new_index, len: end - old_index };
+    for (from, to) in gaps(at, &common(&old, &new, 1), (old.len(), new.len())) {
+        ops.extend((at.0 < from.start).then(|| equal(at, from.start)));
+        ops.push(DiffOp::Replace {
+            old_index: from.start,
+            old_len: from.len(),
+            new_index: to.start,
+            new_len: to.len(),
+        });
+        at = (from.end, to.end);
+    }
+    ops.extend((at.0 < old.len()).then(|| equal(at, old.len())));
+    ops
+}
+
+fn patch_line<'a>(sign: &'a str, document: &'a Document, line: usize) -> [&'a str; 3] {
+    let is_open = line + 1 == document.line_count() && !document.text.ends_with('\n');
+    [sign, document.line(line), if is_open { "\n\\ No newline at end of file\n" } else { "\n" }]
 }
 
 /// A unified diff, empty if the texts are equal.
@@ -21,8 +40,8 @@ pub fn unified(old: &Document, new: &Document, old_name: &str, new_name: &str) -
         _ = writeln!(patch, "{}", UnifiedHunkHeader::new(&hunk));
         for (tag, from, to) in hunk.iter().map(DiffOp::as_tag_tuple) {
             let sign = if tag == DiffTag::Equal { " " } else { "-" };
-            patch.extend(from.flat_map(|line| [sign, old.line(line), "\n"]));
-            patch.extend(to.filter(|_| tag != DiffTag::Equal).flat_map(|line| ["+", new.line(line), "\n"]));
+            patch.extend(from.flat_map(|line| patch_line(sign, old, line)));
+            patch.extend(to.filter(|_| tag != DiffTag::Equal).flat_map(|line| patch_line("+", new, line)));
         }
     }
     patch

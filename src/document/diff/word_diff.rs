@@ -1,9 +1,17 @@
 //! Comparing the words of blocks that are relatives.
 
+use super::common::{Pair, Spans, common, gaps};
 use super::{Alignment, Link};
 use crate::document::words::{Gap, Token};
-use similar::{Algorithm, DiffOp, capture_diff_slices};
-use std::ops::Range;
+use crate::document::{Document, Kind};
+use rustc_hash::FxBuildHasher;
+use std::sync::{Arc, PoisonError};
+use std::{hash::BuildHasher, ops::Range};
+
+/// From this size, a link's comparison is kept, and the lines that plainly did not change are not split into words.
+const LONG_BYTES: usize = 4 << 10;
+/// This many tokens in a row seldom match by chance.
+const TELLING_TOKENS: usize = 4;
 
 pub struct WordDiff {
     pub old: Vec<Token>,
@@ -23,29 +31,78 @@ pub fn bytes(tokens: &[Token], run: &Range<usize>) -> Range<usize> {
 }
 
 impl Alignment {
-    pub(super) fn words(&self, link: &Link) -> WordDiff {
-        let (old, new) = (self.old.tokens(link.old.clone()), self.new.tokens(link.new.clone()));
-        let hashes = |tokens: &[Token]| tokens.iter().map(|token| token.hash).collect::<Vec<_>>();
-        let mut pairs = Vec::new();
-        for op in capture_diff_slices(Algorithm::Myers, &hashes(&old), &hashes(&new)) {
-            if let DiffOp::Equal { old_index, new_index, len } = op {
-                pairs.extend((0..len).map(|n| (old_index + n, new_index + n)));
-            }
+    pub(super) fn words(&self, link: &Link) -> Arc<WordDiff> {
+        if self.old.block_span(&link.old).len().max(self.new.block_span(&link.new).len()) < LONG_BYTES {
+            return Arc::new(self.compare_words(link, &[vec![], vec![]]));
         }
+        let mut compared = self.compared.lock().unwrap_or_else(PoisonError::into_inner);
+        let compare = || Arc::new(self.compare_words(link, &self.settled_lines(link)));
+        compared.entry(link.old.start).or_insert_with(compare).clone()
+    }
+
+    /// For each line that is unchanged, like its neighbours, a hash that only its twin on the other side shares.
+    fn settled_lines(&self, link: &Link) -> [Vec<Option<u32>>; 2] {
+        let old: Vec<_> = self.old.block_lines(&link.old).map(|line| self.old.line(line)).collect();
+        let new: Vec<_> = self.new.block_lines(&link.new).map(|line| self.new.line(line)).collect();
+        let mut settled = [vec![None; old.len()], vec![None; new.len()]];
+        for three in common(&old, &new, 1).windows(3).filter(|three| three.is_sorted_by(adjacent)) {
+            let ((i, j), hash) = (three[1], Some(FxBuildHasher.hash_one(three[1]) as u32));
+            (settled[0][i], settled[1][j]) = (hash, hash);
+        }
+        settled
+    }
+
+    fn compare_words(&self, link: &Link, settled: &[Vec<Option<u32>>; 2]) -> WordDiff {
+        let tokens = |document: &Document, blocks: &Range<usize>, settled: &[Option<u32>]| {
+            let (first, mut tokens) = (document.block_lines(blocks).start, Vec::with_capacity(32));
+            document.tokens(blocks.clone(), |line| *settled.get(line - first)?, |token| tokens.push(token));
+            tokens
+        };
+        let (old, new) = (tokens(&self.old, &link.old, &settled[0]), tokens(&self.new, &link.new, &settled[1]));
+        let hashes = |tokens: &[Token]| tokens.iter().map(|token| token.hash).collect::<Vec<_>>();
+        let is_rebroken = self.is_rebroken(link);
+        let mut pairs = match is_rebroken {
+            true => self.pair_around_breaks(&old, &new),
+            false => common(&hashes(&old), &hashes(&new), TELLING_TOKENS),
+        };
         pairs.retain(|&(i, j)| self.old.same_token(&old[i], &self.new, &new[j]));
         let mut diff = WordDiff { old, new, pairs };
-        diff.show_spacing();
-        diff.drop_coincidences();
+        if !is_rebroken {
+            diff.show_spacing();
+            diff.drop_coincidences();
+        }
         diff
+    }
+
+    /// Lines of code are only ever linked several at a time when they hold the same words, broken elsewhere.
+    pub(super) fn is_rebroken(&self, link: &Link) -> bool {
+        link.old.len() + link.new.len() > 2 && self.old.blocks[link.old.start].shape.kind == Kind::Code
+    }
+
+    /// Pairs the same words in order, so that only white space is left to differ.
+    fn pair_around_breaks(&self, old: &[Token], new: &[Token]) -> Vec<Pair> {
+        let solid = |document: &Document, tokens: &[Token]| -> Vec<usize> {
+            (0..tokens.len()).filter(|&at| !document.text[tokens[at].span()].trim_ascii().is_empty()).collect()
+        };
+        let words: Vec<_> = solid(&self.old, old).into_iter().zip(solid(&self.new, new)).collect();
+        let spaces = gaps((0, 0), &words, (old.len(), new.len())).flat_map(|(from, to)| from.zip(to));
+        let mut pairs: Vec<_> = spaces.chain(words.iter().copied()).collect();
+        pairs.sort_unstable();
+        pairs
     }
 }
 
 impl WordDiff {
     /// The runs of tokens that differ, old and new. Either can be empty.
-    pub fn changes(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
-        let starts = [(0, 0)].into_iter().chain(self.pairs.iter().map(|&(i, j)| (i + 1, j + 1)));
-        let ends = self.pairs.iter().copied().chain([(self.old.len(), self.new.len())]);
-        starts.zip(ends).filter(|(from, to)| from != to).map(|(from, to)| (from.0..to.0, from.1..to.1))
+    pub fn changes(&self) -> impl Iterator<Item = Spans> {
+        self.changes_around(0..self.pairs.len())
+    }
+
+    /// The changes before, among and after some of the pairs.
+    pub fn changes_around(&self, pairs: Range<usize>) -> impl Iterator<Item = Spans> {
+        let from = self.pairs[..pairs.start].last().map_or((0, 0), |&(i, j)| (i + 1, j + 1));
+        let to = self.pairs.get(pairs.end).copied().unwrap_or((self.old.len(), self.new.len()));
+        gaps(from, &self.pairs[pairs], to)
     }
 
     /// A space that came or went, or a block that starts somewhere else, has no bytes of its own to mark, so the
@@ -86,6 +143,8 @@ impl WordDiff {
             let is_start = run.iter().any(|&(i, _)| self.old[i].gap == Gap::Start);
             !is_start && run.len() <= 3 && words <= 2 && before.min(after) > words && before + after > 3 * words + 1
         };
-        self.pairs = (0..runs.len()).filter(|&n| n == 0 || !is_chance(n)).flat_map(|n| runs[n]).copied().collect();
+        let chance: Vec<_> = (1..runs.len()).filter(|&n| is_chance(n)).flat_map(|n| runs[n]).copied().collect();
+        let mut chance = chance.iter().peekable();
+        self.pairs.retain(|pair| chance.next_if_eq(&pair).is_none());
     }
 }
