@@ -1,6 +1,6 @@
 //! Structure within a block, worked out only for what is on screen.
 
-use super::{Document, parse::OPTIONS};
+use super::{Document, doubt::margin, parse::OPTIONS};
 use pulldown_cmark::{Event, Parser, Tag};
 use std::ops::Range;
 
@@ -44,7 +44,7 @@ pub fn inline_styles(document: &Document, lines: Range<usize>) -> Vec<(Range<usi
 /// For each line of a table, the offset within the line at which each cell ends.
 pub fn cell_ends(document: &Document, table: Range<usize>) -> Vec<Vec<usize>> {
     let rows: Vec<&str> = table.map(|line| document.line(line)).collect();
-    let bare = |row: &str| row.trim_start_matches([' ', '\t', '>']).len();
+    let bare = |row: &str| row.len() - margin(row).len();
     let text: String = rows.iter().flat_map(|row| [&row[row.len() - bare(row)..], "\n"]).collect();
     let mut ends = vec![Vec::new(); rows.len()];
     let (mut row, mut row_start) = (0, 0);

@@ -1,6 +1,7 @@
 //! A plan's text: its lines, outline and tasks, and what changed between two texts. No I/O.
 
 pub mod diff;
+mod doubt;
 mod inline;
 mod input;
 mod parse;

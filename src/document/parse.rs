@@ -1,6 +1,6 @@
 //! Reading a text's structure from pulldown-cmark's events.
 
-use super::{Block, CodeBlock, Document, Heading, Kind, MAX_NESTING, Shape, Task};
+use super::{Block, CodeBlock, Document, Heading, Kind, MAX_NESTING, Shape, Task, doubt};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use std::ops::Range;
 
@@ -23,17 +23,6 @@ fn front_matter(text: &str) -> usize {
     }
 }
 
-/// Whether a paragraph's white space could count for more than it seems to. A stray CR ends a line for the parser
-/// alone, and Markdown renderers disagree on which rows of dashes and bars make a table.
-fn is_ambiguous(prose: &str) -> bool {
-    let is_rule = |rest: &[u8]| {
-        let signs = &rest[..rest.iter().take_while(|b| b" \t>|:-".contains(b)).count()];
-        signs.contains(&b'-') && rest.get(signs.len()).is_none_or(|&b| b == b'\n')
-    };
-    let bytes = prose.as_bytes();
-    memchr::memchr2_iter(b'\r', b'\n', bytes).any(|at| bytes[at] == b'\r' || is_rule(&bytes[at + 1..]))
-}
-
 #[derive(Default)]
 struct Reader {
     document: Document,
@@ -49,8 +38,6 @@ struct Reader {
     inside: bool,
     /// The last event was the end of a quote.
     after_quote: bool,
-    /// A line of the prose starts with a `>` that is text, and must not be passed over as a quote's margin.
-    false_margin: bool,
     /// For the next block.
     reopens: bool,
 }
@@ -206,9 +193,6 @@ impl Reader {
             Event::Code(_) | Event::InlineHtml(_) if text[span.clone()].contains([' ', '\t', '\n']) => {
                 self.keep_spaces(&span);
             }
-            Event::Text(words) if !self.inside && self.quotes > 0 && words.starts_with('>') => {
-                self.false_margin |= text[..span.start].trim_end_matches([' ', '\t', '>']).ends_with('\n');
-            }
             Event::Text(_)
                 if self.inside && self.document.blocks.last().is_some_and(|b| b.shape.kind == Kind::Code) =>
             {
@@ -237,8 +221,7 @@ impl Reader {
 
     fn end_prose(&mut self, text: &str) {
         if let Some(span) = self.prose.take() {
-            let kind = if std::mem::take(&mut self.false_margin) { Kind::Other } else { Kind::Prose };
-            self.push(text, span, kind);
+            self.push(text, span, Kind::Prose);
         }
     }
 
@@ -258,12 +241,19 @@ impl Reader {
         let end = self.line_from(first, last) + 1;
         self.fill(text, first);
         let source = &text[self.document.starts[first] as usize..self.document.starts[end] as usize];
-        let kind = if kind == Kind::Prose && is_ambiguous(source) { Kind::Other } else { kind };
+        let kind = if kind == Kind::Prose && doubt::about_prose(source, self.quotes > 0) { Kind::Other } else { kind };
+        let margin = doubt::margin(source).len();
         match kind {
             Kind::Prose | Kind::Heading(_) => self.block(first..end, kind),
             _ => (first..end).for_each(|line| {
                 let is_rule = kind == Kind::TableRow && line == first + 1;
-                self.block(line..line + 1, if is_rule { Kind::TableRule } else { kind });
+                let row = &text[self.document.starts[line] as usize..];
+                let kind = match kind {
+                    Kind::TableRow if doubt::about_row(row, margin) => Kind::Other,
+                    _ if is_rule => Kind::TableRule,
+                    _ => kind,
+                };
+                self.block(line..line + 1, kind);
             }),
         }
         self.next_line = end;

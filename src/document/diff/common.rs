@@ -73,18 +73,16 @@ impl<T: Hash + Ord> Matcher<'_, T> {
         let (from, to) = ((old.start + head, new.start + head), (old.end - tail, new.end - tail));
         self.pairs.extend((old.start..from.0).zip(new.start..));
         let first = self.pairs.len();
-        match may_anchor {
-            _ if before.is_empty() || after.is_empty() => {}
-            true if before.len().max(after.len()) > WINDOW => {
-                let mut next = from;
-                for (i, j) in anchors(before, after, self.telling).into_iter().map(|(i, j)| (from.0 + i, from.1 + j)) {
-                    self.stretch((next.0..i, next.1..j), false);
-                    self.pairs.push((i, j));
-                    next = (i + 1, j + 1);
-                }
-                self.stretch((next.0..to.0, next.1..to.1), false);
+        if may_anchor && before.len().max(after.len()) > WINDOW && !before.is_empty() && !after.is_empty() {
+            let mut next = from;
+            for (i, j) in anchors(before, after, self.telling).into_iter().map(|(i, j)| (from.0 + i, from.1 + j)) {
+                self.stretch((next.0..i, next.1..j), false);
+                self.pairs.push((i, j));
+                next = (i + 1, j + 1);
             }
-            _ => self.walk(from, to),
+            self.stretch((next.0..to.0, next.1..to.1), false);
+        } else {
+            self.walk(from, to);
         }
         // Among repeated items many answers are equally long. The one that leaves each in its place is the likeliest.
         let in_place = (from.0..to.0).zip(from.1..to.1).filter(|&(i, j)| self.old[i] == self.new[j]);

@@ -1,6 +1,6 @@
 //! A diff of meaning. Sections are matched first, then blocks, then the words of the blocks that differ.
 //!
-//! Wrapping and the blank lines between blocks are the only things that it passes over.
+//! It passes over only white space that does not render: wrapping, padding, and the blank lines between blocks.
 
 mod align;
 mod chain;

@@ -1,0 +1,25 @@
+//! Blocks whose white space may count for more than it seems to. They are compared exactly, like code.
+
+/// The indent and quote marks that a line starts with.
+pub fn margin(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t', '>']).len()]
+}
+
+/// A stray CR ends a line for the parser alone; renderers disagree on which rows of dashes make a table; and a `>`
+/// that is out of line with the first line's can be text.
+pub fn about_prose(lines: &str, in_quote: bool) -> bool {
+    let is_rule = |rest: &str| {
+        let after = rest.trim_start_matches([' ', '\t', '>', '|', ':', '-']);
+        rest[..rest.len() - after.len()].contains('-') && after.chars().next().is_none_or(|c| c == '\n')
+    };
+    let is_astray = |rest: &str| margin(rest).rfind('>').is_some_and(|at| lines.as_bytes()[at] != b'>');
+    memchr::memchr2_iter(b'\r', b'\n', lines.as_bytes()).any(|at| {
+        let rest = &lines[at + 1..];
+        lines.as_bytes()[at] == b'\r' || is_rule(rest) || (in_quote && is_astray(rest))
+    })
+}
+
+/// Some renderers end a table at a row that is indented further than its header, and read the row as code.
+pub fn about_row(row: &str, header_margin: usize) -> bool {
+    margin(row).contains('\t') || margin(row).len() >= header_margin + 4
+}
