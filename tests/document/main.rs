@@ -1,0 +1,10 @@
+//! The document model and the diff of meaning: examples, and properties over generated Markdown.
+
+mod diff_examples;
+mod generate;
+mod mapping;
+mod meaning;
+mod quiet;
+mod reading;
+mod support;
+mod unified;
