@@ -4,11 +4,14 @@
 
 pub mod agent;
 pub mod app;
+pub mod cli;
 pub mod config;
 pub mod document;
+pub mod editor;
 pub mod git;
 pub mod plan;
 pub mod problem;
 pub mod review;
 pub mod store;
 pub mod text;
+pub mod tui;

@@ -25,19 +25,19 @@ pub fn mark(c: char) -> Option<String> {
     }
 }
 
+/// None if no character has a mark.
+fn replace_marked(text: &str, replacement: impl Fn(char) -> String) -> Option<String> {
+    let (mut replaced, mut from) = (String::new(), 0);
+    for (at, c) in text.char_indices().filter(|&(_, c)| !(' '..='~').contains(&c) && mark(c).is_some()) {
+        replaced.extend([&text[from..at], &replacement(c)]);
+        from = at + c.len_utf8();
+    }
+    (from > 0).then(|| replaced + &text[from..])
+}
+
 /// `text` with every such character replaced by its mark.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(|c| mark(c).is_some()) {
-        return Cow::Borrowed(text);
-    }
-    let mut shown = String::with_capacity(text.len() + 16);
-    for c in text.chars() {
-        match mark(c) {
-            Some(mark) => shown.push_str(&mark),
-            None => shown.push(c),
-        }
-    }
-    Cow::Owned(shown)
+    replace_marked(text, |c| mark(c).unwrap_or_default()).map_or(Cow::Borrowed(text), Cow::Owned)
 }
 
 /// A visible, single line of at most `limit` characters as a reader counts them.
@@ -96,4 +96,11 @@ impl Needle {
         lines.dedup();
         lines
     }
+}
+
+/// JSON on one line. The library leaves bidi and other invisible characters raw, for a terminal to obey.
+pub fn safe_json(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    let escape = |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
+    let json = serde_json::to_string(value)?;
+    Ok(replace_marked(&json, escape).unwrap_or(json))
 }

@@ -35,6 +35,34 @@ pub struct Captured {
     pub undone: Vec<LineEdit>,
 }
 
+impl Captured {
+    /// What to tell whoever captured it.
+    pub fn describe(&self) -> String {
+        let (id, name) = (&self.id, self.version.name());
+        let mut lines = vec![match self.created {
+            true => format!("Captured {id} {name}: {}", self.version.title),
+            false => format!("Nothing to store: {id} {name} already has this text."),
+        }];
+        lines.extend(self.untouched.iter().map(|thread| {
+            let place = thread.lines().map_or(String::new(), |lines| format!(" ({lines})"));
+            let answered = if thread.is_answered() { ", which you answered" } else { "" };
+            format!(
+                "Untouched: the text under comment {}{place}{answered}: {}",
+                thread.id,
+                one_line(&thread.request(), 100)
+            )
+        }));
+        lines.extend(self.undone.iter().map(|edit| {
+            format!(
+                "Undone: this version undid the reviewer's edit {}. Put it back, and capture again.",
+                edit.describe()
+            )
+        }));
+        lines.push(format!("To review it, run: planx {id} {name}"));
+        lines.join("\n")
+    }
+}
+
 fn check_word(what: &str, word: &str) -> Result<()> {
     if word.is_empty() || word.len() > 200 || one_line(word, 200) != word {
         return Err(usage(format!("the {what} `{}` is not one short line of text", one_line(word, 60)), "correct it"));

@@ -47,6 +47,14 @@ pub struct Exit {
     pub obstacle: Option<Obstacle>,
 }
 
+/// Stores a custom command, or clears it if it is blank.
+pub fn set_default(errand: Errand, command: &str) -> Result<()> {
+    if !command.trim().is_empty() {
+        custom::argv(command, errand, "ID", "v1")?;
+    }
+    Config::set(&format!("{}_command", errand.name()), command)
+}
+
 impl Exit {
     fn launching(route: Route, errand: Errand, label: String, launch: Result<Launch, String>, is_asked: bool) -> Exit {
         let obstacle = match &launch {
@@ -76,7 +84,7 @@ impl Exit {
         if self.route == Route::Custom
             && let Some(command) = custom::default_from(line, self.errand, plan.id.as_str(), version)
         {
-            Config::set(&format!("{}_command", self.errand.name()), &command)?;
+            set_default(self.errand, &command)?;
         }
         Ok(Exit { line: line.into(), ..exit })
     }

@@ -20,6 +20,16 @@ pub struct Listed {
     pub is_unseen: bool,
 }
 
+pub const NO_PLANS: &str = "No plans yet. Run `planx add-skills`, then ask your agent for one with `/planx TASK`; \
+                            or store a file with `planx capture FILE`.";
+
+impl Listed {
+    /// What to say after the title.
+    pub fn remarks(&self) -> String {
+        String::new()
+    }
+}
+
 impl App {
     /// Also returns an error for each plan that cannot be opened.
     pub fn list(&self, filter: Filter) -> Result<(Vec<Listed>, Vec<anyhow::Error>)> {

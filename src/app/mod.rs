@@ -19,8 +19,8 @@ pub use comments::Remark;
 pub use compare::Comparison;
 pub use demo::demo;
 pub use files::read_input;
-pub use handoff::{Exit, Obstacle, Route};
-pub use listing::{Filter, Listed};
+pub use handoff::{Exit, Obstacle, Route, set_default};
+pub use listing::{Filter, Listed, NO_PLANS};
 pub use search::Hit;
 pub use session::{News, Session};
 

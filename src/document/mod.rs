@@ -2,6 +2,7 @@
 
 pub mod diff;
 mod doubt;
+pub mod highlight;
 mod inline;
 mod input;
 mod parse;

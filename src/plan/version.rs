@@ -56,6 +56,18 @@ impl Version {
         ![HUMAN, REWIND].contains(&self.origin.source.as_str())
     }
 
+    /// Who made it, on which branch, and their note, as one safe line.
+    pub fn describe(&self) -> String {
+        let person = super::Actor::name_in(&self.author);
+        let who = match self.origin.source.as_str() {
+            HUMAN => format!("edited by {person}"),
+            REWIND | UNKNOWN => person.into(),
+            agent => agent.into(),
+        };
+        let parts = [who.as_str(), self.branch.as_deref().unwrap_or(""), &self.note];
+        crate::text::one_line(&parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · "), 100)
+    }
+
     pub fn rank(&self) -> (u32, ObjectId) {
         (self.number, self.commit)
     }

@@ -53,6 +53,10 @@ pub struct Sheet {
     positions: Vec<u32>,
     /// Each placed thread after the index of the diff line that it goes under, ascending.
     anchors: Vec<(usize, usize)>,
+    /// How far above its anchor any thread's words begin.
+    reach: usize,
+    /// The lines of the new text that moved, ascending.
+    moved: Vec<Range<usize>>,
 }
 
 /// What the row that announces a move says.
@@ -68,7 +72,9 @@ impl Sheet {
     pub fn new(diff: Diff) -> Sheet {
         let has_new = |at: &u32| diff.lines[*at as usize].line(Side::New).is_some();
         let positions = (0..diff.lines.len() as u32).filter(has_new).collect();
-        Sheet { diff, threads: Vec::new(), positions, anchors: Vec::new() }
+        let mut moved: Vec<_> = diff.alignment.moves.iter().map(|moved| moved.new.clone()).collect();
+        moved.sort_by_key(|lines| lines.start);
+        Sheet { diff, threads: Vec::new(), positions, anchors: Vec::new(), reach: 0, moved }
     }
 
     pub fn document(&self) -> &Arc<Document> {
@@ -88,6 +94,8 @@ impl Sheet {
         self.threads = threads;
         self.anchors = (0..self.threads.len()).filter_map(|n| Some((self.anchor(n)?, n))).collect();
         self.anchors.sort_unstable();
+        let start = |n: usize| self.threads[n].place.as_ref().map_or(0, |place| self.position(place.lines.start));
+        self.reach = self.anchors.iter().map(|&(at, n)| at.saturating_sub(start(n))).max().unwrap_or(0);
     }
 
     /// The index of the diff line that a thread goes under. None for a note.
@@ -112,6 +120,19 @@ impl Sheet {
 
     pub fn is_change(&self, row: Row) -> bool {
         !matches!(row, Row::Gap(..)) && self.diff.lines[self.extent(row)].iter().any(|line| line.is_change())
+    }
+
+    /// The threads whose words are on this line of the new text.
+    pub fn threads_on(&self, line: usize) -> impl Iterator<Item = &Thread> {
+        let position = self.position(line);
+        let near = self.threads_in(&(position..position + self.reach + 1)).iter().map(|&(_, n)| &self.threads[n]);
+        near.filter(move |thread| {
+            thread.place.as_ref().is_some_and(|place| !place.is_gone && place.lines.contains(&line))
+        })
+    }
+
+    pub fn is_moved(&self, line: usize) -> bool {
+        self.moved.get(self.moved.partition_point(|lines| lines.end <= line)).is_some_and(|lines| lines.contains(&line))
     }
 
     fn threads_in(&self, extent: &Range<usize>) -> &[(usize, usize)] {
@@ -144,8 +165,7 @@ impl Sheet {
         (0..count).filter(|&at| self.diff.lines[at].is_change()).for_each(|at| want(at..at + 1));
         for &(at, thread) in &self.anchors {
             let thread = &self.threads[thread];
-            // A thread that a person closed needs no second look; one that an agent closed does.
-            if thread.resolved_by.as_ref().is_none_or(|by| by.agent.is_some()) {
+            if !thread.is_closed() {
                 want(thread.place.as_ref().map_or(at, |place| self.position(place.lines.start)).min(at)..at + 1);
             }
         }

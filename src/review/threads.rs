@@ -80,6 +80,11 @@ impl Thread {
             && (self.is_current || self.is_pressed || self.state() == ThreadState::Open)
     }
 
+    /// A person resolved it, so it needs no second look. One that an agent resolved does.
+    pub fn is_closed(&self) -> bool {
+        self.resolved_by.as_ref().is_some_and(|by| by.agent.is_none())
+    }
+
     pub fn is_answered(&self) -> bool {
         self.replies.last().is_some_and(|reply| reply.by.agent.is_some())
     }

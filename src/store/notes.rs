@@ -20,18 +20,6 @@ pub(super) struct Notes {
     others: Vec<Entry>,
 }
 
-/// JSON leaves bidi and other invisible characters raw, and `git log` would pass them to a terminal.
-fn line_of(event: &Event) -> Result<String> {
-    let mut line = String::new();
-    for c in serde_json::to_string(event)?.chars() {
-        match crate::text::mark(c) {
-            Some(_) => line.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
-            None => line.push(c),
-        }
-    }
-    Ok(line)
-}
-
 impl Notes {
     pub fn read(objects: &mut Objects, tip: Option<ObjectId>) -> Result<Notes> {
         let mut notes = Notes::default();
@@ -111,7 +99,7 @@ impl Store {
             }
             for Noted { on, event } in new {
                 counter = counter.saturating_add(1);
-                notes.add_line(*on, &line_of(&Event { counter, ..event.clone() })?);
+                notes.add_line(*on, &crate::text::safe_json(&Event { counter, ..event.clone() })?);
             }
             notes.commit(&self.repo, tip.as_slice(), &format!("{id}: review")).map(Some)
         });

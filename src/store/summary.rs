@@ -27,6 +27,10 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub fn updated_at(&self) -> jiff::Timestamp {
+        jiff::Timestamp::from_second(self.updated).unwrap_or_default()
+    }
+
     pub fn of(plan: &Plan, tips: Tips) -> Summary {
         let (first, latest) = (&plan.versions[0], plan.latest());
         let executed = plan.builds().next_back().and_then(|build| {

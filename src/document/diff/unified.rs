@@ -56,6 +56,13 @@ pub struct LineEdit {
     pub after: String,
 }
 
+impl LineEdit {
+    pub fn describe(&self) -> String {
+        let [before, after] = [&self.before, &self.after].map(|text| crate::text::one_line(text, 100));
+        if after.is_empty() { format!("that removed \"{before}\"") } else { format!("that wrote \"{after}\"") }
+    }
+}
+
 pub fn line_edits(old: &Document, new: &Document) -> Vec<LineEdit> {
     let mut edits = Vec::new();
     for (tag, from, to) in line_ops(&old.text, &new.text).iter().map(DiffOp::as_tag_tuple) {

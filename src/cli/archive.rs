@@ -1,0 +1,19 @@
+use super::Context;
+use anyhow::Result;
+use serde_json::json;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context, archived: bool) -> Result<()> {
+        let app = cx.app()?;
+        let plan = app.plan(&self.id)?;
+        app.archive(&plan, archived)?;
+        let verb = if archived { "Archived" } else { "Unarchived" };
+        cx.report(json!({"plan_id": plan.id, "archived": archived}), &format!("{verb} {}.", plan.id))
+    }
+}

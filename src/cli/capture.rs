@@ -1,0 +1,90 @@
+use super::context::{Context, keeping};
+use crate::agent;
+use crate::app::{Capture, json, read_input};
+use crate::problem::usage;
+use anyhow::Result;
+use std::io::{IsTerminal, stdin};
+use std::path::PathBuf;
+
+/// Store a plan, or a new version of one
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planx capture plan.md
+  planx capture plan.md --plan-id rate-limit --parent v2
+  planx capture other.md --plan-id rate-limit --branch with-redis")]
+pub struct Args {
+    /// The Markdown file; `-` or none for standard input
+    #[arg(value_name = "FILE", group = "input")]
+    path: Option<PathBuf>,
+    /// The same as FILE
+    #[arg(long, value_name = "FILE", group = "input")]
+    file: Option<PathBuf>,
+    /// Read the plan from standard input
+    #[arg(long, group = "input")]
+    stdin: bool,
+    /// Add a version to this plan
+    #[arg(long, value_name = "ID")]
+    plan_id: Option<String>,
+    /// The version that this one revises [default: the latest]
+    #[arg(long, value_name = "VER")]
+    parent: Option<String>,
+    /// Store it as a named alternative, leaving the latest as it is
+    #[arg(long, value_name = "NAME")]
+    branch: Option<String>,
+    /// The title [default: the plan's own]
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// The id for a new plan
+    #[arg(long)]
+    name: Option<String>,
+    /// What changed, for the log
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// What wrote the plan [default: the agent]
+    #[arg(long, value_name = "AGENT")]
+    source: Option<String>,
+    /// The agent to hand the plan back to [default: the one running this command]
+    #[arg(long)]
+    agent: Option<String>,
+    /// The agent's session [default: from its environment]
+    #[arg(long, value_name = "SESSION")]
+    session_id: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let Args {
+            path,
+            file,
+            stdin: from_stdin,
+            plan_id,
+            parent,
+            branch,
+            title,
+            name,
+            note,
+            source,
+            agent,
+            session_id,
+        } = self;
+        let app =
+            cx.confined_app()?.acting_as(agent::caller(agent.as_deref().or(source.as_deref()), session_id.as_deref()));
+        let path = path.or(file);
+        if path.is_none() && !from_stdin && stdin().is_terminal() {
+            return Err(usage(
+                "there is no plan to capture",
+                "name a file, as in `planx capture plan.md`, or pipe the text in",
+            ));
+        }
+        let path = path.filter(|path| path.as_os_str() != "-");
+        let (text, owner) = match &path {
+            Some(path) => app.read_plan_file(path)?,
+            None => (read_input(stdin())?, None),
+        };
+        let piped = if path.is_none() { text.clone() } else { String::new() };
+        let plan_id = plan_id.or(owner.filter(|_| name.is_none()).map(|id| id.to_string()));
+        let captured =
+            keeping(&piped, app.capture(Capture { text, plan_id, parent, title, name, note, branch, source }))?;
+        cx.report(json::captured(&captured), &captured.describe())
+    }
+}

@@ -1,0 +1,47 @@
+use super::Context;
+use crate::app::json;
+use crate::review::Thread;
+use crate::text::one_line;
+use anyhow::Result;
+
+/// List the threads, placed on a version
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+    #[arg(value_name = "VER", default_value = "latest")]
+    version: String,
+}
+
+fn describe(thread: &Thread) -> String {
+    let place = thread
+        .lines()
+        .map_or(if thread.place.is_some() { "gone" } else { "whole plan" }.into(), |lines| lines.to_string());
+    let section = thread.section().map_or(String::new(), |section| format!("  {}", one_line(section, 60)));
+    let mut text = format!("{}  {}  from {}  {place}{section}\n", thread.id, thread.state().label(), thread.version);
+    if thread.place.is_some() {
+        text += &format!("  > {}\n", one_line(&thread.comment.quote, 200));
+    }
+    let label = thread.comment.label.as_ref().map_or(String::new(), |label| format!("[{label}] "));
+    let said = [(thread.by.name(), label + &thread.comment.text)].into_iter();
+    for (who, words) in said.chain(thread.replies.iter().map(|reply| (reply.by.name(), reply.text.clone()))) {
+        text += &format!("  {}: {}\n", one_line(who, 60), words.replace('\n', "\n    "));
+    }
+    text
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.confined_app()?;
+        let plan = app.plan(&self.id)?;
+        let version = plan.select(&self.version)?;
+        let threads = app.threads(&plan, version, &app.store.document(version)?)?;
+        if cx.json {
+            return cx.print_json(&json::threads(&threads));
+        }
+        if threads.is_empty() {
+            cx.warn(&format!("No comments on {} {}.", plan.id, version.name()));
+        }
+        threads.iter().try_for_each(|thread| cx.say(&describe(thread)))
+    }
+}

@@ -1,0 +1,172 @@
+//! What every command is given: the repository, and the way to print.
+
+use super::Named;
+use crate::app::App;
+use crate::plan::{Plan, Version};
+use crate::problem::{Fault, explain, usage};
+use crate::text::visible;
+use crate::tui::{Departure, Screen};
+use anyhow::Result;
+use serde::Serialize;
+use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
+use std::path::PathBuf;
+
+pub struct Context {
+    pub json: bool,
+    /// For standard output.
+    pub color: bool,
+    pub is_terminal: bool,
+    pub out: BufWriter<Stdout>,
+    pub exit_code: u8,
+    dir: Option<PathBuf>,
+}
+
+impl Context {
+    pub fn new(json: bool, no_color: bool, dir: Option<PathBuf>) -> Context {
+        let is_terminal = io::stdout().is_terminal();
+        let color = is_terminal && !no_color && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        Context { json, color, is_terminal, out: BufWriter::with_capacity(1 << 16, io::stdout()), exit_code: 0, dir }
+    }
+
+    pub fn app(&self) -> Result<App> {
+        App::open(self.dir.as_deref().unwrap_or(".".as_ref()))
+    }
+
+    /// For the commands that agents may run outside their sandbox.
+    pub fn confined_app(&self) -> Result<App> {
+        if self.dir.is_some() && crate::agent::in_agent() {
+            return Err(usage(
+                "an agent may not use -C or --dir with this command",
+                "run it from inside the repository",
+            ));
+        }
+        self.app()
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        !self.json && Screen::is_available()
+    }
+
+    /// The width to wrap at, on a terminal.
+    pub fn width(&self) -> Option<u16> {
+        self.is_terminal
+            .then(crossterm::terminal::size)
+            .and_then(Result::ok)
+            .map(|size| size.0)
+            .filter(|&width| width > 0)
+    }
+
+    pub fn print_json(&mut self, value: &impl Serialize) -> Result<()> {
+        Ok(writeln!(self.out, "{}", crate::text::safe_json(value)?)?)
+    }
+
+    pub fn print_sheet(&mut self, sheet: &crate::review::Sheet) -> Result<()> {
+        let width = self.width();
+        Ok(crate::tui::print::print(&mut self.out, sheet, width, self.color)?)
+    }
+
+    /// Prints a line in which nothing can hide.
+    pub fn say(&mut self, text: &str) -> Result<()> {
+        Ok(writeln!(self.out, "{}", visible(text))?)
+    }
+
+    /// Prints text byte for byte, except to a terminal.
+    pub fn verbatim(&mut self, text: &str) -> Result<()> {
+        let text = if self.is_terminal { visible(text) } else { text.into() };
+        Ok(self.out.write_all(text.as_bytes())?)
+    }
+
+    /// Prints one or the other.
+    pub fn report(&mut self, json: serde_json::Value, text: &str) -> Result<()> {
+        if self.json { self.print_json(&json) } else { self.say(text) }
+    }
+
+    pub fn warn(&self, text: &str) {
+        _ = writeln!(io::stderr(), "{}", visible(text));
+    }
+
+    pub fn warn_of(&self, errors: &[anyhow::Error]) {
+        errors.iter().for_each(|error| self.warn(&format!("Warning: {}", explain(error))));
+    }
+
+    /// Asks on the terminal. Without one, the answer must be given with --yes.
+    pub fn confirm(&self, question: &str, yes: bool) -> Result<()> {
+        if yes {
+            return Ok(());
+        }
+        if !io::stdin().is_terminal() {
+            return Err(usage(format!("this needs an answer: {question}"), "nothing was done; add --yes to go ahead"));
+        }
+        let mut answer = String::new();
+        write!(io::stderr(), "{} [y/N] ", visible(question))?;
+        io::stdin().read_line(&mut answer)?;
+        anyhow::ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "cancelled; nothing was done");
+        Ok(())
+    }
+
+    /// Runs a screen, and then does what it ended with.
+    pub fn on_screen(&mut self, show: impl FnOnce(&mut Screen) -> Result<Departure>) -> Result<()> {
+        let departure = show(&mut Screen::open(self.color)?)?;
+        self.depart(departure)
+    }
+
+    pub fn depart(&mut self, departure: Departure) -> Result<()> {
+        match departure {
+            Departure::Quit(words) if !words.is_empty() => self.say(&words)?,
+            Departure::Quit(_) | Departure::Back => {}
+            Departure::Launch(launch) => {
+                self.warn(&format!("$ {}", launch.line()));
+                self.exit_code = launch.run()?;
+            }
+            Departure::Paste(line) => {
+                let is_copied = self.is_terminal && super::clipboard::copy(&line);
+                self.warn(if is_copied {
+                    "Paste this into your agent. It is on the clipboard."
+                } else {
+                    "Paste this into your agent."
+                });
+                self.say(&line)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Named {
+    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
+        let plan = app.plan(&self.id)?;
+        let version = plan.select(&self.version)?.clone();
+        Ok((plan, version))
+    }
+}
+
+/// The value of `-m`, where `-` is standard input.
+pub fn message(given: Option<&str>) -> Result<String> {
+    if given != Some("-") {
+        return Ok(given.unwrap_or_default().into());
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(crate::plan::MAX_COMMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
+}
+
+/// When a write fails, saves text that may exist nowhere else, and says where.
+pub fn keeping<T>(text: &str, result: Result<T>) -> Result<T> {
+    result.map_err(|error| {
+        if text.is_empty()
+            || Fault::of(&error) != Fault::Failure
+            || !error.chain().any(|cause| cause.to_string().starts_with("cannot write"))
+        {
+            return error;
+        }
+        let save = || -> Result<PathBuf> {
+            let mut file = tempfile::Builder::new().prefix("planx-").suffix(".md").tempfile()?;
+            file.write_all(text.as_bytes())?;
+            Ok(file.keep()?.1)
+        };
+        match save() {
+            Ok(path) => error.context(format!("nothing was stored, and your text is kept in {}", path.display())),
+            Err(_) => error.context(format!("nothing was stored. This is your text:\n\n{text}\n\nThe cause")),
+        }
+    })
+}

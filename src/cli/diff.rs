@@ -1,0 +1,86 @@
+use super::Context;
+use crate::app::{App, Comparison, json};
+use crate::document::Document;
+use crate::document::diff::{Diff, Stats, unified};
+use crate::plan::Plan;
+use crate::review::{Places, Sheet};
+use crate::text::count;
+use crate::tui::{self, Opening};
+use anyhow::Result;
+
+/// Review a plan on a terminal, or print what changed
+///
+/// With one version or none, the review opens on the changes since you last read the plan. A printed diff is
+/// against the version that it revises.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planx rate-limit
+  planx diff rate-limit v1 v3
+  planx diff rate-limit --plain")]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+    /// The version to read [default: latest], or with B, the one to compare it with
+    a: Option<String>,
+    /// The version to read
+    b: Option<String>,
+    /// Print, even on a terminal
+    #[arg(long)]
+    print: bool,
+    /// Print an exact unified diff, for `patch`
+    #[arg(long, conflicts_with = "rich")]
+    plain: bool,
+    /// Print the changed words, with line numbers and comments
+    #[arg(long)]
+    rich: bool,
+    /// Print how much changed
+    #[arg(long)]
+    stat: bool,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let (app, a, b) = (cx.app()?, self.a.as_deref(), self.b.as_deref());
+        if cx.is_interactive() && !(self.print || self.plain || self.rich || self.stat) {
+            let (app, id) = (&app, app.store.resolve(&self.id)?);
+            return cx.on_screen(|screen| tui::review(app, &id, Opening { a, b, ..Opening::default() }, screen));
+        }
+        let plan = app.plan(&self.id)?;
+        let compared @ Comparison { base, target } = Comparison::select(&plan, a, b)?;
+        if !(self.stat || self.plain || cx.json) {
+            return print_rich(cx, &app, &plan, compared);
+        }
+        let new = app.store.document(target)?;
+        let old = base.map_or(Ok(Document::parse(String::new()).into()), |base| app.store.document(base))?;
+        if self.stat {
+            let stats @ Stats { words_added, words_removed, lines_added, lines_removed, moved, reflowed } =
+                Diff::between(old, new).stats();
+            let text = format!(
+                "+{words_added} −{words_removed} words, +{lines_added} −{lines_removed} lines, {moved} moved, {} re-wrapped",
+                count(reflowed, "block")
+            );
+            return cx.report(serde_json::json!(stats), &text);
+        }
+        if cx.json {
+            return cx.print_json(&json::diff(&plan, compared, &Diff::between(old, new)));
+        }
+        let old_name = base.map_or("/dev/null".into(), |base| format!("a/plan.md\t{} {}", plan.id, base.name()));
+        cx.verbatim(&unified(&old, &new, &old_name, &format!("b/plan.md\t{} {}", plan.id, target.name())))
+    }
+}
+
+pub fn print_rich(cx: &mut Context, app: &App, plan: &Plan, compared: Comparison) -> Result<()> {
+    let Comparison { base, target } = compared;
+    let new = app.store.document(target)?;
+    let mut sheet = Sheet::new(app.diff(base, new.clone())?);
+    let from = base.map_or(String::new(), |base| format!("{} → ", base.name()));
+    cx.say(&format!("{} {from}{}: {}", plan.id, target.name(), target.title))?;
+    for edit in app.undone(plan, target, &new)? {
+        cx.say(&format!("{} undid the reviewer's edit {}", target.name(), edit.describe()))?;
+    }
+    if base.is_some() && sheet.diff.is_empty() {
+        return cx.say("No words changed.");
+    }
+    app.fill_sheet(plan, compared, &mut sheet, &mut Places::default())?;
+    cx.print_sheet(&sheet)
+}

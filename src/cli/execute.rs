@@ -1,0 +1,34 @@
+use super::{Context, Named};
+use crate::agent;
+use crate::app::json;
+use anyhow::Result;
+
+/// Print the brief for building a version, and mark it as being built
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    named: Named,
+    /// The building agent's session [default: from its environment]
+    #[arg(long, value_name = "SESSION")]
+    session_id: Option<String>,
+    /// The building agent [default: the one running this command]
+    #[arg(long)]
+    agent: Option<String>,
+    /// Only print the brief
+    #[arg(long)]
+    no_mark: bool,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.confined_app()?.acting_as(agent::caller(self.agent.as_deref(), self.session_id.as_deref()));
+        let (plan, version) = self.named.find(&app)?;
+        let brief = app.execute(&plan, &version, !self.no_mark)?;
+        if !cx.json {
+            return cx.verbatim(&brief.markdown());
+        }
+        let mut value = json::brief(&brief);
+        value["executed"] = (!self.no_mark).into();
+        cx.print_json(&value)
+    }
+}

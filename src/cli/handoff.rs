@@ -1,0 +1,42 @@
+use super::{Context, Named};
+use crate::agent::Errand;
+use crate::tui::Departure;
+use anyhow::Result;
+use serde_json::json;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Action {
+    Revise,
+    Execute,
+    /// Return to the session that built the version
+    Resume,
+}
+
+/// Start an agent on a version, as the review's hand-off list would
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    named: Named,
+    action: Action,
+    /// Print the command, and start nothing
+    #[arg(long)]
+    print: bool,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let (plan, version) = self.named.find(&app)?;
+        let hand_off = |errand| app.handoff(&plan, &version, errand).map(|exit| exit.launch.ok_or(exit.line));
+        let launch = match self.action {
+            Action::Revise => hand_off(Errand::Revise)?,
+            Action::Execute => hand_off(Errand::Execute)?,
+            Action::Resume => Ok(app.resume_build(&plan, Some(&version))?),
+        };
+        match (launch, cx.json || self.print) {
+            (Ok(launch), true) => cx.report(json!(launch), &launch.line()),
+            (Err(line), true) => cx.report(json!({"argv": [], "cwd": app.cwd, "paste": line}), &line),
+            (launch, false) => cx.depart(launch.map_or_else(Departure::Paste, Departure::Launch)),
+        }
+    }
+}

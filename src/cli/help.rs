@@ -1,0 +1,43 @@
+//! The top-level help: commands in groups, the everyday ones first.
+
+use std::fmt::Write;
+
+const GROUPS: &[(&str, &[&str])] = &[
+    ("Review", &["diff", "list", "show", "comment", "comments", "reply", "resolve", "approve", "handoff"]),
+    ("For agents", &["capture", "revise", "execute"]),
+    ("History", &["log", "search", "rewind", "branches", "archive", "unarchive", "mv", "rm", "restore"]),
+    ("Set-up", &["demo", "add-skills", "remove-skills", "defaults", "completions", "man"]),
+];
+
+const EXAMPLES: &str = "Examples:
+  planx demo                   Try a review in a scratch repository
+  planx add-skills             Teach your agents to write plans with planx
+  planx capture plan.md        Store a plan
+  planx                        Pick a plan to review
+  planx rate-limit v1 v3       Review what changed from v1 to v3
+";
+
+pub fn grouped(command: clap::Command) -> clap::Command {
+    let bold = *command.get_styles().get_header();
+    let mut template = format!("{{about}}\n\n{bold}Usage:{bold:#} planx [ID [VER]]\n       planx COMMAND [OPTIONS]\n");
+    for (title, names) in GROUPS {
+        _ = writeln!(template, "\n{bold}{title}:{bold:#}");
+        for found in names.iter().filter_map(|name| command.find_subcommand(name)) {
+            _ = writeln!(template, "  {:<15}{}", found.get_name(), found.get_about().unwrap_or_default());
+        }
+    }
+    command
+        .help_template(template + &format!("\n{bold}Options:{bold:#}\n{{options}}{{after-help}}"))
+        .after_help(EXAMPLES)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_command_is_in_a_group_and_cannot_be_a_plan_id() {
+        for command in crate::cli::definition().get_subcommands().map(clap::Command::get_name) {
+            assert!(super::GROUPS.iter().any(|(_, names)| names.contains(&command)), "{command} is in no group");
+            assert!(crate::plan::RESERVED.contains(&command), "{command} is not reserved");
+        }
+    }
+}

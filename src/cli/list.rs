@@ -1,0 +1,52 @@
+use super::Context;
+use crate::app::{Filter, NO_PLANS, json};
+use crate::text::{ago, visible};
+use crate::tui::{self, print::styled, state_style};
+use anyhow::Result;
+use std::io::Write;
+use unicode_width::UnicodeWidthStr;
+
+/// List the plans, newest first
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// Only plans written in this directory or below it
+    #[arg(long)]
+    here: bool,
+    /// Archived plans too
+    #[arg(long)]
+    archived: bool,
+}
+
+/// What `planx` alone does.
+pub fn pick(cx: &mut Context) -> Result<()> {
+    if !cx.is_interactive() {
+        return Args::default().run(cx);
+    }
+    let app = cx.app()?;
+    cx.on_screen(|screen| tui::pick(&app, screen))
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.confined_app()?;
+        let (plans, broken) = app.list(Filter { here: self.here, archived: self.archived })?;
+        cx.warn_of(&broken);
+        if cx.json {
+            return cx.print_json(&json::list(&app, &plans));
+        }
+        if plans.is_empty() {
+            cx.warn(NO_PLANS);
+        }
+        let widest = plans.iter().map(|plan| plan.summary.id.as_str().width()).max().unwrap_or(0);
+        for listed @ crate::app::Listed { summary, .. } in &plans {
+            let (id, pad) = (&summary.id, widest - summary.id.as_str().width());
+            let state = styled(&format!("{:<17}", summary.state.label()), state_style(summary.state), cx.color);
+            let (name, when, title) = (&summary.latest_name, ago(summary.updated_at()), visible(&summary.title));
+            let remarks = Some(listed.remarks())
+                .filter(|text| !text.is_empty())
+                .map_or(String::new(), |text| format!("  ({text})"));
+            writeln!(cx.out, "{id}{:pad$}  {name:>4}  {state}  {when:<10}  {title}{remarks}", "")?;
+        }
+        Ok(())
+    }
+}

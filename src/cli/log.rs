@@ -1,0 +1,32 @@
+use super::Context;
+use crate::review::{Moment, timeline};
+use crate::text::{ago, one_line};
+use anyhow::Result;
+
+/// Show a plan's versions, reviews and builds, oldest first
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+}
+
+fn describe(moment: &Moment) -> String {
+    let Moment { kind, version_name, commit, text, detail, .. } = moment;
+    let who = one_line(moment.agent.as_ref().unwrap_or(&moment.author), 40);
+    let line = match *kind {
+        "version" => {
+            let branch = moment.branch.as_ref().map_or(String::new(), |name| format!(" ({name})"));
+            let note = detail.lines().map(|line| format!("\n    {line}")).collect::<String>();
+            format!("{version_name}{branch}  {}  {who}, {}  {text}{note}", commit.short(), ago(moment.time))
+        }
+        _ => format!("    {kind:<8} {who}, {}  {}", ago(moment.time), one_line(&format!("{detail} {text}"), 120)),
+    };
+    line.trim_end().into()
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let moments = timeline(&cx.app()?.plan(&self.id)?);
+        if cx.json { cx.print_json(&moments) } else { moments.iter().try_for_each(|moment| cx.say(&describe(moment))) }
+    }
+}

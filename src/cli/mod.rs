@@ -1,0 +1,176 @@
+//! The command line: one file per command, each parsing, calling `app` and printing.
+
+mod approve;
+mod archive;
+mod branches;
+mod capture;
+mod clipboard;
+mod comment;
+mod comments;
+mod completions;
+mod context;
+mod defaults;
+mod demo;
+mod diff;
+mod execute;
+mod handoff;
+mod help;
+mod list;
+mod log;
+mod man;
+mod mv;
+mod reply;
+mod resolve;
+mod restore;
+mod revise;
+mod rewind;
+mod rm;
+mod search;
+mod show;
+mod skills;
+
+pub use man::pages as man_pages;
+
+use crate::problem::{Fault, explain};
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use context::Context;
+use std::{ffi::OsString, io::Write, path::PathBuf};
+
+#[derive(Parser)]
+#[command(name = "planx", version, about)]
+struct Cli {
+    /// Print JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// Use no colour (also NO_COLOR)
+    #[arg(long, global = true, help_heading = "Global options")]
+    no_color: bool,
+    /// Use the repository at PATH
+    #[arg(short = 'C', long, global = true, value_name = "PATH", help_heading = "Global options")]
+    dir: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+/// A version of a plan, named in full.
+#[derive(clap::Args)]
+struct Named {
+    /// A plan's id, or a unique part of it
+    id: String,
+    /// v3, 3, latest, prev, first, ~N, approved, a branch, or the start of a commit id
+    #[arg(value_name = "VER")]
+    version: String,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Capture(capture::Args),
+    Diff(diff::Args),
+    Show(show::Args),
+    List(list::Args),
+    Comment(comment::Args),
+    Comments(comments::Args),
+    Reply(reply::Args),
+    Resolve(resolve::Args),
+    Approve(approve::Args),
+    Revise(revise::Args),
+    Execute(execute::Args),
+    Handoff(handoff::Args),
+    Log(log::Args),
+    Search(search::Args),
+    Rewind(rewind::Args),
+    Branches(branches::Args),
+    /// Hide a plan from the list and the picker
+    Archive(archive::Args),
+    /// Bring an archived plan back
+    Unarchive(archive::Args),
+    Mv(mv::Args),
+    Rm(rm::Args),
+    Restore(restore::Args),
+    Demo(demo::Args),
+    /// Install the planx skill for your agents, with the permission it needs
+    AddSkills(skills::Args),
+    /// Remove what add-skills installed
+    RemoveSkills(skills::Args),
+    Defaults(defaults::Args),
+    Completions(completions::Args),
+    Man(man::Args),
+}
+
+impl Command {
+    fn run(self, cx: &mut Context) -> Result<()> {
+        match self {
+            Command::Capture(args) => args.run(cx),
+            Command::Diff(args) => args.run(cx),
+            Command::Show(args) => args.run(cx),
+            Command::List(args) => args.run(cx),
+            Command::Comment(args) => args.run(cx),
+            Command::Comments(args) => args.run(cx),
+            Command::Reply(args) => args.run(cx),
+            Command::Resolve(args) => args.run(cx),
+            Command::Approve(args) => args.run(cx),
+            Command::Revise(args) => args.run(cx),
+            Command::Execute(args) => args.run(cx),
+            Command::Handoff(args) => args.run(cx),
+            Command::Log(args) => args.run(cx),
+            Command::Search(args) => args.run(cx),
+            Command::Rewind(args) => args.run(cx),
+            Command::Branches(args) => args.run(cx),
+            Command::Archive(args) => args.run(cx, true),
+            Command::Unarchive(args) => args.run(cx, false),
+            Command::Mv(args) => args.run(cx),
+            Command::Rm(args) => args.run(cx),
+            Command::Restore(args) => args.run(cx),
+            Command::Demo(args) => args.run(cx),
+            Command::AddSkills(args) => args.add(cx),
+            Command::RemoveSkills(args) => args.remove(cx),
+            Command::Defaults(args) => args.run(cx),
+            Command::Completions(args) => args.run(cx),
+            Command::Man(args) => args.run(cx),
+        }
+    }
+}
+
+pub fn definition() -> clap::Command {
+    help::grouped(Cli::command())
+}
+
+/// Parses a command line. `planx ID` is short for `planx diff ID`.
+pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
+    let (definition, mut at) = (definition(), 1);
+    while let Some(word) = args.get(at).map(|word| word.to_string_lossy()) {
+        match &*word {
+            "-C" | "--dir" => at += 2,
+            flag if flag.starts_with('-') => at += 1,
+            name => {
+                if name != "help" && definition.find_subcommand(name).is_none() {
+                    args.insert(1, "diff".into());
+                }
+                break;
+            }
+        }
+    }
+    definition.try_get_matches_from(args)
+}
+
+pub fn main() -> u8 {
+    let parsed = parse(std::env::args_os().collect()).and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = parsed.unwrap_or_else(|error| error.exit());
+    let mut cx = Context::new(cli.json, cli.no_color, cli.dir);
+    let result = match cli.command {
+        Some(command) => command.run(&mut cx),
+        None => list::pick(&mut cx),
+    };
+    let flushed = cx.out.flush();
+    let is_closed_pipe = |error: &anyhow::Error| {
+        error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe)
+    };
+    match result.and(flushed.map_err(Into::into)) {
+        Err(error) if !is_closed_pipe(&error) => {
+            cx.warn(&format!("Error: {}", explain(&error)));
+            Fault::of(&error).exit_code()
+        }
+        _ => cx.exit_code,
+    }
+}

@@ -1,0 +1,21 @@
+use super::Context;
+use anyhow::Result;
+use serde_json::json;
+
+/// Give a plan another id; the old one keeps working
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+    /// Letters, digits, `-` and `_`
+    new: String,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let plan = app.plan(&self.id)?;
+        let id = app.rename(&plan, &self.new)?;
+        cx.report(json!({"plan_id": id, "from": plan.id}), &format!("Renamed {} to {id}.", plan.id))
+    }
+}

@@ -1,0 +1,22 @@
+use super::{Context, Named};
+use crate::app::json;
+use anyhow::Result;
+
+/// Print the brief for revising a version
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    named: Named,
+    /// Also put the text in .planx/, to edit in place and capture
+    #[arg(long)]
+    to_file: bool,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.confined_app()?;
+        let (plan, version) = self.named.find(&app)?;
+        let brief = app.revise(&plan, &version, self.to_file)?;
+        if cx.json { cx.print_json(&json::brief(&brief)) } else { cx.verbatim(&brief.markdown()) }
+    }
+}

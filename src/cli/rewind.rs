@@ -1,0 +1,25 @@
+use super::Context;
+use anyhow::Result;
+use serde_json::json;
+
+/// Make an earlier text the latest again, as a new version
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+    /// The version to go back to, or a branch to adopt
+    #[arg(value_name = "VER", default_value = "prev")]
+    version: String,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let plan = app.plan(&self.id)?;
+        let to = plan.select(&self.version)?;
+        let made = app.rewind(&plan, to)?;
+        let (now, verb) = (made.as_ref().unwrap_or(plan.latest()), if made.is_some() { "has" } else { "already has" });
+        let value = json!({"plan_id": plan.id, "version": now.number, "commit": now.commit, "created": made.is_some()});
+        cx.report(value, &format!("{} {} {verb} the text of {}.", plan.id, now.name(), to.name()))
+    }
+}

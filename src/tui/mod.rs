@@ -1,0 +1,31 @@
+//! The terminal front end: the picker, the review, and the same rows printed.
+
+mod defaults;
+mod entry;
+mod keys;
+mod menu;
+mod paint;
+mod picker;
+pub mod print;
+mod review;
+mod terminal;
+mod theme;
+
+pub use defaults::edit_defaults;
+pub use picker::pick;
+pub use review::{Opening, review};
+pub use terminal::Screen;
+pub use theme::state_style;
+
+use crate::agent::Launch;
+
+/// What to do once the terminal is the user's again.
+#[derive(Debug, Clone)]
+pub enum Departure {
+    /// With anything left to say.
+    Quit(String),
+    /// Back to where the screen was opened from.
+    Back,
+    Launch(Launch),
+    Paste(String),
+}

@@ -1,0 +1,195 @@
+//! Turning a review's rows into lines. Drawing, scrolling and printing all use this one layout.
+
+mod highlight;
+mod markup;
+mod styled;
+mod thread;
+
+pub use styled::{Styled, breaks};
+
+use super::theme::*;
+use crate::document::diff::{DiffLine, LineKind, Pairing, Side};
+use crate::plan::REMOVE;
+use crate::review::{Row, Sheet, Tally, ThreadState, describe_move};
+use crate::text::{Needle, count, one_line};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+type Rows = Vec<Vec<Span<'static>>>;
+
+pub struct Painted {
+    pub lines: Vec<Line<'static>>,
+    /// The line with the first change or search hit.
+    pub focus: usize,
+}
+
+#[derive(Default)]
+pub struct Painter {
+    pub width: usize,
+    /// Without colour, the words that changed inside one line are put in brackets.
+    pub color: bool,
+    pub needle: Option<Needle>,
+    pub markup: markup::Markup,
+}
+
+/// How far a line's later rows are set in: its indent, and its bullet if it has one.
+fn hanging(text: &str) -> usize {
+    let body = text.trim_start_matches([' ', '>']);
+    let marker = body.split_once(' ').map(|(marker, _)| marker).filter(|marker| {
+        ["-", "*", "+"].contains(marker) || marker.strip_suffix(['.', ')']).is_some_and(|n| n.parse::<u32>().is_ok())
+    });
+    text.len() - body.len() + marker.map_or(0, |marker| marker.len() + 1)
+}
+
+pub fn describe_tally(Tally { changes, comments }: Tally) -> String {
+    let parts = [(changes, "change"), (comments, "comment")].into_iter().filter(|(n, _)| *n > 0);
+    parts.map(|(n, noun)| count(n, noun)).collect::<Vec<_>>().join(" · ")
+}
+
+impl Painter {
+    pub fn digits(sheet: &Sheet) -> usize {
+        let longest = [Side::Old, Side::New].map(|side| sheet.diff.document(side).line_count()).into_iter().max();
+        longest.unwrap_or(1).max(10).ilog10() as usize + 1
+    }
+
+    /// One line of one side. With `merged`, what was deleted from it is shown in place.
+    fn text(&mut self, sheet: &Sheet, line: DiffLine, side: Side, n: usize, merged: bool, width: usize) -> Styled {
+        let document = sheet.diff.document(side);
+        let (text, start) = (document.line(n), document.span(n..n + 1).start);
+        let (mut layers, mut inserts) =
+            (self.markup.layers(side, document, n), self.markup.padding(side, document, n, width));
+        let (whole, words) = if side == Side::Old { (DELETED, DELETED_WORDS) } else { (ADDED, ADDED_WORDS) };
+        let marks = if line.is_change() { sheet.diff.marks(side, n) } else { Vec::new() };
+        let mut focus = marks.first().map(|mark| mark.start);
+        let is_ticked = matches!(line.pairing, Pairing::Ticked | Pairing::Unticked);
+        if marks.first().is_some_and(|mark| mark.len() >= text.trim().len()) {
+            layers.insert(if side == Side::Old { layers.len() } else { 0 }, (0..text.len(), whole));
+        } else {
+            layers.extend((line.kind == LineKind::Del).then_some((0..text.len(), QUIET)));
+            layers.extend(marks.iter().map(|mark| (mark.clone(), words)));
+        }
+        if is_ticked && side == Side::New {
+            inserts.push((
+                text.len(),
+                if line.pairing == Pairing::Ticked { "  ✓ ticked" } else { "  unticked" }.into(),
+                ACCENT,
+            ));
+        } else if merged {
+            for change in sheet.diff.changes_on(Side::New, n) {
+                let [from, to] = [change.new.start, change.new.end].map(|at| at.saturating_sub(start).min(text.len()));
+                let old = &sheet.diff.document(Side::Old).text()[change.old.clone()];
+                let shown = if self.color { old.into() } else { format!("[-{old}-]") };
+                inserts.extend((!old.is_empty() && from == to).then(|| (from, " ".into(), PLAIN)));
+                inserts.extend((!old.is_empty()).then_some((from, shown, DELETED_WORDS.patch(STRUCK))));
+                inserts.extend(
+                    [(from, "{+"), (to, "+}")]
+                        .into_iter()
+                        .filter(|_| !self.color && from < to)
+                        .map(|(at, s)| (at, s.into(), words)),
+                );
+                focus = Some(focus.map_or(from, |first| first.min(from)));
+            }
+        }
+        let is_struck = |thread: &crate::review::Thread| {
+            thread.comment.label.as_deref() == Some(REMOVE) && thread.state() == ThreadState::Open
+        };
+        if side == Side::New && sheet.threads_on(n).any(is_struck) {
+            layers.push((0..text.len(), STRUCK.dim()));
+        }
+        let hits: Vec<_> = self.needle.iter().flat_map(|needle| needle.spans(text)).collect();
+        layers.extend(hits.iter().map(|hit| (hit.clone(), FOUND)));
+        inserts.sort_by_key(|insert| insert.0);
+        Styled::layered(text, &layers, &inserts, hits.first().map(|hit| hit.start).or(focus))
+    }
+
+    /// A line with its number and sign, wrapped. `suffix` follows its text.
+    fn numbered(
+        &mut self,
+        sheet: &Sheet,
+        at: u32,
+        number_side: Option<Side>,
+        merged: bool,
+        suffix: &str,
+        width: usize,
+    ) -> (Rows, usize) {
+        let (line, digits) = (sheet.diff.lines[at as usize], Painter::digits(sheet));
+        let Some((side, n)) = line.source() else { return (Vec::new(), 0) };
+        let room = width.saturating_sub(digits + 5);
+        let mut text = self.text(sheet, line, side, n, merged, room);
+        text.push(suffix, ACCENT.not_bold());
+        let (mut rows, focus) = text.wrap(room, hanging(sheet.diff.document(side).line(n)));
+        let (sign, style) = match line.kind {
+            _ if merged => ("~ ", ACCENT),
+            LineKind::Add => ("+ ", ADDED),
+            LineKind::Del => ("- ", DELETED),
+            _ if sheet.is_moved(n) => ("┊ ", MOVED),
+            _ => ("  ", PLAIN),
+        };
+        let thread = sheet.threads_on(n).find(|thread| side == Side::New && thread.resolved_by.is_none());
+        let bar = thread.map_or(Span::raw(" "), |thread| Span::styled("▏", thread_style(thread.state())));
+        let mut number = line.line(number_side.unwrap_or(side)).map(|n| (n + 1).to_string());
+        for row in &mut rows {
+            let number = Span::styled(format!(" {:>digits$}", number.take().unwrap_or_default()), QUIET);
+            row.splice(0..0, [number, bar.clone(), Span::styled(sign, style)]);
+        }
+        (rows, focus)
+    }
+
+    fn side_by_side(&mut self, sheet: &Sheet, old: Option<u32>, new: Option<u32>) -> (Rows, usize) {
+        let half = self.width.saturating_sub(1) / 2;
+        let mut side = |at: Option<u32>, side| {
+            at.map(|at| self.numbered(sheet, at, Some(side), false, "", half)).unwrap_or_default()
+        };
+        let ((left, left_focus), (right, right_focus)) = (side(old, Side::Old), side(new, Side::New));
+        let join = |n: usize| {
+            let [left, right] = [&left, &right].map(|rows| rows.get(n).cloned().unwrap_or_default());
+            let pad = " ".repeat(half.saturating_sub(left.iter().map(Span::width).sum()));
+            [left, vec![Span::raw(pad), Span::styled("│", QUIET)], right].concat()
+        };
+        ((0..left.len().max(right.len())).map(join).collect(), left_focus.max(right_focus))
+    }
+
+    /// `is_folded` is for a thread.
+    pub fn row(&mut self, sheet: &Sheet, row: Row, is_folded: bool) -> Painted {
+        let (margin, width) = (Painter::digits(sheet) + 2, self.width);
+        let inset =
+            |rows: Rows| (rows.into_iter().map(|row| [vec![Span::raw(" ".repeat(margin))], row].concat()).collect(), 0);
+        let remark =
+            |text: String, style: Style| inset(Styled::of(&text, style).wrap(width.saturating_sub(margin + 1), 2).0);
+        let (rows, focus) = match row {
+            Row::Line(at) => match sheet.diff.lines[at as usize].kind {
+                LineKind::Moved(index) => remark(format!("↕ {}", describe_move(&sheet.diff, index)), MOVED),
+                _ => self.numbered(sheet, at, None, false, "", width),
+            },
+            Row::Merged(at) => self.numbered(sheet, at + 1, None, true, "", width),
+            Row::Sides(old, new) => self.side_by_side(sheet, old, new),
+            Row::Gap(first, end) => {
+                // The heading that the next lines are under, if the gap hides it.
+                let (document, next) = (sheet.document(), sheet.line_near(end as usize));
+                let heading = document.heading_over(next).map(|n| &document.headings[n]);
+                let hidden = heading.filter(|h| {
+                    (first as usize..end as usize).contains(&sheet.position(h.line))
+                        && (end as usize) < sheet.diff.lines.len()
+                });
+                let place = hidden.map_or(String::new(), |heading| format!(" · in {}", one_line(&heading.text, 60)));
+                remark(format!("⋯ {}{place}", count((end - first) as usize, "unchanged line")), ACCENT.dim())
+            }
+            Row::Folded(first, end) => {
+                let inside =
+                    [count((end - first - 1) as usize, "line"), describe_tally(sheet.tally(sheet.extent(row)))];
+                self.numbered(
+                    sheet,
+                    first,
+                    None,
+                    false,
+                    format!("  ▸ {}", inside.join(" · ")).trim_end_matches([' ', '·']),
+                    width,
+                )
+            }
+            Row::Thread(n) => {
+                inset(thread::lines(&sheet.threads[n as usize], is_folded, width.saturating_sub(margin + 1)))
+            }
+        };
+        Painted { lines: rows.into_iter().map(Line::from).collect(), focus }
+    }
+}

@@ -1,0 +1,134 @@
+//! Text with styles, made safe for a terminal and wrapped to a width.
+
+use crate::text::mark;
+use crate::tui::theme::UNSAFE;
+use ratatui::{style::Style, text::Span};
+use std::ops::Range;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+#[derive(Debug, Clone, Default)]
+pub struct Styled {
+    pub text: String,
+    /// Where each run ends, and its style.
+    runs: Vec<(usize, Style)>,
+    /// The offset of what a reader should be shown first.
+    pub focus: Option<usize>,
+}
+
+/// Where each row of `text` starts. Rows after the first are `indent` narrower.
+pub fn breaks(text: &str, width: usize, indent: usize) -> Vec<usize> {
+    let mut starts = vec![0];
+    let (mut room, mut used) = (width.max(2), 0);
+    // The last place on this row where a break would be tidy, and the columns before it.
+    let mut tidy = None;
+    let mut take = |at: usize, columns: usize, is_space: bool| {
+        if columns > 1 && used > indent {
+            tidy = Some((at, used));
+        }
+        // A space may hang over the edge, so that no row starts with one.
+        while used > 0 && used + columns > room + usize::from(is_space) {
+            let (start, before) = tidy.take().unwrap_or((at, used));
+            starts.push(start);
+            (room, used) = (width.saturating_sub(indent).max(2), used - before);
+        }
+        used += columns;
+        if is_space && used > indent + room / 4 {
+            tidy = Some((at + 1, used));
+        }
+    };
+    match text.is_ascii() {
+        true => text.bytes().enumerate().for_each(|(at, byte)| take(at, 1, byte == b' ')),
+        false => text.grapheme_indices(true).for_each(|(at, grapheme)| take(at, grapheme.width(), grapheme == " ")),
+    }
+    starts
+}
+
+impl Styled {
+    pub fn of(text: &str, style: Style) -> Styled {
+        let mut styled = Styled::default();
+        styled.push(text, style);
+        styled
+    }
+
+    fn push_safe(&mut self, text: &str, style: Style) {
+        self.text.push_str(text);
+        match self.runs.last_mut() {
+            Some(last) if last.1 == style => last.0 = self.text.len(),
+            _ if text.is_empty() => {}
+            _ => self.runs.push((self.text.len(), style)),
+        }
+    }
+
+    pub fn push(&mut self, text: &str, style: Style) -> &mut Styled {
+        let mut from = 0;
+        for (at, c) in text.char_indices().filter(|&(_, c)| !(' '..='~').contains(&c)) {
+            let (shown, shown_style) = match c {
+                '\t' => ("    ".into(), style),
+                '\n' => (" ".into(), style),
+                _ => match mark(c) {
+                    Some(mark) => (mark, UNSAFE),
+                    None => continue,
+                },
+            };
+            self.push_safe(&text[from..at], style);
+            self.push_safe(&shown, shown_style);
+            from = at + c.len_utf8();
+        }
+        self.push_safe(&text[from..], style);
+        self
+    }
+
+    /// `text` with each layer's style laid over the ones before it, and other text put in at ascending offsets.
+    pub fn layered(
+        text: &str,
+        layers: &[(Range<usize>, Style)],
+        inserts: &[(usize, String, Style)],
+        focus: Option<usize>,
+    ) -> Styled {
+        let (mut palette, mut shades) = (vec![Style::new()], vec![0u16; text.len()]);
+        for (span, style) in layers {
+            for run in shades[span.start.min(text.len())..span.end.min(text.len())].chunk_by_mut(|a, b| a == b) {
+                let mixed = palette[usize::from(run[0])].patch(*style);
+                run.fill(palette.iter().position(|known| *known == mixed).unwrap_or_else(|| {
+                    palette.push(mixed);
+                    palette.len() - 1
+                }) as u16);
+            }
+        }
+        let (mut styled, mut inserts, mut at) = (Styled::default(), inserts.iter().peekable(), 0);
+        loop {
+            if styled.focus.is_none() && focus.is_some_and(|focus| focus <= at) {
+                styled.focus = Some(styled.text.len());
+            }
+            while let Some((_, text, style)) = inserts.next_if(|insert| insert.0 <= at || at == text.len()) {
+                styled.push(text, *style);
+            }
+            let Some(&shade) = shades.get(at) else { return styled };
+            let limit = inserts.peek().map_or(text.len(), |insert| insert.0.min(text.len()));
+            let end =
+                text.ceil_char_boundary(at + shades[at..limit].iter().take_while(|&&other| other == shade).count());
+            styled.push(&text[at..end], palette[usize::from(shade)]);
+            at = end;
+        }
+    }
+
+    /// The rows, with those after the first set in by `indent`, and the row that holds the focus.
+    pub fn wrap(&self, width: usize, indent: usize) -> (Vec<Vec<Span<'static>>>, usize) {
+        let indent = indent.min(width / 2);
+        let starts = breaks(&self.text, width, indent);
+        let mut runs = self.runs.iter().peekable();
+        let row = |(n, &start): (usize, &usize)| {
+            let (mut at, end) = (start, starts.get(n + 1).copied().unwrap_or(self.text.len()));
+            let mut spans = Vec::from_iter((n > 0 && indent > 0).then(|| Span::raw(" ".repeat(indent))));
+            while let Some(&&(run_end, style)) = runs.peek().filter(|_| at < end) {
+                spans.push(Span::styled(self.text[at..run_end.min(end)].to_owned(), style));
+                at = run_end.min(end);
+                runs.next_if(|_| run_end <= end);
+            }
+            spans
+        };
+        let focus = self.focus.map_or(0, |focus| starts.partition_point(|&start| start <= focus) - 1);
+        (starts.iter().enumerate().map(row).collect(), focus)
+    }
+}

@@ -1,0 +1,59 @@
+//! A thread as lines.
+
+use super::Styled;
+use crate::review::{Thread, ThreadState};
+use crate::text::{count, one_line};
+use crate::tui::theme::{PLAIN, QUIET, STRONG, thread_style};
+use ratatui::text::Span;
+
+fn head(thread: &Thread, is_folded: bool) -> Styled {
+    let (state, style) = (thread.state(), thread_style(thread.state()));
+    let mut head = Styled::of(if is_folded { "▸ " } else { "" }, style);
+    head.push(&one_line(thread.by.name(), 40), STRONG);
+    let standing = match (&thread.resolved_by, state) {
+        (Some(by), _) => Some(format!("resolved by {}", one_line(by.name(), 40))),
+        (_, ThreadState::Open) if thread.is_current => None,
+        (_, ThreadState::Open) => Some("still open".into()),
+        _ => Some(state.label().into()),
+    };
+    let facts = [
+        (thread.place.is_none().then(|| "note".into()), QUIET),
+        (thread.comment.label.as_deref().map(|label| one_line(label, 40)), style),
+        ((!thread.is_current).then(|| format!("on {}", thread.version)), QUIET),
+        (standing, style.bold()),
+        ((is_folded && !thread.replies.is_empty()).then(|| count(thread.replies.len(), "answer")), QUIET),
+    ];
+    for (fact, style) in facts.into_iter().filter_map(|(fact, style)| Some((fact?, style))) {
+        head.push(" · ", QUIET).push(&fact, style);
+    }
+    head
+}
+
+pub fn lines(thread: &Thread, is_folded: bool, width: usize) -> Vec<Vec<Span<'static>>> {
+    let (width, bar) = (width.saturating_sub(2), Span::styled("┃ ", thread_style(thread.state())));
+    let mut parts = vec![head(thread, is_folded)];
+    if is_folded {
+        let room = width.saturating_sub(parts[0].text.chars().count() + 2).clamp(1, 200);
+        parts[0].push("  ", PLAIN).push(&one_line(&thread.comment.text, room), QUIET);
+    } else {
+        let is_elsewhere =
+            |place: &crate::review::Place| place.state != ThreadState::Open || thread.comment.deleted_from.is_some();
+        if thread.place.as_ref().is_some_and(is_elsewhere) {
+            parts.push(Styled::of(&format!("was: {}", one_line(&thread.comment.quote, 400)), QUIET.italic()));
+        }
+        let words = if thread.comment.text.is_empty() {
+            (thread.request(), QUIET)
+        } else {
+            (thread.comment.text.clone(), PLAIN)
+        };
+        parts.extend(words.0.split('\n').map(|line| Styled::of(line, words.1)));
+        for reply in &thread.replies {
+            for (n, line) in reply.text.split('\n').enumerate() {
+                let lead = if n == 0 { format!("↳ {}: ", one_line(reply.by.name(), 40)) } else { "  ".into() };
+                parts.push(Styled::of(&lead, STRONG).push(line, PLAIN).clone());
+            }
+        }
+    }
+    let rows = parts.iter().flat_map(|part| part.wrap(width, if part.text.starts_with(['↳', ' ']) { 2 } else { 0 }).0);
+    rows.take(if is_folded { 1 } else { usize::MAX }).map(|spans| [vec![bar.clone()], spans].concat()).collect()
+}

@@ -1,0 +1,233 @@
+//! The list of plans that `planx` opens on.
+
+use super::entry::Entry;
+use super::keys::{Binding, bind, command_for, hint_bar, name_of};
+use super::theme::*;
+use super::{Departure, Opening, Screen, review};
+use crate::app::{App, Filter, Listed};
+use crate::plan::{State, Version};
+use crate::problem::explain;
+use crate::text::{ago, count, one_line};
+use anyhow::Result;
+use crossterm::event::{Event, MouseEventKind};
+use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Matcher, Utf32Str};
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Paragraph, Wrap};
+use std::time::Duration;
+
+#[derive(Clone, Copy)]
+enum Command {
+    Open,
+    Expand,
+    Collapse,
+    Resume,
+    Delete,
+    Quit,
+    Step(isize),
+}
+
+const KEYS: &[Binding<Command>] = &[
+    bind("enter", Command::Open, "open", "Open the review"),
+    bind("→", Command::Expand, "versions", "Show the versions"),
+    bind("esc ctrl+c", Command::Quit, "quit", "Clear the filter, or quit"),
+    bind("ctrl+r", Command::Resume, "resume build", "Return to the session that built it"),
+    bind("ctrl+d", Command::Delete, "delete", "Move the plan to the trash"),
+    bind("←", Command::Collapse, "", "Hide the versions"),
+    bind("↑ ctrl+p", Command::Step(-1), "", "Up"),
+    bind("↓ ctrl+n", Command::Step(1), "", "Down"),
+    bind("pgup", Command::Step(-10), "", "Up ten"),
+    bind("pgdn", Command::Step(10), "", "Down ten"),
+];
+
+/// A plan's index, with one of its versions on the rows under it.
+type Row = (usize, Option<Box<(Version, State)>>);
+
+struct Picker<'a> {
+    app: &'a App,
+    plans: Vec<Listed>,
+    filter: Entry,
+    rows: Vec<Row>,
+    selected: usize,
+    first: usize,
+    message: String,
+    is_confirming: bool,
+}
+
+pub fn pick(app: &App, screen: &mut Screen) -> Result<Departure> {
+    let filter = Entry::new("", "");
+    let mut picker = Picker {
+        app,
+        plans: vec![],
+        filter,
+        rows: vec![],
+        selected: 0,
+        first: 0,
+        message: String::new(),
+        is_confirming: false,
+    };
+    picker.load()?;
+    loop {
+        screen.draw(|frame| picker.draw(frame))?;
+        let mut patience = Duration::from_secs(60);
+        while let Some(event) = screen.event(std::mem::take(&mut patience))? {
+            match picker.handle(&event, screen) {
+                Ok(None) => {}
+                Ok(Some(departure)) => return Ok(departure),
+                Err(error) => picker.message = explain(&error),
+            }
+        }
+    }
+}
+
+impl Picker<'_> {
+    fn load(&mut self) -> Result<()> {
+        let (plans, broken) = self.app.list(Filter::default())?;
+        self.message = broken.first().map(explain).unwrap_or_default();
+        self.plans = plans;
+        self.apply_filter();
+        Ok(())
+    }
+
+    fn apply_filter(&mut self) {
+        let pattern = Pattern::parse(&self.filter.text(), CaseMatching::Ignore, Normalization::Smart);
+        let mut found: Vec<(u32, usize)> = (0..self.plans.len()).map(|n| (0, n)).collect();
+        if !pattern.atoms.is_empty() {
+            let (mut matcher, mut buffer) = (Matcher::default(), Vec::new());
+            found.retain_mut(|(score, n)| {
+                let summary = &self.plans[*n].summary;
+                let mut score_of = |text| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
+                score_of(&summary.title).or_else(|| score_of(summary.id.as_str())).map(|found| *score = found).is_some()
+            });
+            found.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
+        }
+        self.rows = found.into_iter().map(|(_, n)| (n, None)).collect();
+        self.selected = self.selected.min(self.rows.len().saturating_sub(1));
+    }
+
+    fn handle(&mut self, event: &Event, screen: &mut Screen) -> Result<Option<Departure>> {
+        let command = match event.as_mouse_event().map(|mouse| mouse.kind) {
+            Some(MouseEventKind::ScrollUp) => Some(Command::Step(-1)),
+            Some(MouseEventKind::ScrollDown) => Some(Command::Step(1)),
+            _ if event.is_key() || event.is_paste() => command_for(KEYS, event),
+            _ => return Ok(None),
+        };
+        self.message.clear();
+        if std::mem::take(&mut self.is_confirming) {
+            if name_of(event).is_some_and(|key| key.eq_ignore_ascii_case("y")) {
+                let id = self.plans[self.rows[self.selected].0].summary.id.clone();
+                self.app.remove(&id).and_then(|()| self.load())?;
+                self.message = format!("Moved to the trash. `planx restore {id}` brings it back.");
+            }
+            return Ok(None);
+        }
+        match command {
+            Some(Command::Quit) if self.filter.text().is_empty() || name_of(event).as_deref() == Some("ctrl+c") => {
+                return Ok(Some(Departure::Quit(String::new())));
+            }
+            Some(Command::Quit) => self.filter = Entry::new("", ""),
+            Some(_) if self.rows.is_empty() => return Ok(None),
+            Some(command) => return self.on_plan(command, screen),
+            None => _ = self.filter.handle(event),
+        }
+        self.selected = 0;
+        self.apply_filter();
+        Ok(None)
+    }
+
+    fn on_plan(&mut self, command: Command, screen: &mut Screen) -> Result<Option<Departure>> {
+        let (n, version) = self.rows[self.selected].clone();
+        let (id, version) = (self.plans[n].summary.id.clone(), version.map(|version| version.0));
+        match command {
+            Command::Step(by) => self.selected = self.selected.saturating_add_signed(by).min(self.rows.len() - 1),
+            Command::Expand | Command::Collapse => {
+                self.rows.retain(|row| row.0 != n || row.1.is_none());
+                self.selected = self.rows.iter().position(|row| row.0 == n).unwrap_or(0);
+                if matches!(command, Command::Expand) {
+                    let plan = self.app.load(&id)?;
+                    let versions =
+                        plan.versions.iter().rev().map(|v| (n, Some(Box::new((v.clone(), plan.state_of(v))))));
+                    self.rows.splice(self.selected + 1..self.selected + 1, versions);
+                }
+            }
+            Command::Resume => {
+                return Ok(Some(Departure::Launch(self.app.resume_build(&self.app.load(&id)?, version.as_ref())?)));
+            }
+            Command::Delete => {
+                (self.is_confirming, self.message) = (true, format!("Delete {id} and all its versions? (y/n)"))
+            }
+            Command::Open | Command::Quit => {
+                let name = version.map(|version| version.name());
+                match review(self.app, &id, Opening { a: name.as_deref(), b: None, from_picker: true }, screen)? {
+                    Departure::Back => self.load()?,
+                    departure => return Ok(Some(departure)),
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn draw_row(&self, frame: &mut Frame, area: Rect, row: usize) {
+        let (listed, is_selected) = (&self.plans[self.rows[row].0], row == self.selected);
+        let summary = &listed.summary;
+        let (label, aside, name, state, time) = match self.rows[row].1.as_deref() {
+            Some((version, state)) => {
+                (format!("  {}", version.name()), version.describe(), String::new(), *state, version.time)
+            }
+            None => (
+                one_line(&summary.title, 80),
+                format!("{}  {}", summary.id, listed.remarks()),
+                summary.latest_name.clone(),
+                summary.state,
+                summary.updated_at(),
+            ),
+        };
+        let left = Line::from(vec![
+            Span::styled(if is_selected { "▌" } else { " " }, ACCENT),
+            Span::styled(if listed.is_unseen && !name.is_empty() { "● " } else { "  " }, ACCENT),
+            Span::styled(label, if is_selected { STRONG } else { PLAIN }),
+            Span::styled(format!("  {aside}"), QUIET),
+        ]);
+        let when = if area.width >= 80 { format!("{:>11}", ago(time)) } else { String::new() };
+        let right = Line::from(vec![
+            Span::raw(format!(" {name:>4}  ")),
+            Span::styled(format!("{:<17}", state.label()), state_style(state)),
+            Span::styled(when + " ", QUIET),
+        ]);
+        let [text, facts] =
+            area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(right.width() as u16)]));
+        frame.render_widget(left, text);
+        frame.render_widget(right, facts);
+    }
+
+    fn draw(&mut self, frame: &mut Frame) {
+        let message_height = if self.message.is_empty() { 0 } else { 3 };
+        let heights = [
+            Constraint::Length(1),
+            Constraint::Length(1),
+            Constraint::Min(1),
+            Constraint::Length(message_height),
+            Constraint::Length(1),
+        ];
+        let [prompt, rule, body, message, footer] = frame.area().layout(&Layout::vertical(heights));
+        let typed = Line::from(vec![
+            Span::styled(" planx › ", HEADING),
+            Span::raw(crate::text::visible(&self.filter.text()).into_owned()),
+        ]);
+        frame.set_cursor_position((typed.width() as u16, prompt.y));
+        let placeholder = Span::styled(if self.filter.text().is_empty() { "type to filter" } else { "" }, QUIET);
+        frame.render_widget(typed + placeholder, prompt);
+        let shown = count(self.rows.iter().filter(|row| row.1.is_none()).count(), "plan");
+        frame.render_widget(Span::styled(format!("─ {shown} {}", "─".repeat(rule.width.into())), QUIET), rule);
+        self.first = self.first.clamp((self.selected + 1).saturating_sub(body.height.max(1).into()), self.selected);
+        (self.first..self.rows.len()).zip(body.rows()).for_each(|(row, area)| self.draw_row(frame, area, row));
+        let wrapped = |text: &str| Paragraph::new(crate::text::visible(text).into_owned()).wrap(Wrap { trim: false });
+        if self.plans.is_empty() {
+            frame.render_widget(wrapped(&format!("\n {}", crate::app::NO_PLANS)), body);
+        }
+        frame.render_widget(wrapped(&self.message).style(COMMENT), message);
+        frame.render_widget(hint_bar(KEYS, footer.width), footer);
+    }
+}

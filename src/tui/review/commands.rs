@@ -1,0 +1,99 @@
+//! The review's keys.
+
+use crate::tui::keys::{Binding, bind};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    Back,
+    Forward,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Command {
+    Line(Way),
+    HalfPage(Way),
+    Page(Way),
+    End(Way),
+    Heading(Way),
+    Change(Way),
+    Thread(Way),
+    Match(Way),
+    Version(Way),
+    Search,
+    Outline,
+    ToggleDiff,
+    ChooseBase,
+    SideBySide,
+    Fold,
+    FoldThreads,
+    Select,
+    Comment,
+    Strike,
+    Label,
+    Note,
+    Reply,
+    Resolve,
+    Delete,
+    ContinueDraft,
+    Edit,
+    Editor,
+    Undo,
+    Approve,
+    HandOff,
+    Cancel,
+    Quit,
+    Help,
+}
+
+impl Command {
+    pub fn needs_thread(self) -> bool {
+        matches!(self, Command::Reply | Command::Resolve | Command::Delete)
+    }
+}
+
+use {Command::*, Way::*};
+
+pub const KEYS: &[Binding<Command>] = &[
+    bind("?", Help, "help", "These keys"),
+    bind("r", Reply, "reply", "Reply to the comment"),
+    bind("R", Resolve, "resolve", "Resolve the comment, or reopen it"),
+    bind("f", Comment, "comment", "Comment on the line or the selection; reword your own comment"),
+    bind("a", Approve, "approve", "Approve the version on screen"),
+    bind("s", HandOff, "hand off", "Hand the plan to an agent, to revise or to build"),
+    bind("q ctrl+c", Quit, "quit", "Save and quit"),
+    bind("D delete backspace", Delete, "delete", "Delete your comment"),
+    bind("tab", Change(Forward), "next change", "Next change"),
+    bind("shift+tab", Change(Back), "", "Previous change"),
+    bind("e", Edit, "edit", "Edit the line or the selection"),
+    bind("v", Select, "select", "Start or end a selection"),
+    bind("n", Note, "note", "Write a note on the whole plan"),
+    bind("l", Label, "label", "Label the line or the selection"),
+    bind("x", Strike, "strike", "Strike out: ask for the lines to be removed"),
+    bind("space", Fold, "fold", "Fold or unfold a section, a comment or an unchanged run"),
+    bind("o", Outline, "outline", "Outline, with counts of changes and comments"),
+    bind("E", Editor, "", "Edit the plan in $EDITOR"),
+    bind("u", Undo, "", "Undo"),
+    bind("enter", ContinueDraft, "", "Continue the draft"),
+    bind("j", Thread(Forward), "", "Next comment"),
+    bind("J", Thread(Back), "", "Previous comment"),
+    bind("h", FoldThreads, "", "Fold or unfold all comments"),
+    bind("]", Heading(Forward), "", "Next heading"),
+    bind("[", Heading(Back), "", "Previous heading"),
+    bind("/", Search, "", "Search"),
+    bind(". ctrl+n", Match(Forward), "", "Next match"),
+    bind(", ctrl+p", Match(Back), "", "Previous match"),
+    bind("→", Version(Forward), "", "Next version"),
+    bind("←", Version(Back), "", "Previous version"),
+    bind("d", ToggleDiff, "", "Diff on or off"),
+    bind("b", ChooseBase, "", "Compare with another version"),
+    bind("|", SideBySide, "", "Side by side on or off"),
+    bind("↓", Line(Forward), "", "Down"),
+    bind("↑", Line(Back), "", "Up"),
+    bind("ctrl+d", HalfPage(Forward), "", "Half a page down"),
+    bind("ctrl+u", HalfPage(Back), "", "Half a page up"),
+    bind("pgdn", Page(Forward), "", "A page down"),
+    bind("pgup", Page(Back), "", "A page up"),
+    bind("G end", End(Forward), "", "To the end"),
+    bind("g home", End(Back), "", "To the top"),
+    bind("esc", Cancel, "", "End the selection or the search; back to the picker"),
+];

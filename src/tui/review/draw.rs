@@ -1,0 +1,167 @@
+//! Drawing the review.
+
+use super::annotate::describe_draft;
+use super::commands::KEYS;
+use super::{Pick, Review};
+use crate::plan::{Action, Version};
+use crate::text::{count, one_line};
+use crate::tui::entry::ENTRY_KEYS;
+use crate::tui::keys::hint_bar;
+use crate::tui::menu::{Choice, MENU_KEYS};
+use crate::tui::paint::{Painter, Styled, describe_tally};
+use crate::tui::theme::*;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+/// Two columns of 80, with their gutters.
+const SIDE_BY_SIDE_WIDTH: u16 = 176;
+
+impl Review<'_> {
+    fn draw_header(&self, frame: &mut Frame, area: Rect) {
+        let (plan, page) = (&self.session.plan, &self.page);
+        let name = |version: &Version| {
+            version.name() + &version.branch.as_ref().map_or(String::new(), |name| format!(" ({name})"))
+        };
+        let edited = if self.session.edited(&page.target).is_some() { " edited" } else { "" };
+        let from = page.base.as_ref().map_or(String::new(), |base| format!("{} → ", name(base)));
+        let state = plan.state_of(&page.target);
+        let right = Line::from(vec![
+            Span::styled(format!(" {from}"), QUIET),
+            Span::styled(format!("{}{edited}", name(&page.target)), STRONG),
+            Span::styled(format!("  {} ", state.label()), state_style(state)),
+        ]);
+        let [top, under] = Layout::vertical([Constraint::Length(1); 2]).areas(area);
+        let [left, rest] =
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length(right.width() as u16)]).areas(top);
+        frame.render_widget(
+            Span::styled(format!(" {}", one_line(&page.target.title, usize::from(left.width).max(2) - 1)), STRONG),
+            left,
+        );
+        frame.render_widget(right, rest);
+
+        let mut tally = page.sheet.tally(0..page.sheet.diff.lines.len());
+        tally.comments = page.sheet.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
+        let unchanged = (page.base.is_some() && page.sheet.diff.is_empty()).then(|| "no words changed".into());
+        let others = plan
+            .events_on(&page.target)
+            .filter(|n| matches!(n.event.action, Action::Approve { .. }) && !plan.is_own_approval(n));
+        let approvals = others.map(|noted| format!("approved by {}", one_line(noted.event.by.name(), 30)));
+        let facts = unchanged.into_iter().chain([describe_tally(tally)]).chain(approvals).chain([plan.id.to_string()]);
+        let facts = facts.filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
+        frame.render_widget(Span::styled(format!("─ {facts} {}", "─".repeat(area.width.into())), QUIET), under);
+    }
+
+    /// What the reader must know, then the answer to their last key.
+    fn notices(&self, width: u16) -> Vec<Line<'static>> {
+        let (page, head) = (&self.page, self.session.plan.head_of(&self.page.target));
+        let mut notices = Vec::new();
+        if head.commit != page.target.commit {
+            notices.push((format!("A newer version exists: {}. Press → to read it.", head.name()), COMMENT));
+        }
+        if let Some(first) = page.undone.first() {
+            let more = if page.undone.len() > 1 {
+                format!(", and {}", count(page.undone.len() - 1, "other"))
+            } else {
+                String::new()
+            };
+            notices.push((
+                format!("{} undid the reviewer's edit {}{more}", page.target.name(), first.describe()),
+                DELETED,
+            ));
+        }
+        if let Some(draft) = self.session.drafts.last().filter(|_| self.typing.is_none()) {
+            notices.push((
+                format!("Draft · {}: “{}” (enter continues)", describe_draft(draft), one_line(&draft.text, 80)),
+                ACCENT,
+            ));
+        }
+        if let Some((message, is_error)) = &self.message {
+            notices.extend(message.lines().map(|line| (line.into(), if *is_error { DELETED } else { STRONG })));
+        }
+        let wrap = |(text, style): (String, _)| {
+            Styled::of(&format!(" {text}"), style).wrap(usize::from(width).saturating_sub(1), 1).0
+        };
+        notices.into_iter().flat_map(wrap).map(Line::from).collect()
+    }
+
+    fn fit_page(&mut self, area: Rect) {
+        let (page, is_first) = (&mut self.page, self.body == Rect::ZERO);
+        let is_resized = std::mem::replace(&mut page.painter.width, area.width.into()) != usize::from(area.width);
+        (self.body, page.view.height) = (area, area.height.into());
+        let side_by_side = page.base.is_some()
+            && !page.sheet.diff.is_empty()
+            && self.side_by_side.unwrap_or(area.width >= SIDE_BY_SIDE_WIDTH);
+        if side_by_side != page.folds.side_by_side {
+            page.refold(|folds| folds.side_by_side = side_by_side);
+        }
+        if is_resized {
+            page.repaint();
+            page.view.cursor.sub = page.painted(page.view.cursor.row).focus;
+        }
+        if is_first {
+            page.place_cursor(0, 0);
+            page.rows.iter().position(|&row| page.sheet.is_change(row)).into_iter().for_each(|row| page.jump_to(row));
+        }
+        page.settle();
+    }
+
+    fn draw_rows(&mut self, frame: &mut Frame, area: Rect) {
+        self.fit_page(area);
+        let (page, buffer) = (&mut self.page, frame.buffer_mut());
+        let (top, selected, mut y) = (page.view.top, page.selected_rows(), area.y);
+        for row in (top.row..page.rows.len()).take(area.height.into()) {
+            let painted = page.painted(row);
+            for line in
+                painted.lines.iter().skip(if row == top.row { top.sub } else { 0 }).take((area.bottom() - y).into())
+            {
+                buffer.set_line(area.x, y, line, area.width);
+                if selected.contains(&row) {
+                    let is_selecting = page.selection.is_some();
+                    buffer.set_string(area.x, y, if is_selecting { "█" } else { "▌" }, ACCENT.not_dim());
+                    buffer.set_style(
+                        Rect::new(area.x + 1, y, Painter::digits(&page.sheet) as u16, 1).intersection(area),
+                        ACCENT.bold().not_dim(),
+                    );
+                }
+                y += 1;
+            }
+            if y == area.bottom() {
+                break;
+            }
+        }
+    }
+
+    fn hints(&self, width: u16) -> Line<'static> {
+        let has_command = matches!(self.menu.as_ref().and_then(|menu| menu.value()), Some(Pick::Exit(_)));
+        match (&self.typing, &self.menu) {
+            (Some(_), _) => hint_bar(ENTRY_KEYS, width),
+            (_, Some(_)) => hint_bar(MENU_KEYS.iter().filter(|key| has_command || key.command != Choice::Edit), width),
+            _ => hint_bar(KEYS.iter().filter(|key| self.page.thread().is_some() || !key.command.needs_thread()), width),
+        }
+    }
+
+    pub(super) fn draw(&mut self, frame: &mut Frame) {
+        let area = frame.area();
+        let notices = self.notices(area.width);
+        let entry_height = self.typing.as_ref().map_or(0, |(entry, _)| entry.height(area));
+        let [header, body, notice, entry, footer] = area.layout(&Layout::vertical([
+            Constraint::Length(2),
+            Constraint::Min(1),
+            Constraint::Length(notices.len().min(usize::from(area.height / 2)) as u16),
+            Constraint::Length(entry_height),
+            Constraint::Length(1),
+        ]));
+        self.draw_header(frame, header);
+        self.draw_rows(frame, body);
+        frame.render_widget(Paragraph::new(notices), notice);
+        if let Some(menu) = &mut self.menu {
+            menu.draw(frame, body);
+        }
+        if let Some((typed, _)) = &self.typing {
+            typed.draw(frame, entry);
+        }
+        frame.render_widget(self.hints(footer.width), footer);
+    }
+}

@@ -1,0 +1,45 @@
+//! Changing the plan's own text, in the box or in the user's editor.
+
+use super::Review;
+use crate::document::diff::Side;
+use crate::editor;
+use crate::plan::{LineRange, Purpose};
+use crate::problem::usage;
+use crate::tui::Screen;
+use anyhow::Result;
+
+impl Review<'_> {
+    pub(super) fn begin_edit(&mut self) -> Result<()> {
+        let Some((Side::New, lines)) = self.page.selected_lines() else {
+            return Err(usage(
+                "The cursor is not on a line of this version.",
+                "move to one, or press E for your editor",
+            ));
+        };
+        let document = self.page.sheet.document().clone();
+        self.begin(Purpose::Edit, Some(lines), document.lines(lines.indices(document.line_count())));
+        Ok(())
+    }
+
+    pub(super) fn apply_edit(&mut self, lines: Option<LineRange>, text: &str) -> Result<()> {
+        let document = self.page.sheet.document();
+        match lines.map(|lines| lines.indices(document.line_count())) {
+            Some(lines) if document.lines(lines.clone()) != text => self.replace_text(&document.replacing(lines, text)),
+            _ => Ok(()),
+        }
+    }
+
+    fn replace_text(&mut self, text: &str) -> Result<()> {
+        self.session.edit(&self.page.target, text)?;
+        self.reload()
+    }
+
+    pub(super) fn run_editor(&mut self, screen: &mut Screen) -> Result<()> {
+        let (dir, text) = (self.session.app.store.plan_dir(&self.session.plan.id), self.page.sheet.document().clone());
+        let Some(edited) = screen.lend(|| editor::edit(text.text(), &dir))?? else {
+            self.say("Nothing was changed.");
+            return Ok(());
+        };
+        edited.accept(|text| self.replace_text(text))
+    }
+}

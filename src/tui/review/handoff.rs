@@ -1,0 +1,62 @@
+//! Ending a review: approval, and the list of ways back to an agent.
+
+use super::{Pick, Review};
+use crate::agent::Errand;
+use crate::app::{Exit, Obstacle, Route};
+use crate::plan::State;
+use crate::tui::Departure;
+use crate::tui::menu::{Item, Menu};
+use crate::tui::theme::{CODE, COMMENT, QUIET};
+use anyhow::Result;
+
+fn item(exit: Exit) -> Item<Pick> {
+    let command =
+        (!exit.line.is_empty()).then(|| (exit.line.clone(), if exit.obstacle.is_some() { QUIET } else { CODE }));
+    let reason = exit.obstacle.as_ref().map(|obstacle| (obstacle.to_string(), COMMENT.dim()));
+    let (label, is_dimmed) = (exit.label.clone(), reason.is_some());
+    Item { details: command.into_iter().chain(reason).collect(), is_dimmed, ..Item::new(Pick::Exit(exit), label, "") }
+}
+
+impl Review<'_> {
+    pub(super) fn approve(&mut self) -> Result<()> {
+        let approved = self.session.approve(&self.page.target)?;
+        self.say(format!("Approved {}. Press s to hand it off, or u to undo.", approved.name()));
+        self.show(self.page.base.clone(), approved)
+    }
+
+    pub(super) fn open_handoff(&mut self) -> Result<()> {
+        let (exits, is_asked) = self.session.exits(&self.page.target)?;
+        let is_approved = self.session.plan.state_of(&self.page.target) == State::Approved
+            && self.session.edited(&self.page.target).is_none();
+        let errand = if is_asked && !is_approved { Errand::Revise } else { Errand::Execute };
+        let likely = exits.iter().position(|exit| exit.errand == errand && exit.obstacle.is_none());
+        let title = format!("Hand off {} {}", self.session.plan.id, self.session.coming_name(&self.page.target));
+        self.menu = Some(Menu::new(title, exits.into_iter().map(item).collect(), likely.unwrap_or(0)).numbered());
+        Ok(())
+    }
+
+    pub(super) fn fire_rewritten(&mut self, exit: &Exit, line: &str) -> Result<()> {
+        if line.trim() == exit.line {
+            return self.fire(exit.clone());
+        }
+        let name = self.session.coming_name(&self.page.target);
+        let mut rewritten = exit.rewritten(line, &self.session.plan, &name, self.session.app.cwd.clone())?;
+        if exit.route == Route::Custom && exit.obstacle == Some(Obstacle::NothingAsked) {
+            rewritten.obstacle = Some(Obstacle::NothingAsked);
+        }
+        self.fire(rewritten)
+    }
+
+    pub(super) fn fire(&mut self, mut exit: Exit) -> Result<()> {
+        if let Some(obstacle) = &exit.obstacle {
+            anyhow::bail!("This cannot be used: {obstacle}.");
+        }
+        let foreseen = self.session.coming_name(&self.page.target);
+        let stored = self.session.conclude(&self.page.target, exit.errand == Errand::Execute)?;
+        // Another version may have taken the number meanwhile.
+        let [from, to] = [foreseen, stored.name()].map(|name| format!("{} {name}", self.session.plan.id));
+        exit.launch.iter_mut().flat_map(|launch| &mut launch.argv).for_each(|word| *word = word.replace(&from, &to));
+        self.departure = Some(exit.launch.map_or(Departure::Paste(exit.line.replace(&from, &to)), Departure::Launch));
+        Ok(())
+    }
+}

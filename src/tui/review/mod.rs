@@ -1,0 +1,243 @@
+//! The review screen: its state and its loop.
+
+mod annotate;
+mod commands;
+mod draw;
+mod edit;
+mod handoff;
+mod navigate;
+mod page;
+mod viewport;
+
+use super::entry::{Entry, Typed};
+use super::keys::command_for;
+use super::menu::{Choice, Item, Menu};
+use super::{Departure, Screen};
+use crate::app::{App, Comparison, Exit, Session};
+use crate::plan::{Label, PlanId, Version};
+use crate::problem::explain;
+use crate::store::Draft;
+use crate::text::count;
+use anyhow::{Context, Result};
+use commands::{Command, KEYS};
+use crossterm::event::Event;
+use page::Page;
+use ratatui::layout::Rect;
+use std::time::{Duration, Instant};
+
+/// How often to look for versions and comments from elsewhere.
+const WATCH: Duration = Duration::from_millis(250);
+
+/// What a menu's item does.
+#[derive(Clone)]
+enum Pick {
+    Nothing,
+    GoTo(usize),
+    Base(crate::plan::ObjectId),
+    Label(Label),
+    Exit(Exit),
+}
+
+/// What is being typed.
+enum Typing {
+    Draft(Draft),
+    Search,
+    Command(Exit),
+}
+
+#[derive(Default)]
+pub struct Opening<'a> {
+    /// The versions named, as for `planx diff`.
+    pub a: Option<&'a str>,
+    pub b: Option<&'a str>,
+    /// Esc has somewhere to go back to.
+    pub from_picker: bool,
+}
+
+struct Review<'a> {
+    session: Session<'a>,
+    page: Page,
+    menu: Option<Menu<Pick>>,
+    typing: Option<(Entry, Typing)>,
+    /// Shown until the next key, with whether it is an error.
+    message: Option<(String, bool)>,
+    /// None until the user chooses; then the width decides.
+    side_by_side: Option<bool>,
+    /// Where the rows were last drawn. Empty before the first frame.
+    body: Rect,
+    from_picker: bool,
+    departure: Option<Departure>,
+}
+
+pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> Result<Departure> {
+    let session = Session::open(app, id)?;
+    let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
+    let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
+    let page = Page::open(&session, base.cloned(), target.clone(), screen.color)?;
+    let from_picker = opening.from_picker;
+    let mut review = Review {
+        session,
+        page,
+        menu: None,
+        typing: None,
+        message: None,
+        side_by_side: None,
+        body: Rect::ZERO,
+        from_picker,
+        departure: None,
+    };
+    let departure = review.run(screen)?;
+    let stored = review.session.finish(&review.page.target, false).with_context(|| match review.session.unsaved() {
+        lost if lost.is_empty() => "the review is kept in its journal, but could not be put in git".into(),
+        lost => format!("the review could not be saved. This is what you wrote:\n\n{}\n\nThe cause", lost.join("\n")),
+    })?;
+    Ok(match departure {
+        Departure::Quit(_) if stored.commit != review.page.target.commit => {
+            Departure::Quit(format!("Your edits are {id} {}.", stored.name()))
+        }
+        other => other,
+    })
+}
+
+impl Review<'_> {
+    fn run(&mut self, screen: &mut Screen) -> Result<Departure> {
+        screen.draw(|frame| self.draw(frame))?;
+        self.session.mark_seen(&self.page.target);
+        let mut watched = Instant::now();
+        loop {
+            let mut is_stale = self.page.painter.markup.code.advance();
+            if is_stale {
+                self.page.repaint();
+            }
+            let mut patience =
+                if is_stale || self.page.painter.markup.code.is_busy() { Duration::from_millis(5) } else { WATCH };
+            // Keys that are already waiting share one frame.
+            while let Some(event) = screen.event(patience)? {
+                if let Err(error) = self.handle(&event, screen) {
+                    self.message = Some((explain(&error), true));
+                }
+                if let Some(departure) = self.departure.take() {
+                    return Ok(departure);
+                }
+                (is_stale, patience) = (true, Duration::ZERO);
+            }
+            if watched.elapsed() >= WATCH {
+                watched = Instant::now();
+                is_stale |= self.watch().unwrap_or(false);
+            }
+            if is_stale {
+                screen.draw(|frame| self.draw(frame))?;
+            }
+        }
+    }
+
+    fn watch(&mut self) -> Result<bool> {
+        // A selection is made of rows, which must not shift under it.
+        if self.page.selection.is_some() {
+            return Ok(false);
+        }
+        let Some(news) = self.session.refresh()? else { return Ok(false) };
+        if news.remarks > 0 {
+            self.say(format!("{} arrived.", count(news.remarks, "new comment")));
+        }
+        self.page.update_threads(&self.session).map(|()| true)
+    }
+
+    fn say(&mut self, message: impl Into<String>) {
+        self.message = Some((message.into(), false));
+    }
+
+    /// Shows another version, or the same one after an edit, and keeps the reader's place.
+    fn show(&mut self, base: Option<Version>, target: Version) -> Result<()> {
+        let mut page = Page::open(&self.session, base, target, self.page.painter.color)?;
+        page.follow(&mut self.page);
+        self.page = page;
+        Ok(())
+    }
+
+    fn reload(&mut self) -> Result<()> {
+        self.show(self.page.base.clone(), self.page.target.clone())
+    }
+
+    fn handle(&mut self, event: &Event, screen: &mut Screen) -> Result<()> {
+        if event.is_key() {
+            self.message = None;
+        }
+        if let Some((mut entry, typing)) = self.typing.take() {
+            let (typed, text) = (entry.handle(event), entry.text());
+            let result = match (&typing, typed) {
+                (Typing::Draft(draft), Typed::Save) => self.save_draft(draft, &text),
+                (Typing::Draft(draft), _) => self.keep_draft(draft, &text),
+                (Typing::Search, Typed::Save) => self.search(&text),
+                (Typing::Command(exit), Typed::Save) => self.fire_rewritten(exit, &text),
+                _ => Ok(()),
+            };
+            if !(typed == Typed::Leave || typed == Typed::Save && result.is_ok()) {
+                self.typing = Some((entry, typing));
+            }
+            return result;
+        }
+        if let Some(menu) = &mut self.menu {
+            let (choice, pick) = (menu.handle(event), menu.value().cloned());
+            return choice.map_or(Ok(()), |choice| self.choose(choice, pick.unwrap_or(Pick::Nothing)));
+        }
+        match (event, command_for(KEYS, event)) {
+            (Event::Mouse(mouse), _) => self.mouse(*mouse),
+            (_, Some(command)) => self.command(command, screen)?,
+            _ => {}
+        }
+        self.page.settle();
+        Ok(())
+    }
+
+    fn choose(&mut self, choice: Choice, pick: Pick) -> Result<()> {
+        match (choice, pick) {
+            (Choice::Take, Pick::Exit(exit)) => return self.fire(exit),
+            (Choice::Edit, Pick::Exit(exit)) => {
+                self.typing = Some((Entry::new(&exit.label, &exit.line), Typing::Command(exit)));
+                return Ok(());
+            }
+            (Choice::Edit, _) => return Ok(()),
+            (Choice::Take, Pick::GoTo(position)) => self.page.reveal(position),
+            (Choice::Take, Pick::Base(base)) => {
+                self.show(self.session.plan.version(base).cloned(), self.page.target.clone())?
+            }
+            (Choice::Take, Pick::Label(label)) => self.label(label)?,
+            _ => {}
+        }
+        self.menu = None;
+        Ok(())
+    }
+
+    fn command(&mut self, command: Command, screen: &mut Screen) -> Result<()> {
+        match command {
+            Command::Comment => self.begin_comment()?,
+            Command::Note => self.begin_note(),
+            Command::Strike => self.strike()?,
+            Command::Label => self.choose_label()?,
+            Command::Reply | Command::Resolve | Command::Delete => self.on_thread(command)?,
+            Command::ContinueDraft => self.continue_draft()?,
+            Command::Edit => self.begin_edit()?,
+            Command::Editor => self.run_editor(screen)?,
+            Command::Undo => {
+                let undone = self.session.undo();
+                self.reload()?;
+                self.say(if undone? { "Undone." } else { "There is nothing to undo." });
+            }
+            Command::Approve => self.approve()?,
+            Command::HandOff => self.open_handoff()?,
+            Command::Cancel if self.page.selection.take().is_some() => {}
+            Command::Cancel if self.page.painter.needle.take().is_some() => self.page.repaint(),
+            Command::Cancel => self.departure = self.from_picker.then_some(Departure::Back),
+            Command::Quit => self.departure = Some(Departure::Quit(String::new())),
+            Command::Help => {
+                let items = KEYS.iter().map(|key| {
+                    Item::new(Pick::Nothing, format!("{:<10}", key.keys.split(' ').next().unwrap_or("")), key.help)
+                });
+                self.menu = Some(Menu::new("Keys", items.collect(), 0));
+            }
+            movement => self.navigate(movement)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,219 @@
+//! One version on screen: its rows, what is folded, and the cursor.
+
+use super::viewport::{Spot, Viewport};
+use crate::app::{Comparison, Session};
+use crate::document::diff::{LineEdit, Side};
+use crate::plan::{LineRange, Version};
+use crate::review::{Folds, Places, Row, Sheet, Thread};
+use crate::tui::paint::{Painted, Painter};
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::{ops::Range, rc::Rc};
+
+pub struct Page {
+    pub target: Version,
+    pub base: Option<Version>,
+    pub sheet: Sheet,
+    /// The reviewer's edits that this version did not keep.
+    pub undone: Vec<LineEdit>,
+    pub folds: Folds,
+    pub rows: Vec<Row>,
+    pub view: Viewport,
+    /// The row at the other end of the selection.
+    pub selection: Option<usize>,
+    pub painter: Painter,
+    /// The threads that are not as `are_threads_folded` and their own state would have them.
+    flipped: FxHashSet<String>,
+    are_threads_folded: bool,
+    places: Places,
+    painted: FxHashMap<Row, Rc<Painted>>,
+}
+
+/// Edits are shown against the stored text even when the diff is off.
+fn compared<'a>(session: &Session, base: Option<&'a Version>, target: &'a Version) -> Comparison<'a> {
+    Comparison { base: base.or(session.edited(target).map(|_| target)), target }
+}
+
+impl Page {
+    pub fn open(session: &Session, base: Option<Version>, target: Version, color: bool) -> Result<Page> {
+        let document = session.document(&target)?;
+        let mut page = Page {
+            undone: session.app.undone(&session.plan, &target, &document)?,
+            sheet: Sheet::new(session.app.diff(compared(session, base.as_ref(), &target).base, document)?),
+            folds: Folds { whole: base.is_none(), ..Folds::default() },
+            painter: Painter { color, ..Painter::default() },
+            target,
+            base,
+            rows: Vec::new(),
+            view: Viewport::default(),
+            selection: None,
+            flipped: FxHashSet::default(),
+            are_threads_folded: false,
+            places: Places::default(),
+            painted: FxHashMap::default(),
+        };
+        page.update_threads(session).map(|()| page)
+    }
+
+    /// Keeps the reader's place, and their folds, on a page that replaces `old`.
+    pub fn follow(&mut self, old: &mut Page) {
+        let (line, offset) = (old.line(), old.cursor_offset());
+        let moved = crate::document::diff::Alignment::new(old.sheet.document().clone(), self.sheet.document().clone());
+        let now = |line: usize| moved.new.line_at(moved.map(moved.old.span(line..line + 1)).span.start);
+        self.folds.sections = old.folds.sections.iter().map(|&line| now(line)).collect();
+        if old.target.commit == self.target.commit {
+            self.folds.opened = old
+                .folds
+                .opened
+                .iter()
+                .map(|lines| now(lines.start)..now(lines.end - 1).max(now(lines.start)) + 1)
+                .collect();
+        }
+        (self.flipped, self.are_threads_folded) = (old.flipped.clone(), old.are_threads_folded);
+        (self.painter.width, self.painter.needle, self.view.height) =
+            (old.painter.width, old.painter.needle.clone(), old.view.height);
+        self.folds.side_by_side = old.folds.side_by_side && self.base.is_some();
+        self.lay_out();
+        self.place_cursor(self.row_at(self.sheet.position(now(line))), offset);
+    }
+
+    pub fn update_threads(&mut self, session: &Session) -> Result<()> {
+        let (thread, position) = (self.thread().map(|thread| thread.id.clone()), self.position());
+        let offset = self.cursor_offset();
+        self.target = session.plan.version(self.target.commit).unwrap_or(&self.target).clone();
+        let compared = compared(session, self.base.as_ref(), &self.target);
+        session.app.fill_sheet(&session.plan, compared, &mut self.sheet, &mut self.places)?;
+        self.lay_out();
+        self.place_cursor(thread.and_then(|id| self.row_of_thread(&id)).unwrap_or(self.row_at(position)), offset);
+        Ok(())
+    }
+
+    fn lay_out(&mut self) {
+        (self.rows, self.selection) = (self.sheet.rows(&self.folds), None);
+        self.repaint();
+    }
+
+    /// Changes the folds, and leaves the cursor on the same text.
+    pub fn refold(&mut self, change: impl FnOnce(&mut Folds)) {
+        let (row, position, offset) = (self.row(), self.position(), self.cursor_offset());
+        change(&mut self.folds);
+        self.lay_out();
+        self.place_cursor(
+            self.rows.iter().position(|other| Some(*other) == row).unwrap_or(self.row_at(position)),
+            offset,
+        );
+    }
+
+    pub fn repaint(&mut self) {
+        self.painted.clear();
+    }
+
+    pub fn painted(&mut self, row: usize) -> Rc<Painted> {
+        let Some(&row) = self.rows.get(row) else {
+            return Rc::new(Painted { lines: vec![Default::default()], focus: 0 });
+        };
+        if self.painted.len() > 2000 {
+            self.painted.clear();
+        }
+        let is_folded = matches!(row, Row::Thread(n) if self.is_folded(&self.sheet.threads[n as usize]));
+        self.painted.entry(row).or_insert_with(|| Rc::new(self.painter.row(&self.sheet, row, is_folded))).clone()
+    }
+
+    fn is_folded(&self, thread: &Thread) -> bool {
+        (self.are_threads_folded || thread.is_closed()) != self.flipped.contains(&thread.id)
+    }
+
+    pub fn row(&self) -> Option<Row> {
+        self.rows.get(self.view.cursor.row).copied()
+    }
+
+    pub fn thread(&self) -> Option<&Thread> {
+        if let Row::Thread(n) = self.row()? { self.sheet.threads.get(n as usize) } else { None }
+    }
+
+    pub fn row_of_thread(&self, id: &str) -> Option<usize> {
+        let n = self.sheet.threads.iter().position(|thread| thread.id == id)?;
+        self.rows.iter().position(|row| *row == Row::Thread(n as u32))
+    }
+
+    /// The index of the diff line at the cursor; for a thread, of the line above it.
+    pub fn position(&self) -> usize {
+        match self.row() {
+            Some(row @ Row::Thread(_)) => self.sheet.extent(row).start.saturating_sub(1),
+            Some(Row::Merged(at)) => at as usize + 1,
+            row => row.map_or(0, |row| self.sheet.extent(row).start),
+        }
+    }
+
+    /// The line of the text at the cursor.
+    pub fn line(&self) -> usize {
+        self.sheet.line_near(self.position())
+    }
+
+    /// The row that shows or hides this index of the diff.
+    pub fn row_at(&self, position: usize) -> usize {
+        let holds = |row: &Row| match *row {
+            Row::Sides(old, new) => [old, new].contains(&Some(position as u32)),
+            _ => self.sheet.extent(*row).contains(&position),
+        };
+        self.rows.iter().position(holds).unwrap_or(0)
+    }
+
+    /// Unfolds whatever hides this index of the diff, and goes there.
+    pub fn reveal(&mut self, position: usize) {
+        while let Some(&row @ (Row::Gap(..) | Row::Folded(..))) = self.rows.get(self.row_at(position)) {
+            self.view.cursor = Spot { row: self.row_at(position), sub: 0 };
+            self.unfold(row);
+        }
+        self.jump_to(self.row_at(position));
+    }
+
+    fn unfold(&mut self, row: Row) {
+        let extent = self.sheet.extent(row);
+        let lines = self.sheet.line_near(extent.start)..self.sheet.line_near(extent.end - 1) + 1;
+        self.refold(|folds| {
+            if matches!(row, Row::Gap(..)) { folds.opened.push(lines) } else { _ = folds.sections.remove(&lines.start) }
+        });
+    }
+
+    /// Folds or unfolds what the cursor is on. False if that is nothing that folds.
+    pub fn toggle_fold(&mut self) -> bool {
+        let (line, document) = (self.line(), self.sheet.document().clone());
+        let heading = document.heading_over(line).map(|n| &document.headings[n]).filter(|heading| heading.level > 1);
+        let opened = self.folds.opened.iter().position(|lines| lines.contains(&line));
+        match (self.row(), self.thread().map(|thread| thread.id.clone()), heading, opened) {
+            (Some(row @ (Row::Gap(..) | Row::Folded(..))), ..) => self.unfold(row),
+            (_, Some(id), ..) => {
+                _ = self.flipped.remove(&id) || self.flipped.insert(id);
+                self.repaint();
+            }
+            (.., heading, Some(run)) if heading.is_none_or(|heading| heading.line != line) => {
+                self.refold(|folds| _ = folds.opened.remove(run))
+            }
+            (.., Some(heading), _) => self.refold(|folds| _ = folds.sections.insert(heading.line)),
+            _ => return false,
+        }
+        true
+    }
+
+    pub fn toggle_all_threads(&mut self) {
+        self.are_threads_folded ^= true;
+        self.flipped.clear();
+        self.repaint();
+    }
+
+    pub fn selected_rows(&self) -> Range<usize> {
+        let (cursor, other) = (self.view.cursor.row, self.selection.unwrap_or(self.view.cursor.row));
+        cursor.min(other)..(cursor.max(other) + 1).min(self.rows.len())
+    }
+
+    /// The selected lines, or the cursor's. They are of the old text only if all of them were deleted.
+    pub fn selected_lines(&self) -> Option<(Side, LineRange)> {
+        let extents = self.rows[self.selected_rows()].iter().map(|&row| self.sheet.extent(row));
+        let lines: Vec<_> = extents.flat_map(|extent| &self.sheet.diff.lines[extent]).collect();
+        [Side::New, Side::Old].into_iter().find_map(|side| {
+            let numbers = || lines.iter().filter_map(|line| line.line(side));
+            Some((side, LineRange::of(numbers().min()?..numbers().max()? + 1)))
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Taking over the terminal, and giving it back on every way out.
+
+use crate::problem::usage;
+use anyhow::Result;
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event,
+};
+use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use ratatui::{Frame, Terminal, backend::CrosstermBackend, style::Color};
+use std::io::{BufWriter, IsTerminal, Stdout, stdin, stdout};
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+static TAKEN: AtomicBool = AtomicBool::new(false);
+
+pub struct Screen {
+    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    pub color: bool,
+}
+
+fn take() -> Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {
+    TAKEN.store(true, Ordering::SeqCst);
+    enable_raw_mode()?;
+    let mut out = BufWriter::with_capacity(1 << 16, stdout());
+    let clear = crossterm::terminal::Clear(crossterm::terminal::ClearType::All);
+    crossterm::queue!(out, EnterAlternateScreen, clear, EnableBracketedPaste, EnableMouseCapture)?;
+    Ok(Terminal::new(CrosstermBackend::new(out))?)
+}
+
+/// Says whether the terminal had been taken.
+fn give_back() -> bool {
+    let was_taken = TAKEN.swap(false, Ordering::SeqCst);
+    if was_taken {
+        let show = crossterm::cursor::Show;
+        _ = crossterm::execute!(stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, show);
+        _ = disable_raw_mode();
+    }
+    was_taken
+}
+
+/// The journal is always on disk, so a signal can end the process at once.
+fn guard_exits() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        give_back();
+        report(panic);
+    }));
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else { return };
+        std::thread::spawn(move || {
+            // While an editor or an agent has the terminal, keyboard signals are meant for it.
+            if let Some(signal) = signals.forever().find(|signal| give_back() || [SIGHUP, SIGTERM].contains(signal)) {
+                std::process::exit(128 + signal);
+            }
+        });
+    }
+}
+
+impl Screen {
+    pub fn is_available() -> bool {
+        stdin().is_terminal() && stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    }
+
+    pub fn open(color: bool) -> Result<Screen> {
+        if !Screen::is_available() {
+            return Err(usage(
+                "this needs a terminal",
+                "run it in one, or see `planx --help` for the commands that print",
+            ));
+        }
+        static GUARDED: Once = Once::new();
+        GUARDED.call_once(guard_exits);
+        Ok(Screen { terminal: take()?, color })
+    }
+
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> Result<()> {
+        self.terminal.draw(|frame| {
+            draw(frame);
+            if !self.color {
+                frame.buffer_mut().content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
+            }
+        })?;
+        Ok(())
+    }
+
+    /// The next event, or None after `patience`.
+    pub fn event(&self, patience: Duration) -> Result<Option<Event>> {
+        let event = event::poll(patience)?.then(event::read).transpose()?;
+        Ok(event.filter(|event| !event.is_key_release()))
+    }
+
+    /// Lends the terminal to another program.
+    pub fn lend<T>(&mut self, run: impl FnOnce() -> T) -> Result<T> {
+        give_back();
+        let result = run();
+        self.terminal = take()?;
+        Ok(result)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        give_back();
+    }
+}

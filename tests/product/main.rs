@@ -1,0 +1,4 @@
+//! The real binary, in real repositories, with a cleared environment and a fresh HOME.
+
+mod manual;
+mod sandbox;
