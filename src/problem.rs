@@ -7,6 +7,8 @@ pub enum Fault {
     /// Bad usage, or an unknown plan or version.
     Usage,
     Failure,
+    /// The input was sound, and could not be stored.
+    Unwritable,
     MissingProgram,
 }
 
@@ -37,7 +39,7 @@ impl Fault {
     pub fn exit_code(self) -> u8 {
         match self {
             Fault::Usage => 2,
-            Fault::Failure => 1,
+            Fault::Failure | Fault::Unwritable => 1,
             Fault::MissingProgram => 127,
         }
     }

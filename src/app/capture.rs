@@ -83,7 +83,7 @@ impl App {
         check_word("source", source)?;
         let session = self.session()?;
         let launch = caller.and_then(|caller| Some(Vendor::parse(&caller.agent)?.portable(&caller.flags)));
-        let (dir, base) = (self.relative_cwd(), self.store.repo.head());
+        let (dir, base) = (self.relative(&self.cwd), self.store.repo.head());
         Ok(Origin { source: source.into(), session, launch: launch.unwrap_or_default(), dir, base })
     }
 

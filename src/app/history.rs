@@ -63,13 +63,13 @@ impl App {
         self.store.move_to_trash(id)
     }
 
-    /// The plan that a user means, in the repository or else in its trash.
-    pub fn resolve_for_purge(&self, typed: &str) -> Result<PlanId> {
+    /// The plan that a user means, in the repository, or else in its trash or purged.
+    pub fn resolve_removed(&self, typed: &str) -> Result<PlanId> {
         let trashed = self.store.find_in_trash(typed).map(|(id, _)| id);
         match (self.store.resolve(typed), trashed) {
             (_, Ok(id)) if id.as_str() == typed => Ok(id),
             (Err(_), Ok(id)) => Ok(id),
-            (found, _) => found,
+            (found, _) => self.store.purged().into_iter().find(|id| id.as_str() == typed).map_or(found, Ok),
         }
     }
 

@@ -129,9 +129,11 @@ pub fn list<'a>(app: &App, plans: &'a [Listed]) -> impl Serialize + use<'a> {
         state: crate::plan::State,
         author: &'a str,
         unseen: bool,
+        shared: bool,
+        unpushed: bool,
     }
     let (time, top) = (|seconds| Timestamp::from_second(seconds).unwrap_or_default(), app.top().to_string_lossy());
-    let entry = |Listed { summary, is_unseen }: &'a Listed| Entry {
+    let entry = |Listed { summary, is_unseen, is_unpushed, .. }: &'a Listed| Entry {
         id: summary.id.as_str(),
         title: &summary.title,
         cwd: if summary.dir.is_empty() { top.to_string() } else { format!("{top}/{}", summary.dir) },
@@ -146,6 +148,8 @@ pub fn list<'a>(app: &App, plans: &'a [Listed]) -> impl Serialize + use<'a> {
         state: summary.state,
         author: &summary.author,
         unseen: *is_unseen,
+        shared: is_unpushed.is_some(),
+        unpushed: is_unpushed.unwrap_or(true),
     };
     plans.iter().map(entry).collect::<Vec<_>>()
 }

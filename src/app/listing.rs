@@ -1,8 +1,8 @@
 //! The plans of a repository, newest first.
 
 use super::App;
-use crate::plan::State;
-use crate::store::Summary;
+use crate::plan::{Actor, State};
+use crate::store::{Summary, Tips};
 use anyhow::Result;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -18,6 +18,10 @@ pub struct Listed {
     pub summary: Summary,
     /// It has a version or a comment that this user has not had on screen.
     pub is_unseen: bool,
+    /// Someone other than this user wrote its first version.
+    pub is_others: bool,
+    /// None if no remote is known to have it; else whether this clone has more than any remote.
+    pub is_unpushed: Option<bool>,
 }
 
 pub const NO_PLANS: &str = "No plans yet. Run `planx add-skills`, then ask your agent for one with `/planx TASK`; \
@@ -26,7 +30,12 @@ pub const NO_PLANS: &str = "No plans yet. Run `planx add-skills`, then ask your 
 impl Listed {
     /// What to say after the title.
     pub fn remarks(&self) -> String {
-        String::new()
+        let remarks = [
+            self.is_others.then(|| format!("by {}", crate::text::one_line(&self.summary.author, 30))),
+            self.is_unpushed.map(|unpushed| if unpushed { "unpushed changes" } else { "shared" }.into()),
+            (self.is_unseen && self.is_unpushed.is_some()).then(|| "new since you looked".into()),
+        ];
+        remarks.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -42,16 +51,19 @@ impl App {
                 }
             }
         }
-        let (here, seen) = (self.relative_cwd(), self.store.seen());
+        let (here, seen) = (self.relative(&self.cwd), self.store.seen());
         summaries.retain(|summary| {
             (filter.archived || summary.state != State::Archived)
                 && (!filter.here || std::path::Path::new(&summary.dir).starts_with(&here))
         });
         self.store.sort_newest_first(&mut summaries);
+        let (me, shared) = (self.store.repo.identity(), self.store.shared_copies()?);
         let listed = |summary: Summary| {
-            let is_unseen =
-                [summary.latest_commit].iter().chain(&summary.tips.notes).any(|commit| !seen.contains(commit));
-            Listed { summary, is_unseen }
+            let is_unseen = !seen.contains(&summary.latest_commit)
+                || summary.has_events && summary.tips.notes.is_some_and(|notes| !seen.contains(&notes));
+            let lacks = |copy: &Tips| !self.store.covers(*copy, summary.tips);
+            let is_unpushed = shared.get(&summary.id).map(|copies| copies.iter().all(lacks));
+            Listed { is_others: summary.author != Actor::name_in(&me), summary, is_unseen, is_unpushed }
         };
         Ok((summaries.into_iter().map(listed).collect(), broken))
     }

@@ -5,11 +5,15 @@ mod capture;
 mod comments;
 mod compare;
 mod demo;
+mod doctor;
 mod files;
 mod handoff;
 mod history;
+mod import;
 pub mod json;
 mod listing;
+mod pull;
+mod push;
 mod search;
 mod session;
 mod settle;
@@ -18,9 +22,12 @@ pub use capture::{Capture, Captured};
 pub use comments::Remark;
 pub use compare::Comparison;
 pub use demo::demo;
+pub use doctor::{Finding, Health};
 pub use files::read_input;
 pub use handoff::{Exit, Obstacle, Route, set_default};
+pub use import::Imported;
 pub use listing::{Filter, Listed, NO_PLANS};
+pub use pull::{Gain, Synced};
 pub use search::Hit;
 pub use session::{News, Session};
 
@@ -63,9 +70,9 @@ impl App {
         self.store.repo.work_tree().unwrap_or(self.store.repo.common_dir())
     }
 
-    /// The user's directory from the top, with `/` between its parts.
-    fn relative_cwd(&self) -> String {
-        let inside = self.store.repo.work_tree().and_then(|top| self.cwd.strip_prefix(top).ok());
+    /// A path from the top, with `/` between its parts. Empty for one that is outside the work tree.
+    fn relative(&self, path: &Path) -> String {
+        let inside = self.store.repo.work_tree().and_then(|top| path.strip_prefix(top).ok());
         inside.into_iter().flatten().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 
@@ -89,6 +96,14 @@ impl App {
 
     fn write(&self, id: &PlanId, noted: Noted) -> Result<Noted> {
         self.settle(id)?;
-        self.store.append(id, std::slice::from_ref(&noted)).map(|()| noted)
+        let before = self.store.tips(id)?.and_then(|tips| tips.notes);
+        let was_first = self.store.append(id, std::slice::from_ref(&noted))? == 0;
+        // What a person wrote themselves is no news to them.
+        if noted.event.by.agent.is_none()
+            && (was_first || before.is_some_and(|notes| self.store.seen().contains(&notes)))
+        {
+            self.store.mark_seen(self.store.tips(id)?.and_then(|tips| tips.notes).into_iter().chain([noted.on]));
+        }
+        Ok(noted)
     }
 }

@@ -153,10 +153,7 @@ pub fn message(given: Option<&str>) -> Result<String> {
 /// When a write fails, saves text that may exist nowhere else, and says where.
 pub fn keeping<T>(text: &str, result: Result<T>) -> Result<T> {
     result.map_err(|error| {
-        if text.is_empty()
-            || Fault::of(&error) != Fault::Failure
-            || !error.chain().any(|cause| cause.to_string().starts_with("cannot write"))
-        {
+        if text.is_empty() || Fault::of(&error) != Fault::Unwritable {
             return error;
         }
         let save = || -> Result<PathBuf> {

@@ -6,7 +6,8 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Review", &["diff", "list", "show", "comment", "comments", "reply", "resolve", "approve", "handoff"]),
     ("For agents", &["capture", "revise", "execute"]),
     ("History", &["log", "search", "rewind", "branches", "archive", "unarchive", "mv", "rm", "restore"]),
-    ("Set-up", &["demo", "add-skills", "remove-skills", "defaults", "completions", "man"]),
+    ("Sharing", &["push", "pull", "import"]),
+    ("Set-up", &["demo", "add-skills", "remove-skills", "defaults", "doctor", "completions", "man"]),
 ];
 
 const EXAMPLES: &str = "Examples:

@@ -12,9 +12,11 @@ mod context;
 mod defaults;
 mod demo;
 mod diff;
+mod doctor;
 mod execute;
 mod handoff;
 mod help;
+mod import;
 mod list;
 mod log;
 mod man;
@@ -28,6 +30,7 @@ mod rm;
 mod search;
 mod show;
 mod skills;
+mod sync;
 
 pub use man::pages as man_pages;
 
@@ -88,6 +91,10 @@ enum Command {
     Mv(mv::Args),
     Rm(rm::Args),
     Restore(restore::Args),
+    Push(sync::Push),
+    Pull(sync::Pull),
+    Import(import::Args),
+    Doctor(doctor::Args),
     Demo(demo::Args),
     /// Install the planx skill for your agents, with the permission it needs
     AddSkills(skills::Args),
@@ -122,6 +129,10 @@ impl Command {
             Command::Mv(args) => args.run(cx),
             Command::Rm(args) => args.run(cx),
             Command::Restore(args) => args.run(cx),
+            Command::Push(args) => args.run(cx),
+            Command::Pull(args) => args.run(cx),
+            Command::Import(args) => args.run(cx),
+            Command::Doctor(args) => args.run(cx),
             Command::Demo(args) => args.run(cx),
             Command::AddSkills(args) => args.add(cx),
             Command::RemoveSkills(args) => args.remove(cx),

@@ -13,20 +13,35 @@ pub struct Args {
     /// Remove every ref to it, with no way back, as for a plan that held a secret
     #[arg(long)]
     purge: bool,
+    /// Withdraw it from this remote too [default: origin]
+    #[arg(long, value_name = "R")]
+    remote: Option<Option<String>>,
 }
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let id = if self.purge { app.resolve_for_purge(&self.id)? } else { app.store.resolve(&self.id)? };
-        let said = if self.purge {
-            cx.confirm(&format!("Remove {id} and its review for good?"), self.yes)?;
-            app.purge(&id)?;
-            format!("Purged {id}. Its objects stay in the git directory until `git gc --prune=now`.")
-        } else {
-            app.remove(&id)?;
-            format!("Moved {id} to the trash. `planx restore {id}` brings it back.")
+        let (app, mut said) = (cx.app()?, Vec::new());
+        let id = match self.purge || self.remote.is_some() {
+            true => app.resolve_removed(&self.id)?,
+            false => app.store.resolve(&self.id)?,
         };
-        cx.report(json!({"plan_id": id, "purged": self.purge}), &said)
+        if self.purge {
+            cx.confirm(&format!("Remove {id} and its review for good?"), self.yes)?;
+        }
+        if let Some(remote) = &self.remote {
+            cx.confirm(&format!("Withdraw {id} from the remote, for everyone?"), self.yes)?;
+            said.push(format!(
+                "Withdrew {id} from {}. Clones that pulled it still have it.",
+                app.withdraw(&id, remote.as_deref())?
+            ));
+        }
+        if self.purge {
+            app.purge(&id)?;
+            said.push(format!("Purged {id}. Its objects stay in the git directory until `git gc --prune=now`."));
+        } else if app.store.exists(&id)? {
+            app.remove(&id)?;
+            said.push(format!("Moved {id} to the trash. `planx restore {id}` brings it back."));
+        }
+        cx.report(json!({"plan_id": id, "purged": self.purge, "withdrawn": self.remote.is_some()}), &said.join("\n"))
     }
 }

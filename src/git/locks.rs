@@ -1,12 +1,12 @@
 //! Taking turns among planx's writers, and telling a dead writer's lock file from a live one's.
 
 use super::{Repo, cannot_write};
-use crate::problem::failure;
+use crate::problem::Fault;
 use anyhow::Result;
 use rustc_hash::FxBuildHasher;
 use std::fs::{self, File, TryLockError};
 use std::hash::BuildHasher;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
@@ -18,8 +18,12 @@ pub struct Turn {
 
 impl Turn {
     pub fn take(local_dir: &Path, name: &str) -> Result<Turn> {
+        Turn::take_file(local_dir, &format!("{:02x}", FxBuildHasher.hash_one(name) as u8), name)
+    }
+
+    pub fn take_file(local_dir: &Path, file: &str, name: &str) -> Result<Turn> {
         let dir = local_dir.join("locks");
-        let path = dir.join(format!("{:02x}", FxBuildHasher.hash_one(name) as u8));
+        let path = dir.join(file);
         let refused = |error: std::io::Error| cannot_write(&dir.display().to_string(), &error.to_string());
         let file = fs::create_dir_all(&dir).and_then(|()| File::create(path)).map_err(refused)?;
         let started = Instant::now();
@@ -28,7 +32,7 @@ impl Turn {
                 Ok(()) => return Ok(Turn { _file: file }),
                 Err(TryLockError::Error(error)) => return Err(refused(error)),
                 Err(TryLockError::WouldBlock) if started.elapsed() > Duration::from_secs(60) => {
-                    return Err(failure(
+                    return Err(Fault::Unwritable.because(
                         format!("another planx has been writing {name} for a minute"),
                         "nothing was changed; resume or end that process, then try again",
                     ));
@@ -38,6 +42,9 @@ impl Turn {
         }
     }
 }
+
+/// A younger lock is taken for a live one without looking further.
+const SETTLED: Duration = Duration::from_secs(1);
 
 /// Git commands that run for hours behind a pager or an editor, and lock no ref.
 const READERS: [&str; 7] = ["log", "show", "diff", "blame", "grep", "cat-file", "fsmonitor--daemon"];
@@ -62,12 +69,11 @@ fn may_own(process: &Process, file: &Path, written: u64, repo: &Repo) -> bool {
             || is_writing_git && (process.cwd().is_none_or(works_here) || process.cmd().iter().any(mentions)))
 }
 
-/// Whether nothing alive can own this lock file. The caller holds the ref's turn. Only this rare path lists every
-/// process.
+/// Whether nothing alive can own this lock file. Only this rare path lists every process.
 pub fn is_abandoned(file: &Path, repo: &Repo) -> bool {
     let modified = || fs::metadata(file).and_then(|metadata| metadata.modified()).ok();
     let Some(written) = modified() else { return false };
-    if written.elapsed().unwrap_or_else(|ahead| ahead.duration()) < Duration::from_secs(1) {
+    if written.elapsed().unwrap_or_else(|ahead| ahead.duration()) < SETTLED {
         return false;
     }
     let Ok(mut system) = System::new() else { return false };
@@ -75,4 +81,39 @@ pub fn is_abandoned(file: &Path, repo: &Repo) -> bool {
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted.with_cmd(UpdateKind::Always));
     let seconds = written.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs());
     !system.processes().values().any(|process| may_own(process, file, seconds, repo)) && modified() == Some(written)
+}
+
+impl Repo {
+    /// The files under these ref prefixes.
+    fn loose_files(&self, prefixes: &[&str]) -> Vec<PathBuf> {
+        let walk =
+            |prefix: &&str| ignore::WalkBuilder::new(self.common_dir().join(prefix)).standard_filters(false).build();
+        prefixes
+            .iter()
+            .flat_map(walk)
+            .flatten()
+            .map(ignore::DirEntry::into_path)
+            .filter(|path| path.is_file())
+            .collect()
+    }
+
+    /// The loose refs under these prefixes that git cannot read, and so leaves out of every list.
+    pub fn damaged_refs(&self, prefixes: &[&str]) -> Vec<String> {
+        let name = |path: PathBuf| Some(path.strip_prefix(self.common_dir()).ok()?.to_str()?.replace('\\', "/"));
+        let names = self.loose_files(prefixes).into_iter().filter_map(name);
+        names.filter(|name| !name.ends_with(".lock") && self.tip(name).is_err()).collect()
+    }
+
+    /// Removes the locks that killed writers left on refs under these prefixes. Returns how many locks there were,
+    /// and how many are left.
+    pub fn clear_locks(&self, prefixes: &[&str]) -> (usize, usize) {
+        let shared = ["packed-refs.lock", "reftable/tables.list.lock"].map(|name| self.common_dir().join(name));
+        let mut locks = [self.loose_files(prefixes), shared.into()].concat();
+        locks.retain(|path| path.extension().is_some_and(|kind| kind == "lock") && path.exists());
+        if !locks.is_empty() {
+            std::thread::sleep(SETTLED);
+        }
+        let is_gone = |lock: &&PathBuf| !lock.exists() || is_abandoned(lock, self) && fs::remove_file(lock).is_ok();
+        (locks.len(), locks.len() - locks.iter().filter(is_gone).count())
+    }
 }

@@ -2,9 +2,13 @@
 
 mod locks;
 mod objects;
+pub mod program;
 mod refs;
+mod transport;
 
 pub use objects::{Commit, Entry, NewCommit, merge_texts};
+pub use program::file_history;
+pub use transport::{RefUpdate, Remote};
 
 use crate::plan::ObjectId;
 use crate::problem::failure;
@@ -38,7 +42,7 @@ fn configure_library() {
 
 /// The error for a write that the system refused.
 pub fn cannot_write(what: &str, cause: &str) -> anyhow::Error {
-    failure(
+    crate::problem::Fault::Unwritable.because(
         format!("cannot write {what}: {cause}"),
         "check that the disk has room and that the git directory is writable. If an agent's sandbox blocked this, \
          run `planx add-skills` outside the agent, restart the agent, and give it the planx command on its own, with \

@@ -28,6 +28,13 @@ pub struct NewCommit<'a> {
     pub message: &'a str,
 }
 
+impl NewCommit<'_> {
+    pub(super) fn name_and_email(&self) -> (&str, &str) {
+        let (name, email) = self.author.trim_end_matches('>').split_once(" <").unwrap_or((self.author, ""));
+        [name, email].map(|part| if part.trim().is_empty() { "unknown" } else { part }).into()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
     pub name: String,
@@ -57,10 +64,6 @@ fn write(call: impl FnMut() -> Result<git2::Oid, git2::Error>) -> Result<ObjectI
 }
 
 impl Repo {
-    pub fn has(&self, object: ObjectId) -> bool {
-        self.inner.odb().is_ok_and(|odb| odb.exists(oid(object)))
-    }
-
     pub fn size_of(&self, object: ObjectId) -> Result<usize> {
         read(object, || Ok(self.inner.odb()?.read_header(oid(object))?.0))
     }
@@ -75,7 +78,9 @@ impl Repo {
             id: id(entry.id()),
             is_tree: entry.kind() == Some(ObjectType::Tree),
         };
-        read(tree, || Ok(self.inner.find_tree(oid(tree))?.iter().map(entry).collect()))
+        // A submodule names a commit that is not in this repository.
+        let is_object = |entry: &git2::TreeEntry| entry.kind() != Some(ObjectType::Commit);
+        read(tree, || Ok(self.inner.find_tree(oid(tree))?.iter().filter(is_object).map(entry).collect()))
     }
 
     pub fn read_commit(&self, commit: ObjectId) -> Result<Commit> {
@@ -122,9 +127,10 @@ impl Repo {
     }
 
     pub fn write_commit(&self, commit: &NewCommit) -> Result<ObjectId> {
-        let (name, email) = commit.author.trim_end_matches('>').split_once(" <").unwrap_or((commit.author, "unknown"));
+        let (name, email) = commit.name_and_email();
         write(|| {
-            let zone = Signature::now(name, email)?.when().offset_minutes();
+            // A commit at time zero is meant to be the same everywhere.
+            let zone = if commit.time.is_zero() { 0 } else { Signature::now(name, email)?.when().offset_minutes() };
             let who = Signature::new(name, email, &Time::new(commit.time.as_second().max(1), zone))?;
             let tree = self.inner.find_tree(oid(commit.tree))?;
             let parents = commit.parents.iter().map(|&parent| self.inner.find_commit(oid(parent)));

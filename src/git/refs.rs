@@ -3,7 +3,7 @@
 use super::locks::{self, Turn};
 use super::{Repo, cannot_write, id, oid};
 use crate::plan::ObjectId;
-use crate::problem::failure;
+use crate::problem::{Fault, failure};
 use anyhow::Result;
 use git2::{ErrorCode, ObjectFormat, Oid};
 use std::path::PathBuf;
@@ -89,7 +89,7 @@ impl Repo {
             match held {
                 Some(file) if locks::is_abandoned(&file, self) && std::fs::remove_file(&file).is_ok() => {}
                 Some(file) if started.elapsed() > PATIENCE => {
-                    return Err(failure(
+                    return Err(Fault::Unwritable.because(
                         format!("{name} is locked by another process ({})", file.display()),
                         "nothing was changed; try again when that git command has finished",
                     ));

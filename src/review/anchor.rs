@@ -47,7 +47,10 @@ fn follow(alignment: &Alignment, lines: LineRange, quote: &str) -> Mapped {
 fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Option<&Alignment>) -> Place {
     let Mapped { fate, span } = match alignment {
         Some(alignment) => follow(alignment, lines, &comment.quote),
-        None => Mapped { fate: Fate::Kept, span: quoted_span(shown, lines, &comment.quote).unwrap_or_else(|all| all) },
+        None => match quoted_span(shown, lines, &comment.quote) {
+            Ok(span) => Mapped { fate: Fate::Kept, span },
+            Err(span) => Mapped { fate: if comment.quote.is_empty() { Fate::Kept } else { Fate::Changed }, span },
+        },
     };
     let state = match (comment.deleted_from.is_some(), fate) {
         // A comment on a deletion stands for as long as the deletion does.

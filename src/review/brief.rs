@@ -128,7 +128,7 @@ impl Brief {
         };
         let mut text = String::new();
         if self.threads.iter().any(Thread::is_waiting) {
-            let reply = fenced(&format!("planx reply {id} COMMENT -m \"TEXT\""), "sh");
+            let reply = fenced(&format!("planx reply {id} COMMENT -m 'TEXT'"), "sh");
             _ = writeln!(text, "Answer each comment and note by its id. Answers go here, not in the plan:\n\n{reply}");
         }
         let path = file.as_ref().map(|path| path.to_string_lossy());

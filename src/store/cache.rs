@@ -77,3 +77,9 @@ impl<'a> Objects<'a> {
         }
     }
 }
+
+impl Store {
+    pub fn drop_cache(&self, id: &PlanId) {
+        _ = std::fs::remove_file(self.plan_dir(id).join("cache"));
+    }
+}

@@ -61,6 +61,25 @@ impl Store {
         indexed.is_ok_and(|indexed| indexed.iter().filter(|commit| tips.contains(commit)).count() == tips.len())
     }
 
+    /// Whether the index names every plan, and only commits of plans.
+    pub fn index_is_exact(&self) -> bool {
+        let tips: FxHashSet<_> = self.repo.tips(PLANS).unwrap_or_default().into_iter().map(|(_, tip)| tip).collect();
+        let is_in_a_plan = |&commit: &ObjectId| {
+            tips.contains(&commit) || self.plan_named_in(commit).is_some_and(|id| self.exists(&id).unwrap_or(false))
+        };
+        let indexed = self.repo.tip(INDEX).and_then(|index| self.indexed(index, &tips));
+        self.index_covers(&tips) && indexed.is_ok_and(|indexed| indexed.iter().all(is_in_a_plan))
+    }
+
+    /// Makes the index and the list's cache anew, even where they are damaged.
+    pub fn rebuild_derived(&self) -> Result<()> {
+        if !self.repo.damaged_refs(&["refs/refs/"]).is_empty() {
+            _ = std::fs::remove_file(self.repo.common_dir().join(INDEX));
+        }
+        _ = std::fs::remove_file(self.summaries_file());
+        self.rebuild_index().and_then(|()| self.summaries().map(drop))
+    }
+
     /// Builds the index from nothing, so that it keeps no removed plan reachable.
     pub fn rebuild_index(&self) -> Result<()> {
         let rebuilt = self.repo.update(INDEX, |_| {

@@ -89,19 +89,41 @@ impl Store {
         self.repo.local_dir().join("aliases").join(former.as_str())
     }
 
-    pub(super) fn record_alias(&self, former: &PlanId, id: &PlanId) -> Result<()> {
-        append(&self.alias_file(former), id.as_str()).map(drop)
+    fn renamed_to(&self, former: &PlanId) -> Option<PlanId> {
+        PlanId::parse(records(&self.alias_file(former)).lines().last()?).ok()
+    }
+
+    pub fn record_alias(&self, former: &PlanId, id: &PlanId) -> Result<()> {
+        if self.renamed_to(former).as_ref() != Some(id) {
+            append(&self.alias_file(former), id.as_str())?;
+        }
+        Ok(())
+    }
+
+    /// `id`, then each id that a plan of that name went on to have.
+    pub fn successive_ids(&self, id: PlanId) -> impl Iterator<Item = PlanId> {
+        let mut tried = FxHashSet::default();
+        std::iter::successors(Some(id), |id| self.renamed_to(id)).take_while(move |id| tried.insert(id.clone()))
     }
 
     /// `id` if there is such a plan, else the plan that once had that id.
-    pub fn follow_aliases(&self, mut id: PlanId) -> Result<Option<PlanId>> {
-        let mut tried = FxHashSet::default();
-        while tried.insert(id.clone()) {
-            if self.exists(&id)? {
-                return Ok(Some(id));
-            }
-            id = records(&self.alias_file(&id)).lines().last().and_then(|next| PlanId::parse(next).ok()).unwrap_or(id);
-        }
-        Ok(None)
+    pub fn follow_aliases(&self, id: PlanId) -> Result<Option<PlanId>> {
+        self.successive_ids(id)
+            .find_map(|id| self.exists(&id).map(|exists| exists.then_some(id)).transpose())
+            .transpose()
+    }
+
+    pub(super) fn record_purge(&self, id: &PlanId) -> Result<()> {
+        append(&self.repo.local_dir().join("purged"), id.as_str()).map(drop)
+    }
+
+    /// The ids that were removed for good, and that a pull must not bring back.
+    pub fn purged(&self) -> Vec<PlanId> {
+        let records = records(&self.repo.local_dir().join("purged"));
+        records
+            .lines()
+            .filter_map(|line| PlanId::parse(line).ok())
+            .filter(|id| !self.exists(id).unwrap_or(true))
+            .collect()
     }
 }

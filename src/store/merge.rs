@@ -34,7 +34,7 @@ impl Store {
             let both = Plan::new(id.clone(), [read(ours)?, read(theirs.plan)?].concat(), Vec::new());
             let (tree, parents, author) = (both.latest().tree, &[ours, theirs.plan], &self.repo.identity());
             let message = &message::plain(&format!("{id}: merge"), "merge");
-            self.repo.write_commit(&NewCommit { tree, parents, author, time: now(), message })
+            self.repo.write_own_commit(&NewCommit { tree, parents, author, time: now(), message })
         })?;
         let Some(their_notes) = theirs.notes else { return Ok(versions_changed) };
         let notes_changed = self.join(&notes_ref(id), their_notes, |ours| {

@@ -9,11 +9,13 @@ mod message;
 mod notes;
 mod removal;
 mod summary;
+mod tracking;
 mod versions;
 
 pub use journal::{Draft, Journal, Pending, PendingEdit};
 pub use local::Launched;
 pub use summary::Summary;
+pub use tracking::Fetched;
 pub use versions::NewVersion;
 
 use crate::git::Repo;
@@ -103,7 +105,7 @@ impl Store {
 }
 
 /// The id that `typed` is, or is a part of. None if there is no such id.
-fn one_of(typed: &str, ids: impl Iterator<Item = PlanId>) -> Option<Result<PlanId>> {
+pub fn one_of(typed: &str, ids: impl Iterator<Item = PlanId>) -> Option<Result<PlanId>> {
     const SHOWN: usize = 12;
     let folded = PlanId::fold(typed.trim());
     let mut found: Vec<PlanId> = ids.filter(|id| !folded.is_empty() && id.as_str().contains(&folded)).collect();

@@ -75,15 +75,39 @@ impl Notes {
             entries.push(Entry { name: on.to_string(), id, is_tree: false });
         }
         let (tree, message) = (repo.write_tree(&entries)?, &format!("{subject}\n"));
-        repo.write_commit(&NewCommit { tree, parents, author: &repo.identity(), time: now(), message })
+        repo.write_own_commit(&NewCommit { tree, parents, author: &repo.identity(), time: now(), message })
     }
 }
 
 impl Store {
+    /// Gives a new plan its notes ref, so that plain `git push` of both refs works before the first comment. The
+    /// commit is the same for every plan, so only the ref costs a write.
+    pub(super) fn start_notes(&self, id: &PlanId) {
+        let blank = || {
+            let (tree, time) = (self.repo.write_tree(&[])?, jiff::Timestamp::UNIX_EPOCH);
+            self.repo.write_commit(&NewCommit {
+                tree,
+                parents: &[],
+                author: "planx <planx>",
+                time,
+                message: "No review yet\n",
+            })
+        };
+        _ = self.repo.update(&notes_ref(id), |tip| tip.map_or_else(blank, Ok).map(Some));
+    }
+
+    /// How many lines a plan's notes have, events or not.
+    pub fn note_lines(&self, id: &PlanId) -> Result<usize> {
+        let notes = Notes::read(&mut Objects::open(self, id), self.repo.tip(&notes_ref(id))?)?;
+        Ok(notes.by_version.values().flat_map(|note| note.text.lines()).filter(|line| !line.trim().is_empty()).count())
+    }
+
     /// Writes events, in order, in one commit. One that is already there is skipped, so a retry is harmless.
-    pub fn append(&self, id: &PlanId, events: &[Noted]) -> Result<()> {
+    /// Returns how many events came before them.
+    pub fn append(&self, id: &PlanId, events: &[Noted]) -> Result<usize> {
+        let mut earlier = 0;
         if events.is_empty() {
-            return Ok(());
+            return Ok(earlier);
         }
         let written = self.repo.update(&notes_ref(id), |tip| {
             if !self.exists(id)? {
@@ -91,9 +115,10 @@ impl Store {
             }
             let mut notes = Notes::read(&mut Objects::open(self, id), tip)?;
             let present = notes.events();
-            let known: FxHashSet<&str> = present.iter().map(|noted| noted.event.id.as_str()).collect();
+            earlier = present.len();
+            let mut known: FxHashSet<&str> = present.iter().map(|noted| noted.event.id.as_str()).collect();
             let mut counter = present.iter().map(|noted| noted.event.counter).max().unwrap_or(0);
-            let new: Vec<&Noted> = events.iter().filter(|noted| !known.contains(noted.event.id.as_str())).collect();
+            let new: Vec<&Noted> = events.iter().filter(|noted| known.insert(&noted.event.id)).collect();
             if new.is_empty() {
                 return Ok(tip);
             }
@@ -103,6 +128,6 @@ impl Store {
             }
             notes.commit(&self.repo, tip.as_slice(), &format!("{id}: review")).map(Some)
         });
-        written.map(drop)
+        written.map(|_| earlier)
     }
 }

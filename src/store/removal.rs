@@ -93,6 +93,10 @@ impl Store {
             self.take(id, |_| Ok(()))?;
             self.repo.update(&notes_ref(id), |_| Ok(None))?;
             self.delete_refs(TRASH, |name, _| name.split('/').nth(1) == Some(id.as_str()))?;
+            // A fetched index may reach the plan too. The next fetch brings back what the remote still has.
+            let tracks = |name: &str, _| name.ends_with("/index") || name.split('/').nth(2) == Some(id.as_str());
+            self.delete_refs(super::tracking::TRACKING, tracks)?;
+            self.record_purge(id)?;
             remove_dir(&self.plan_dir(id))?;
             remove_dir(&self.journal_dir(id))?;
         }

@@ -21,6 +21,7 @@ pub struct Summary {
     pub latest: u32,
     pub latest_name: String,
     pub latest_commit: crate::plan::ObjectId,
+    pub has_events: bool,
     pub state: State,
     /// The last build: its version's number, its time and its agent.
     pub executed: Option<(u32, i64, Option<String>)>,
@@ -47,6 +48,7 @@ impl Summary {
             latest: latest.number,
             latest_name: latest.name(),
             latest_commit: latest.commit,
+            has_events: !plan.events.is_empty(),
             state: plan.state(),
             executed,
         }

@@ -78,6 +78,18 @@ impl Store {
         })
     }
 
+    /// Whether a version that planx here did not write has a text within the limits.
+    pub fn check_text(&self, version: &Version) -> Result<()> {
+        anyhow::ensure!(
+            self.repo.size_of(self.text_id(version)?)? <= MAX_PLAN_BYTES,
+            "{} is over 8 MiB",
+            version.name()
+        );
+        let text = self.text(version)?;
+        anyhow::ensure!(!text.trim().is_empty(), "{} is empty", version.name());
+        Document::checked(text).map(drop)
+    }
+
     pub fn document(&self, version: &Version) -> Result<Arc<Document>> {
         Ok(Arc::new(Document::parse(self.text(version)?)))
     }
@@ -101,6 +113,9 @@ impl Store {
             Ok(Some(added.insert(version).commit))
         })?;
         if let Some(version) = &added {
+            if before.is_none() {
+                self.start_notes(id);
+            }
             self.index_tip(before, version.commit);
         }
         Ok(added)
@@ -119,6 +134,6 @@ impl Store {
             Version { commit: tree, tree, number, twin: false, title, note, parent, branch, origin, author, time };
         let message = &message::of_version(id, &version);
         let commit = NewCommit { tree, parents: tip.as_slice(), author: &version.author, time, message };
-        Ok(Version { commit: self.repo.write_commit(&commit)?, ..version })
+        Ok(Version { commit: self.repo.write_own_commit(&commit)?, ..version })
     }
 }

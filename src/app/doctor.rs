@@ -1,0 +1,165 @@
+//! Checking everything that planx keeps, and repairing what is derived.
+
+use super::App;
+use crate::agent::setup::{self, Options, Outcome};
+use crate::plan::PlanId;
+use crate::problem::explain;
+use crate::store::{NOTES, PLANS};
+use crate::text::count;
+use anyhow::Result;
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Ok,
+    Repaired,
+    /// Worth knowing, and nothing is at risk.
+    Note,
+    Problem,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub area: &'static str,
+    pub status: Health,
+    pub text: String,
+}
+
+fn finding(area: &'static str, status: Health, text: impl Into<String>) -> Finding {
+    Finding { area, status, text: text.into() }
+}
+
+impl App {
+    fn check_plan(&self, id: &PlanId, found: &mut Vec<Finding>) -> Result<()> {
+        self.store.drop_cache(id);
+        let plan = self.store.load(id)?;
+        plan.versions
+            .iter()
+            .try_for_each(|version| self.store.check_text(version))
+            .map_err(|error| error.context(format!("plan `{id}`")))?;
+        let (lines, orphans) = (
+            self.store.note_lines(id)?,
+            plan.versions.iter().filter(|v| v.parent.is_some() && plan.parent(v).is_none()),
+        );
+        found.extend(
+            orphans.map(|v| {
+                finding("plans", Health::Note, format!("{id} {} revises a version that is not here", v.name()))
+            }),
+        );
+        if lines > plan.events.len() {
+            let text = format!(
+                "{id} has {} that this planx does not read; they are kept",
+                count(lines - plan.events.len(), "note line")
+            );
+            found.push(finding("notes", Health::Note, text));
+        }
+        Ok(())
+    }
+
+    fn check_refs(&self, found: &mut Vec<Finding>) -> Result<()> {
+        let (plans, mut sound) = (self.store.repo.tips(PLANS)?, 0);
+        for (name, _) in &plans {
+            match PlanId::parse(name).and_then(|id| self.check_plan(&id, found)) {
+                Ok(()) => sound += 1,
+                Err(error) => found.push(finding("plans", Health::Problem, format!("{PLANS}{name}: {error:#}"))),
+            }
+        }
+        for file in self.store.repo.damaged_refs(&[PLANS, NOTES]) {
+            found.push(finding(
+                "plans",
+                Health::Problem,
+                format!("{file} is not a valid ref; `git fsck --lost-found` finds its commits"),
+            ));
+        }
+        found.push(finding("plans", Health::Ok, format!("{} can be read whole", count(sound, "plan"))));
+        for (name, _) in self
+            .store
+            .repo
+            .tips(NOTES)?
+            .iter()
+            .filter(|(name, _)| plans.binary_search_by(|plan| plan.0.cmp(name)).is_err())
+        {
+            found.push(finding(
+                "notes",
+                Health::Note,
+                format!("{NOTES}{name} has no plan here; `planx pull` may bring it"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn check_journals(&self, found: &mut Vec<Finding>) {
+        for id in self.store.plans_with_journals() {
+            found.extend(match self.store.pending(&id, None) {
+                Err(error) => Some(finding("journal", Health::Problem, explain(&error))),
+                Ok(pending) if pending.is_empty() || self.store.is_under_review(&id) => None,
+                Ok(pending) => {
+                    let left = count(pending.events.len() + pending.edits.len(), "change");
+                    Some(finding(
+                        "journal",
+                        Health::Note,
+                        format!("a review of {id} ended early; its {left} are safe, and `planx {id}` takes it up"),
+                    ))
+                }
+            });
+        }
+    }
+
+    fn check_agents(&self, found: &mut Vec<Finding>) {
+        let local = setup::check(&Options { project: Some(self.top().into()), ..Options::default() });
+        for step in setup::check(&Options::default()) {
+            let here = local.iter().find(|other| {
+                (&other.agent, &other.what) == (&step.agent, &step.what) && other.outcome != Outcome::Missing
+            });
+            let step = here.filter(|_| step.outcome == Outcome::Missing).unwrap_or(&step);
+            let (status, state) = match step.outcome {
+                Outcome::Missing | Outcome::Outdated => {
+                    (Health::Note, format!("{}; run `planx add-skills`", step.outcome.label()))
+                }
+                Outcome::Unreadable => (Health::Problem, "cannot be read; `planx add-skills` says why".into()),
+                Outcome::Kept => (Health::Ok, "edited by hand".into()),
+                _ => (Health::Ok, "installed".into()),
+            };
+            found.push(finding(
+                "agents",
+                status,
+                format!("{} {}: {state} ({})", step.agent, step.what, step.path.display()),
+            ));
+        }
+    }
+
+    pub fn doctor(&self) -> Result<Vec<Finding>> {
+        let mut found = Vec::new();
+        match self.store.repo.clear_locks(&[
+            "refs/planx/",
+            "refs/notes/planx/",
+            "refs/refs/",
+            "refs/planx-remotes/",
+            "refs/planx-trash/",
+        ]) {
+            (0, _) => {}
+            (all, 0) => found.push(finding(
+                "locks",
+                Health::Repaired,
+                format!("removed {} left by a killed writer", count(all, "lock")),
+            )),
+            (_, held) => {
+                found.push(finding("locks", Health::Note, format!("a running process may own {}", count(held, "lock"))))
+            }
+        }
+        self.check_refs(&mut found)?;
+        let was_whole = self.store.index_is_exact();
+        found.push(match self.store.rebuild_derived() {
+            Ok(()) if was_whole => finding("index", Health::Ok, "`git log refs/planx` shows every plan"),
+            Ok(()) => finding("index", Health::Repaired, "rebuilt"),
+            Err(error) => finding("index", Health::Problem, explain(&error)),
+        });
+        self.check_journals(&mut found);
+        found.extend(
+            crate::config::Config::load().err().map(|error| finding("config", Health::Problem, explain(&error))),
+        );
+        self.check_agents(&mut found);
+        Ok(found)
+    }
+}

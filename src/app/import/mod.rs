@@ -1,0 +1,74 @@
+//! Bringing in plans from elsewhere. The source is only read, and a second import changes nothing.
+
+mod markdown;
+mod npm;
+
+use super::{App, Gain, Synced};
+use crate::agent::Caller;
+use crate::plan::{ObjectId, Plan, PlanId};
+use crate::problem::usage;
+use crate::store::{Launched, NewVersion};
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub struct Imported {
+    pub synced: Synced,
+    /// Plans that were already here whole.
+    pub unchanged: usize,
+    /// Plans that were made in other repositories.
+    pub left: usize,
+    pub took_commands: bool,
+}
+
+impl App {
+    /// Adds a version unless an earlier import did, and returns its commit.
+    fn import_version(&self, id: &PlanId, new: NewVersion, by: Option<(Caller, PathBuf)>) -> Result<Option<ObjectId>> {
+        let mut same = None;
+        let decide = |plan: Option<&Plan>| {
+            let earlier = plan.into_iter().flat_map(|plan| {
+                let is_twin = |v: &&crate::plan::Version| {
+                    v.number == new.number || (v.time, v.origin.base) == (new.time, new.origin.base)
+                };
+                plan.versions.iter().filter(is_twin).chain((new.number == 0).then(|| plan.latest()))
+            });
+            same = self.with_text(earlier, new.document.text())?.map(|version| version.commit);
+            Ok(same
+                .is_none()
+                .then(|| NewVersion { parent: new.parent.or(plan.map(|plan| plan.latest().commit)), ..new.clone() }))
+        };
+        let added = self.store.add_version(id, decide, |version| {
+            let (caller, cwd) = by.clone().map_or((None, self.top().into()), |(caller, cwd)| (Some(caller), cwd));
+            self.store.record_launch(id, &Launched { of: version.commit.to_string(), cwd, caller })
+        })?;
+        Ok(added.map(|version| version.commit).or(same))
+    }
+
+    /// Runs `import`, and notes what it added to the plan.
+    fn counting(&self, id: &PlanId, imported: &mut Imported, import: impl FnOnce() -> Result<()>) -> Result<()> {
+        let before = self.store.tips(id)?;
+        import()?;
+        match before
+            .filter(|_| self.store.tips(id).ok() != Some(before))
+            .map(|tips| self.store.load_at(id, tips))
+            .transpose()?
+        {
+            None if before.is_some() => imported.unchanged += 1,
+            earlier => {
+                _ = imported.synced.plans.insert(id.clone(), Gain::between(earlier.as_ref(), &self.store.load(id)?))
+            }
+        }
+        Ok(())
+    }
+
+    /// `path` is an npm PlanX store, a Markdown file, or a folder of them.
+    pub fn import(&self, path: &Path, all: bool, imported: &mut Imported) -> Result<()> {
+        let path = path
+            .canonicalize()
+            .map_err(|error| usage(format!("cannot read {}: {error}", path.display()), "check the path"))?;
+        match npm::is_store(&path) {
+            true => self.import_npm(&path, all, imported),
+            false => self.import_markdown(&path, imported),
+        }
+    }
+}

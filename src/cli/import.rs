@@ -1,0 +1,34 @@
+use super::Context;
+use crate::app::Imported;
+use crate::text::count;
+use anyhow::Result;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Bring in an npm PlanX store, or Markdown files with their git history
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planx import ~/.planx
+  planx import docs/plans")]
+pub struct Args {
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Also take a store's plans that were made in other repositories
+    #[arg(long)]
+    all: bool,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let (app, mut imported) = (cx.app()?, Imported::default());
+        self.paths.iter().try_for_each(|path| app.import(path, self.all, &mut imported))?;
+        let Imported { synced, unchanged, left, took_commands } = imported;
+        let closing = [
+            (unchanged > 0, format!("Already here: {}.", count(unchanged, "plan"))),
+            (left > 0, format!("Left {} made in other repositories; --all takes those too.", count(left, "plan"))),
+            (took_commands, "Took the custom commands; `planx defaults` shows them.".into()),
+        ];
+        let closing: Vec<_> = closing.into_iter().filter_map(|(applies, line)| applies.then_some(line)).collect();
+        super::sync::report(cx, "Imported", &synced, &closing, json!({"unchanged": unchanged, "left": left}))
+    }
+}

@@ -1,0 +1,70 @@
+//! `push` and `pull`, which report alike.
+
+use super::Context;
+use crate::app::{Gain, Synced};
+use crate::problem::explain;
+use crate::text::count;
+use anyhow::Result;
+use serde_json::{Value, json};
+
+/// Send plans and their reviews to a git remote
+///
+/// With no ID, it sends only the plans that the remote already has. It merges first, and never forces.
+#[derive(clap::Args)]
+pub struct Push {
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// Send every plan
+    #[arg(long, conflicts_with = "ids")]
+    all: bool,
+    /// A remote or a URL [default: origin]
+    #[arg(long, value_name = "R")]
+    remote: Option<String>,
+}
+
+/// Take plans and their reviews from a git remote
+#[derive(clap::Args)]
+pub struct Pull {
+    /// The plans to take [default: all]
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// A remote or a URL [default: origin]
+    #[arg(long, value_name = "R")]
+    remote: Option<String>,
+}
+
+/// Prints what happened to each plan, then `closing`. Any error makes the exit code 1.
+pub fn report(cx: &mut Context, verb: &str, synced: &Synced, closing: &[String], mut more: Value) -> Result<()> {
+    synced.errors.iter().for_each(|error| cx.warn(&format!("Error: {}", explain(error))));
+    cx.exit_code = u8::from(!synced.errors.is_empty());
+    if cx.json {
+        let plan = |(id, gain): (_, &Gain)| json!({"id": id, "new": gain.is_new, "versions": gain.versions, "events": gain.events});
+        more["plans"] = synced.plans.iter().map(plan).collect();
+        more["errors"] = synced.errors.iter().map(|error| format!("{error:#}")).collect();
+        return cx.print_json(&more);
+    }
+    for (id, Gain { is_new, versions, events }) in &synced.plans {
+        let new = if *is_new { " (new)" } else { "" };
+        cx.say(&format!("{verb} {id}{new}: {}, {}.", count(*versions, "version"), count(*events, "review event")))?;
+    }
+    closing.iter().try_for_each(|line| cx.say(line))
+}
+
+fn if_idle(synced: &Synced, words: &str) -> Vec<String> {
+    Vec::from_iter((synced.plans.is_empty() && synced.errors.is_empty()).then(|| words.into()))
+}
+
+impl Push {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let synced = cx.app()?.push(&self.ids, self.all, self.remote.as_deref(), |notice| cx.warn(notice))?;
+        let hint = if self.ids.is_empty() && !self.all { " To share another plan, run `planx push ID`." } else { "" };
+        report(cx, "Pushed", &synced, &if_idle(&synced, &format!("Nothing to push.{hint}")), json!({}))
+    }
+}
+
+impl Pull {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let synced = cx.app()?.pull(&self.ids, self.remote.as_deref())?;
+        report(cx, "Pulled", &synced, &if_idle(&synced, "Already up to date."), json!({}))
+    }
+}

@@ -1,0 +1,123 @@
+//! What was last fetched from each remote. It is kept apart from the plans until it has been checked.
+
+use super::{NOTES, PLANS, Store, Tips, index::INDEX, join_tips, message::Trailers, notes_ref, plan_ref};
+use crate::git::{RefUpdate, Remote};
+use crate::plan::{ObjectId, PlanId};
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Not under `refs/remotes/`, where `git fetch --prune` would remove it.
+pub const TRACKING: &str = "refs/planx-remotes/";
+
+/// The plans on a remote.
+#[derive(Default)]
+pub struct Fetched {
+    /// Those with refs of their own, by id.
+    pub plans: Vec<(PlanId, Tips)>,
+    /// Refs whose names cannot be ids.
+    pub misnamed: Vec<String>,
+    pub index: Option<ObjectId>,
+    /// The commits that the index names, each with its plan if that can be told.
+    pub indexed: Vec<(Option<PlanId>, ObjectId)>,
+}
+
+impl Fetched {
+    pub fn tips(&self, id: &PlanId) -> Option<Tips> {
+        self.plans.binary_search_by(|(other, _)| other.cmp(id)).ok().map(|at| self.plans[at].1)
+    }
+
+    /// Every copy of a plan there, in refs of its own or in the index alone.
+    pub fn copies(&self) -> impl Iterator<Item = (&PlanId, Tips)> {
+        let indexed =
+            self.indexed.iter().filter_map(|(id, plan)| Some((id.as_ref()?, Tips { plan: *plan, notes: None })));
+        self.plans.iter().map(|(id, tips)| (id, *tips)).chain(indexed)
+    }
+}
+
+fn prefix(remote: &Remote) -> String {
+    format!("{TRACKING}{}/", remote.key())
+}
+
+impl Tips {
+    /// The updates that send a plan.
+    pub fn updates(self, id: &PlanId) -> impl Iterator<Item = RefUpdate> + use<> {
+        let refs = [(plan_ref(id), Some(self.plan)), (notes_ref(id), self.notes)];
+        refs.into_iter().filter(|(_, to)| to.is_some()).map(|(name, to)| RefUpdate { name, to, replacing: None })
+    }
+}
+
+impl Store {
+    /// Fetches every plan but those in `except`.
+    pub fn fetch(&self, remote: &Remote, except: &[PlanId]) -> Result<Fetched> {
+        let to = prefix(remote);
+        // A pattern may match nothing, where a ref named in full must exist.
+        let mut refspecs =
+            vec![format!("+{PLANS}*:{to}plans/*"), format!("+{NOTES}*:{to}notes/*"), format!("+{INDEX}*:{to}index*")];
+        refspecs.extend(except.iter().flat_map(|id| [format!("^{}", plan_ref(id)), format!("^{}", notes_ref(id))]));
+        self.repo.fetch(remote, &to, &refspecs)?;
+        let named = self.repo.tips(&format!("{to}plans/"))?;
+        let misnamed = named.iter().map(|(name, _)| name.clone()).filter(|name| PlanId::parse(name).is_err()).collect();
+        let plans = join_tips(named, &self.repo.tips(&format!("{to}notes/"))?);
+        let (index, known) = (self.repo.tip(&format!("{to}index"))?, plans.iter().map(|(_, tips)| tips.plan).collect());
+        let indexed = self.indexed(index, &known).unwrap_or_default().into_iter();
+        let indexed =
+            indexed.map(|commit| (self.plan_named_in(commit).filter(|_| !known.contains(&commit)), commit)).collect();
+        Ok(Fetched { plans, misnamed, index, indexed })
+    }
+
+    /// The id in the trailers of the nearest version.
+    pub(super) fn plan_named_in(&self, commit: ObjectId) -> Option<PlanId> {
+        let read = |id: ObjectId| self.repo.read_commit(id).ok();
+        let mut line = std::iter::successors(read(commit), |commit| read(*commit.parents.first()?));
+        line.find_map(|commit| Trailers::of(&commit.message).get("Plan").map(PlanId::parse))?.ok()
+    }
+
+    /// Records what a push has just made true.
+    pub fn track(&self, remote: &Remote, updates: &[RefUpdate]) -> Result<()> {
+        for RefUpdate { name, to, .. } in updates {
+            let kept = name.replacen(INDEX, "index", 1).replacen(NOTES, "notes/", 1).replacen(PLANS, "plans/", 1);
+            self.repo.update(&(prefix(remote) + &kept), |_| Ok(*to))?;
+        }
+        Ok(())
+    }
+
+    /// The updates that take these copies of a plan off a remote, and out of its index.
+    pub fn withdrawal(&self, fetched: &Fetched, copies: &[(&PlanId, Tips)]) -> Result<Vec<RefUpdate>> {
+        let in_refs =
+            copies.iter().filter(|(id, tips)| fetched.tips(id) == Some(*tips)).flat_map(|(id, tips)| tips.updates(id));
+        let mut updates: Vec<_> =
+            in_refs.map(|update| RefUpdate { to: None, replacing: update.to, ..update }).collect();
+        let doomed: FxHashSet<_> = copies.iter().map(|(_, tips)| tips.plan).collect();
+        let kept: Vec<_> =
+            fetched.indexed.iter().map(|(_, commit)| *commit).filter(|commit| !doomed.contains(commit)).collect();
+        if kept.len() < fetched.indexed.len() {
+            updates.push(RefUpdate { name: INDEX.into(), to: self.index_of(kept)?, replacing: fetched.index });
+        }
+        Ok(updates)
+    }
+
+    /// For each id, the copies that remotes were last seen to have.
+    pub fn shared_copies(&self) -> Result<FxHashMap<PlanId, Vec<Tips>>> {
+        let (refs, mut copies) = (self.repo.tips(TRACKING)?, FxHashMap::<_, Vec<_>>::default());
+        let remote = |name: &str| name.find('/').map_or(0, |slash| slash + 1);
+        for group in refs.chunk_by(|a, b| a.0[..remote(&a.0)] == b.0[..remote(&b.0)]) {
+            let under = |kind: &str| -> Vec<_> {
+                group
+                    .iter()
+                    .filter_map(|(name, tip)| Some((name[remote(name)..].strip_prefix(kind)?.to_owned(), *tip)))
+                    .collect()
+            };
+            join_tips(under("plans/"), &under("notes/"))
+                .into_iter()
+                .for_each(|(id, tips)| copies.entry(id).or_default().push(tips));
+        }
+        Ok(copies)
+    }
+
+    /// Whether `copy` has all that `ours` has.
+    pub fn covers(&self, copy: Tips, ours: Tips) -> bool {
+        let holds =
+            |theirs: Option<_>, ours| theirs.is_some_and(|theirs| self.repo.contains(theirs, ours).unwrap_or(false));
+        holds(Some(copy.plan), ours.plan) && ours.notes.is_none_or(|notes| holds(copy.notes, notes))
+    }
+}
