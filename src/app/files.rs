@@ -58,7 +58,9 @@ impl App {
         self.prepare_work_dir()?;
         let path = self.work_file(&plan.id);
         refuse_symlink(&path)?;
-        if let Some(bytes) = fs::read(&path).ok().filter(|bytes| !bytes.trim_ascii().is_empty()) {
+        let bytes = if path.exists() { fs::read(&path) } else { Ok(Vec::new()) };
+        let bytes = bytes.with_context(|| format!("cannot read {}, so it was left as it is", path.display()))?;
+        if !bytes.trim_ascii().is_empty() {
             let present = decode(&bytes).unwrap_or_default();
             if present != text && self.with_text(plan.versions.iter().rev(), &present)?.is_none() {
                 let file = shell_words::quote(&path.to_string_lossy()).into_owned();
@@ -78,6 +80,18 @@ impl App {
         }
     }
 
+    /// Removes the files in `.planx/`, whatever their names, that hold one of the plan's versions.
+    pub(super) fn remove_drafts_of(&self, plan: &Plan) {
+        let dir = Some(self.work_dir()).filter(|dir| !dir.is_symlink());
+        for entry in dir.into_iter().flat_map(fs::read_dir).flatten().flatten() {
+            let file = entry.file_type().ok().filter(|kind| kind.is_file()).and_then(|_| File::open(entry.path()).ok());
+            let text = file.and_then(|file| read_input(file).ok());
+            if text.is_some_and(|text| self.with_text(&plan.versions, &text).is_ok_and(|found| found.is_some())) {
+                _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
     fn is_open_to_agents(&self, path: &Path) -> bool {
         let here = self.store.repo.work_tree().map_or(self.work_dir(), PathBuf::from);
         let places = [here, std::env::temp_dir()].into_iter();
@@ -92,7 +106,8 @@ impl App {
     pub fn read_plan_file(&self, named: &Path) -> Result<(String, Option<PlanId>)> {
         let unreadable =
             |error: io::Error| failure(format!("cannot read {}: {error}", named.display()), "check the path");
-        let file = File::open(named).map_err(unreadable)?;
+        // Opening a pipe or a device has effects of its own, so it waits until the place is known to be allowed.
+        fs::metadata(named).map_err(unreadable)?;
         let path = named.canonicalize().unwrap_or(named.into());
         if agent::in_agent() && !self.is_open_to_agents(&path) {
             return Err(usage(
@@ -103,7 +118,7 @@ impl App {
                 "an agent may capture only from those; write the plan to `.planx/draft.md`",
             ));
         }
-        let text = read_input(file).with_context(|| named.display().to_string())?;
+        let text = read_input(File::open(&path).map_err(unreadable)?).with_context(|| named.display().to_string())?;
         if path.parent() != Some(&self.work_dir()) {
             return Ok((text, None));
         }

@@ -63,24 +63,34 @@ impl App {
         self.store.move_to_trash(id)
     }
 
-    /// The plan that a user means, in the repository or else in its trash.
+    /// Whether the trash holds a different plan from `plan` under `id`.
+    fn is_another_in_trash(&self, id: &PlanId, plan: &Plan) -> bool {
+        let trashed = self.store.trashed(id).and_then(|tips| self.store.load_at(id, tips).ok());
+        trashed.is_some_and(|other| !self.store.are_related(plan, &other).unwrap_or(false))
+    }
+
+    /// The one plan that a user means, in the repository or in its trash.
     pub fn resolve_for_purge(&self, typed: &str) -> Result<PlanId> {
-        let trashed = self.store.find_in_trash(typed).map(|(id, _)| id);
-        match (self.store.resolve(typed), trashed) {
-            (_, Ok(id)) if id.as_str() == typed => Ok(id),
-            (Err(_), Ok(id)) => Ok(id),
-            (found, _) => found,
+        let id = self.store.resolve_with_trash(typed)?;
+        if self.store.load(&id).is_ok_and(|plan| self.is_another_in_trash(&id, &plan)) {
+            return Err(usage(
+                format!("`{id}` is ambiguous: a different plan in the trash has that id too"),
+                format!("run `planx mv {id} NEW`; then `{id}` names the one in the trash, and NEW the other"),
+            ));
         }
+        Ok(id)
     }
 
     /// Removes every ref and file of planx's that holds the plan's text.
     pub fn purge(&self, id: &PlanId) -> Result<()> {
         self.check_not_under_review(id)?;
         let mut ids = vec![id.clone()];
-        let trashed = self.store.find_in_trash(id.as_str()).ok().map(|(_, tips)| tips);
+        let trashed = self.store.trashed(id);
         if let Some(Ok(plan)) = self.store.tips(id)?.or(trashed).map(|tips| self.store.load_at(id, tips)) {
+            self.remove_drafts_of(&plan);
             // A former id may since have gone to another plan.
-            ids.extend(plan.aliases().filter(|former| !self.store.exists(former).unwrap_or(true)).cloned());
+            let is_taken = |id| self.store.exists(id).unwrap_or(true) || self.is_another_in_trash(id, &plan);
+            ids.extend(plan.aliases().filter(|&former| !is_taken(former)).cloned());
         }
         self.store.purge(&ids)?;
         ids.iter().for_each(|id| self.remove_work_file(id));

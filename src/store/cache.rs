@@ -51,7 +51,7 @@ pub struct Objects<'a> {
 
 impl<'a> Objects<'a> {
     pub fn open(store: &'a Store, id: &PlanId) -> Objects<'a> {
-        let path = store.plan_dir(id).join("cache");
+        let path = store.cache_file(id);
         Objects { repo: &store.repo, cached: read(&path), path, used: Held::default(), misses: 0 }
     }
 

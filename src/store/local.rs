@@ -47,6 +47,19 @@ impl Store {
         self.repo.local_dir().join("plans").join(id.as_str())
     }
 
+    pub(super) fn cache_file(&self, id: &PlanId) -> PathBuf {
+        self.plan_dir(id).join("cache")
+    }
+
+    /// Adds each of one id's files of records to the other's.
+    pub(super) fn copy_records(&self, from: &PlanId, to: &PlanId) -> Result<()> {
+        for name in ["launches", "approvals"] {
+            let (held, path) = (records(&self.plan_dir(from).join(name)), self.plan_dir(to).join(name));
+            append(&path, &held)?.sync_all().map_err(refused(&path))?;
+        }
+        Ok(())
+    }
+
     pub fn record_launch(&self, id: &PlanId, launched: &Launched) -> Result<()> {
         append(&self.plan_dir(id).join("launches"), &serde_json::to_string(launched)?).map(drop)
     }
@@ -85,7 +98,7 @@ impl Store {
         }
     }
 
-    fn alias_file(&self, former: &PlanId) -> PathBuf {
+    pub(super) fn alias_file(&self, former: &PlanId) -> PathBuf {
         self.repo.local_dir().join("aliases").join(former.as_str())
     }
 

@@ -1,10 +1,10 @@
 //! Taking a plan off its refs: to another id, to the trash, or for good.
 
-use super::{Store, Tips, join_tips, local::refused, notes_ref, one_of, plan_ref};
+use super::{Store, Tips, index::INDEX, join_tips, local::refused, no_plan, notes_ref, one_of, plan_ref};
 use crate::plan::PlanId;
 use crate::problem::usage;
 use anyhow::Result;
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path};
 
 /// A removed plan is at `<TRASH>plans/<id>/<when>`, so that removing a second plan of that id loses neither.
 const TRASH: &str = "refs/planx-trash/";
@@ -32,15 +32,18 @@ impl Store {
     }
 
     pub fn rename(&self, from: &PlanId, to: &PlanId) -> Result<()> {
-        for (old, new) in [(self.plan_dir(from), self.plan_dir(to)), (self.journal_dir(from), self.journal_dir(to))] {
-            for file in fs::read_dir(&old).into_iter().flatten().flatten() {
-                let moved = fs::create_dir_all(&new).and_then(|()| fs::rename(file.path(), new.join(file.file_name())));
-                moved.map_err(refused(&new))?;
-            }
-            _ = fs::remove_dir(old);
+        // A removed plan of either id shares these records, and needs them when it is restored.
+        self.copy_records(from, to)?;
+        let (old, new) = (self.journal_dir(from), self.journal_dir(to));
+        for file in fs::read_dir(&old).into_iter().flatten().flatten() {
+            let moved = fs::create_dir_all(&new).and_then(|()| fs::rename(file.path(), new.join(file.file_name())));
+            moved.map_err(refused(&new))?;
         }
+        _ = fs::remove_dir(old);
         self.record_alias(from, to)?;
-        self.take(from, |tips| self.merge_in(to, tips).map(drop))
+        self.take(from, |tips| self.merge_in(to, tips).map(drop))?;
+        _ = fs::remove_file(self.cache_file(from));
+        if self.trashed(from).is_some() { Ok(()) } else { remove_dir(&self.plan_dir(from)) }
     }
 
     pub fn move_to_trash(&self, id: &PlanId) -> Result<()> {
@@ -61,6 +64,7 @@ impl Store {
         let mut kept: Vec<_> = notes.into_iter().filter(|(name, _)| plans.iter().any(|plan| plan.0 == *name)).collect();
         kept.iter_mut().chain(&mut plans).for_each(|(name, _)| *name = id(name));
         kept.sort();
+        plans.sort();
         Ok(join_tips(plans, &kept))
     }
 
@@ -69,6 +73,23 @@ impl Store {
         let missing = || usage(format!("there is no plan `{typed}` in the trash"), "`planx restore` lists the trash");
         let id = one_of(typed, trash.iter().map(|(id, _)| id.clone())).ok_or_else(missing)??;
         trash.into_iter().find(|(other, _)| *other == id).ok_or_else(missing)
+    }
+
+    pub fn trashed(&self, id: &PlanId) -> Option<Tips> {
+        self.trash().ok()?.into_iter().find(|(other, _)| other == id).map(|(_, tips)| tips)
+    }
+
+    /// Like `resolve`, but a part of an id must be unique among the removed plans too.
+    pub fn resolve_with_trash(&self, typed: &str) -> Result<PlanId> {
+        let trashed: Vec<PlanId> = self.trash()?.into_iter().map(|(id, _)| id).collect();
+        if let Ok(id) = PlanId::parse(&PlanId::fold(typed.trim()))
+            && !trashed.contains(&id)
+            && let Some(found) = self.follow_aliases(id)?
+        {
+            return Ok(found);
+        }
+        let all: BTreeSet<PlanId> = self.all_tips()?.into_iter().map(|(id, _)| id).chain(trashed).collect();
+        one_of(typed, all.into_iter()).unwrap_or_else(|| Err(no_plan(typed)))
     }
 
     fn delete_refs(&self, prefix: &str, doomed: impl Fn(&str, crate::plan::ObjectId) -> bool) -> Result<()> {
@@ -95,8 +116,11 @@ impl Store {
             self.delete_refs(TRASH, |name, _| name.split('/').nth(1) == Some(id.as_str()))?;
             remove_dir(&self.plan_dir(id))?;
             remove_dir(&self.journal_dir(id))?;
+            _ = fs::remove_file(self.alias_file(id));
         }
         _ = fs::remove_file(self.summaries_file());
-        Ok(())
+        // Deleting the index takes its reflog too, which `core.logAllRefUpdates = always` would have kept.
+        self.repo.update(INDEX, |_| Ok(None))?;
+        self.rebuild_index()
     }
 }
