@@ -21,7 +21,8 @@ impl App {
             _ => None,
         }));
         let threads = self.threads(plan, version, &document)?;
-        Ok(Brief { task, plan: plan.clone(), version: version.clone(), document, edits, threads })
+        let is_being_edited = edited.is_none() && self.store.pending(&plan.id, None)?.edit_of(version.commit).is_some();
+        Ok(Brief { task, plan: plan.clone(), version: version.clone(), document, edits, threads, is_being_edited })
     }
 
     pub fn revise(&self, plan: &Plan, version: &Version, to_file: bool) -> Result<Brief> {

@@ -38,7 +38,8 @@ pub fn threads(threads: &[Thread]) -> Value {
 
 fn feedback(brief: &Brief, version: &Version) -> Value {
     let said = || brief.feedback().filter(|thread| thread.on == version.commit);
-    let general: Vec<_> = said().filter(|thread| thread.place.is_none()).map(Thread::request).collect();
+    let notes = said().filter(|thread| thread.place.is_none()).map(Thread::request);
+    let general: Vec<_> = notes.chain(brief.approval_notes(version).cloned()).collect();
     let annotations = said().filter_map(|thread| {
         let LineRange(start_line, end_line) = LineRange::of(thread.place.as_ref()?.lines.clone());
         Some(json!({
@@ -62,6 +63,7 @@ pub fn brief(brief: &Brief) -> Value {
     value["comments"] = threads(&brief.threads);
     value["approved"] = json!(brief.plan.is_approved(&brief.version));
     value["edited_successor"] = json!(brief.edited_successor().map(|version| version.number));
+    value["being_edited"] = json!(brief.is_being_edited);
     if let Task::Revise(Some(path)) = &brief.task {
         value["path"] = json!(path.to_string_lossy());
     }

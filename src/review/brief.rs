@@ -21,6 +21,8 @@ pub struct Brief {
     /// What the reviewer rewrote, which `document` already holds.
     pub edits: Vec<LineEdit>,
     pub threads: Vec<Thread>,
+    /// An unfinished review has edits that `document` does not hold.
+    pub is_being_edited: bool,
 }
 
 /// `text` in a fence that nothing inside it can close.
@@ -78,6 +80,14 @@ impl Brief {
         self.plan.events_on(version).any(|noted| reviews(&noted.event.action))
     }
 
+    /// What was said in approving a version.
+    pub fn approval_notes<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a String> {
+        self.plan.events_on(version).filter_map(|noted| match &noted.event.action {
+            Action::Approve { text } if !text.is_empty() => Some(text),
+            _ => None,
+        })
+    }
+
     pub fn edited_successor(&self) -> Option<&Version> {
         self.plan.edited_successors(&self.version).pop()
     }
@@ -96,9 +106,15 @@ impl Brief {
             }
             None => {}
         }
+        if self.is_being_edited {
+            lines.push(format!(
+                "An unfinished review has edits to {name} that the text below does not hold. Ask the user before \
+                 you build without them."
+            ));
+        }
         if !self.was_reviewed(&self.version) && !self.version.is_reviewers_edit() && self.edits.is_empty() {
             lines.push(format!("Nobody has reviewed {name} yet."));
-        } else if !self.asks_for_something() {
+        } else if !self.asks_for_something() && self.approval_notes(&self.version).next().is_none() {
             lines.push(format!("The review of {name} asked for nothing."));
         }
         for noted in self.plan.events_on(&self.version) {
