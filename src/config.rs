@@ -30,7 +30,10 @@ fn parse<T, E: std::fmt::Display>(parser: impl Fn(&str) -> Result<T, E>) -> Resu
         read => read.with_context(|| format!("cannot read {}", path().display()))?,
     };
     let mistake = |error| failure(format!("{} has a mistake: {error}", path().display()), "correct that line");
-    parser(&encoding_rs::UTF_8.decode(&bytes).0).map_err(mistake)
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => parser(&text).map_err(mistake),
+        _ => Err(failure(format!("{} is not valid text", path().display()), "save it as UTF-8")),
+    }
 }
 
 fn fold_label(typed: &str) -> String {
@@ -39,7 +42,11 @@ fn fold_label(typed: &str) -> String {
 
 impl Config {
     pub fn load() -> Result<Config> {
-        parse(toml_edit::de::from_str)
+        let mut config: Config = parse(toml_edit::de::from_str)?;
+        for command in [&mut config.revise_command, &mut config.execute_command] {
+            command.take_if(|command| command.trim().is_empty());
+        }
+        Ok(config)
     }
 
     /// Sets one key, or removes it for a blank value, and leaves the rest of the file as the user wrote it.

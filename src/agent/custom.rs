@@ -13,6 +13,10 @@ pub fn argv(command: &str, errand: Errand, plan: &str, version: &str) -> Result<
     if argv.first().is_none_or(String::is_empty) {
         return Err(usage(format!("the {} command names no program", errand.name()), hint));
     }
+    // Text copied from a web page has these where it seems to have spaces.
+    if argv.iter().any(|word| word.contains('\u{a0}') && (word.starts_with('-') || *word == argv[0])) {
+        return Err(usage(format!("the command `{}` has a no-break space (U+00A0)", one_line(command, 80)), hint));
+    }
     // The first agent named is the one that runs, whatever wrapper (`env X=1`, `npx -y`, `nice`) comes before it.
     let vendor = argv.iter().filter(|word| !word.contains('=')).find_map(|word| Vendor::of_program(word));
     argv.push(prompt(vendor, errand, plan, version));
@@ -45,7 +49,7 @@ mod tests {
     fn shell_syntax_stays_plain_words() {
         let words = ["my agent", "&&", "a", "|", "$(id)", "/planx revise auth v3"];
         assert_eq!(revise("'my agent' && a | $(id)").unwrap(), words);
-        for bad in ["claude 'open", " ", "'' x"] {
+        for bad in ["claude 'open", " ", "'' x", "claude\u{a0}-c", "claude --model\u{a0}opus"] {
             assert_eq!(Fault::of(&revise(bad).unwrap_err()), Fault::Usage, "{bad}");
         }
     }

@@ -66,6 +66,10 @@ fn find_comment<'a>(plan: &'a Plan, typed: &str) -> Result<&'a Noted> {
 impl App {
     pub fn comment(&self, plan: &Plan, version: &Version, remark: Remark) -> Result<Noted> {
         let quoted = remark.deleted_from.and_then(|commit| plan.version(commit)).unwrap_or(version);
+        if remark.deleted_from.is_some() && quoted.number >= version.number {
+            let cause = format!("{} is not earlier than {}", quoted.name(), version.name());
+            return Err(usage(cause, "name the version that still had the lines"));
+        }
         let comment = remark.into_comment(&*self.store.document(quoted)?)?;
         self.record(plan, version, Action::Comment(comment))
     }

@@ -47,11 +47,13 @@ pub struct Exit {
     pub obstacle: Option<Obstacle>,
 }
 
+pub fn check_default(errand: Errand, command: &str) -> Result<()> {
+    if command.trim().is_empty() { Ok(()) } else { custom::argv(command, errand, "ID", "v1").map(drop) }
+}
+
 /// Stores a custom command, or clears it if it is blank.
 pub fn set_default(errand: Errand, command: &str) -> Result<()> {
-    if !command.trim().is_empty() {
-        custom::argv(command, errand, "ID", "v1")?;
-    }
+    check_default(errand, command)?;
     Config::set(&format!("{}_command", errand.name()), command)
 }
 
@@ -143,7 +145,7 @@ impl App {
 
         let mut exits = Vec::new();
         for (errand, verb, command) in errands {
-            if let Some(command) = command.as_deref().filter(|command| !command.trim().is_empty()) {
+            if let Some(command) = command {
                 let argv = custom::argv(command, errand, id, name).map_err(|error| error.to_string());
                 let launch = argv.map(|argv| Launch { argv, cwd: self.directory_of(launched.as_ref()) });
                 exits.push(Exit::launching(

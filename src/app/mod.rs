@@ -19,7 +19,7 @@ pub use comments::Remark;
 pub use compare::Comparison;
 pub use demo::demo;
 pub use files::read_input;
-pub use handoff::{Exit, Obstacle, Route, set_default};
+pub use handoff::{Exit, Obstacle, Route, check_default, set_default};
 pub use listing::{Filter, Listed, NO_PLANS};
 pub use search::Hit;
 pub use session::{News, Session};

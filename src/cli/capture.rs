@@ -67,8 +67,9 @@ impl Args {
             agent,
             session_id,
         } = self;
-        let app =
-            cx.confined_app()?.acting_as(agent::caller(agent.as_deref().or(source.as_deref()), session_id.as_deref()));
+        // A source such as a model's name only labels the version, and must not hide the agent that is running.
+        let named = source.as_deref().filter(|source| !agent::in_agent() || agent::Vendor::parse(source).is_some());
+        let app = cx.confined_app()?.acting_as(agent::caller(agent.as_deref().or(named), session_id.as_deref()));
         let path = path.or(file);
         if path.is_none() && !from_stdin && stdin().is_terminal() {
             return Err(usage(

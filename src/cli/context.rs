@@ -3,7 +3,7 @@
 use super::Named;
 use crate::app::App;
 use crate::plan::{Plan, Version};
-use crate::problem::{Fault, explain, usage};
+use crate::problem::{Fault, explain, failure, usage};
 use crate::text::visible;
 use crate::tui::{Departure, Screen};
 use anyhow::Result;
@@ -147,7 +147,11 @@ pub fn message(given: Option<&str>) -> Result<String> {
     }
     let mut bytes = Vec::new();
     io::stdin().take(crate::plan::MAX_COMMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
+    crate::plan::check_length(&bytes)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into()),
+        _ => Err(failure("the comment is not valid text", "save it as UTF-8")),
+    }
 }
 
 /// When a write fails, saves text that may exist nowhere else, and says where.

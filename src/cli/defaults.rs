@@ -1,6 +1,6 @@
 use super::Context;
 use crate::agent::Errand;
-use crate::app::set_default;
+use crate::app::{check_default, set_default};
 use crate::config::Config;
 use crate::tui::{self, Screen};
 use anyhow::Result;
@@ -27,9 +27,10 @@ impl Args {
         if self.revise.is_none() && self.execute.is_none() && cx.is_interactive() {
             tui::edit_defaults(&mut Screen::open(cx.color)?)?;
         }
-        for (errand, command) in [(Errand::Revise, self.revise), (Errand::Execute, self.execute)] {
-            command.map_or(Ok(()), |command| set_default(errand, &command))?;
-        }
+        let given = [(Errand::Revise, &self.revise), (Errand::Execute, &self.execute)];
+        let given: Vec<_> = given.iter().filter_map(|&(errand, command)| Some((errand, command.as_deref()?))).collect();
+        given.iter().try_for_each(|&(errand, command)| check_default(errand, command))?;
+        given.iter().try_for_each(|&(errand, command)| set_default(errand, command))?;
         let Config { revise_command: revise, execute_command: execute, .. } = Config::load()?;
         let [shown_revise, shown_execute] =
             [&revise, &execute].map(|command| command.as_deref().unwrap_or("(not set)"));

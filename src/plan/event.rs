@@ -9,8 +9,8 @@ use std::{fmt, ops::Range, str::FromStr};
 
 pub const MAX_COMMENT_BYTES: usize = 1 << 20;
 
-pub fn check_length(text: &str) -> Result<()> {
-    if text.len() > MAX_COMMENT_BYTES {
+pub fn check_length(text: impl AsRef<[u8]>) -> Result<()> {
+    if text.as_ref().len() > MAX_COMMENT_BYTES {
         return Err(failure("the comment is over the limit of 1 MiB", "shorten it, or refer to a file"));
     }
     Ok(())
