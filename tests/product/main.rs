@@ -1,4 +1,5 @@
 //! The real binary, in real repositories, with a cleared environment and a fresh HOME.
 
+mod commands;
 mod manual;
 mod sandbox;
