@@ -24,7 +24,7 @@ pub use compare::Comparison;
 pub use demo::demo;
 pub use doctor::{Finding, Health};
 pub use files::read_input;
-pub use handoff::{Exit, Obstacle, Route, set_default};
+pub use handoff::{Exit, Obstacle, Route, check_default, set_default};
 pub use import::Imported;
 pub use listing::{Filter, Listed, NO_PLANS};
 pub use pull::{Gain, Synced};
