@@ -9,6 +9,7 @@ pub mod config;
 pub mod document;
 pub mod editor;
 pub mod git;
+pub mod mcp;
 pub mod plan;
 pub mod problem;
 pub mod review;

@@ -1,8 +1,9 @@
 //! Claude Code, as of 2.1.358.
 
+use super::extras::{hook, server};
 use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
 use super::line::{Part::*, PromptForm};
-use super::setup::item::{Content, Item, Place};
+use super::setup::item::{Content, Extra, Item, Place, Syntax};
 use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
 
@@ -29,11 +30,32 @@ pub(super) static FACTS: Facts = Facts {
         // The skill's own `allowed-tools` does not cover a session that runs planx without it.
         Item {
             what: "permissions",
-            place: Place::Settings { user: "settings.json", project: Some("settings.local.json") },
+            place: SETTINGS,
             content: || Content::Entries(&["permissions", "allow"], ALLOWED_COMMANDS.map(|c| rule(c).into()).into()),
         },
     ],
+    extras: &[
+        (Extra::Hooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, true, 1) }),
+        (Extra::CaptureHooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, false, 1) }),
+        // Claude's own dialog stays live during a review. This hook ends the wait if the user answers there.
+        (Extra::Hooks, Item { what: "after-hook", place: SETTINGS, content: || hook(AFTER, PLAN_TOOL, false, 1) }),
+        (Extra::Mcp, Item { what: "mcp", place: SERVERS, content: || server(Syntax::Json, "mcpServers") }),
+        (Extra::Mcp, Item { what: "mcp-permissions", place: SETTINGS, content: allowed_tools }),
+    ],
 };
+
+const SETTINGS: Place = Place::Settings { user: "settings.json", project: Some("settings.local.json") };
+const SERVERS: Place = Place::Beside { user: ".claude.json", project: ".mcp.json" };
+const BEFORE: &[&str] = &["hooks", "PermissionRequest"];
+const AFTER: &[&str] = &["hooks", "PostToolUse"];
+const PLAN_TOOL: Option<&str> = Some("ExitPlanMode");
+
+fn allowed_tools() -> Content {
+    Content::Entries(
+        &["permissions", "allow"],
+        skill::allowed_tools().map(|tool| format!("mcp__planx__{tool}").into()).collect(),
+    )
+}
 
 const SKILL_PATH: &str = "skills/planx/SKILL.md";
 

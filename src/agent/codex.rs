@@ -1,8 +1,9 @@
 //! Codex CLI, as of 0.177.4.
 
+use super::extras::{hook, server};
 use super::flag::{Flag, Takes::*, directory, dropped, is_name, is_relative, kept};
 use super::line::{Part::*, PromptForm};
-use super::setup::item::{Content, Item, Place};
+use super::setup::item::{Content, Extra, Item, Place, Syntax};
 use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
 
@@ -31,8 +32,18 @@ pub(super) static FACTS: Facts = Facts {
         skill::SHARED,
         Item { what: "permissions", place: Place::Settings { user: RULES, project: Some(RULES) }, content: rules },
     ],
+    extras: &[
+        (Extra::Hooks, Item { what: "hook", place: HOOKS, content: || hook(&["hooks", "Stop"], None, true, 1) }),
+        (
+            Extra::CaptureHooks,
+            Item { what: "hook", place: HOOKS, content: || hook(&["hooks", "Stop"], None, false, 1) },
+        ),
+        (Extra::Mcp, Item { what: "mcp", place: CONFIG, content: || server(Syntax::Toml, "mcp_servers") }),
+    ],
 };
 
+const HOOKS: Place = Place::Settings { user: "hooks.json", project: Some("hooks.json") };
+const CONFIG: Place = Place::Settings { user: "config.toml", project: Some("config.toml") };
 const RULES: &str = "rules/planx.rules";
 
 const FLAGS: &[Flag] = &[

@@ -1,8 +1,9 @@
 //! Gemini CLI, as of 0.72.0.
 
+use super::extras::{hook, server};
 use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
 use super::line::{Part::*, PromptForm};
-use super::setup::item::{Content, Item, Place};
+use super::setup::item::{Content, Extra, Item, Place, Syntax};
 use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
 
@@ -33,8 +34,18 @@ pub(super) static FACTS: Facts = Facts {
         // Gemini ignores a project's policies.
         Item { what: "permissions", place: Place::Settings { user: POLICY, project: None }, content: policy },
     ],
+    extras: &[
+        (Extra::Hooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, true, 1000) }),
+        (Extra::CaptureHooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, false, 1000) }),
+        (Extra::Mcp, Item { what: "mcp", place: SETTINGS, content: || server(Syntax::Json, "mcpServers") }),
+        (Extra::Mcp, Item { what: "mcp-permissions", place: MCP_POLICY, content: mcp_policy }),
+    ],
 };
 
+const SETTINGS: Place = Place::Settings { user: "settings.json", project: Some("settings.json") };
+const MCP_POLICY: Place = Place::Settings { user: "policies/planx-mcp.toml", project: None };
+const BEFORE: &[&str] = &["hooks", "BeforeTool"];
+const PLAN_TOOL: Option<&str> = Some("exit_plan_mode");
 const POLICY: &str = "policies/planx.toml";
 
 const FLAGS: &[Flag] = &[
@@ -60,5 +71,12 @@ fn policy() -> Content {
     let prefixes = ALLOWED_COMMANDS.map(|command| format!("  \"planx {command}\",\n")).concat();
     skill::rules_file(&format!(
         "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = [\n{prefixes}]\ndecision = \"allow\"\npriority = 100\n"
+    ))
+}
+
+fn mcp_policy() -> Content {
+    let tools: Vec<_> = skill::allowed_tools().collect();
+    skill::rules_file(&format!(
+        "[[rule]]\nmcpName = \"planx\"\ntoolName = {tools:?}\ndecision = \"allow\"\npriority = 100\n"
     ))
 }

@@ -61,11 +61,15 @@ impl Launch {
         }
         let mut command = Command::new(self.program()?);
         command.args(&self.argv[1..]).current_dir(&self.cwd);
-        // An outer agent's variables would be taken for those of the new session.
-        for name in Vendor::ALL.into_iter().flat_map(|v| v.signs().chain(v.facts().leftovers.iter().copied())) {
-            command.env_remove(name);
-        }
+        forget_agents(&mut command);
         Ok(command)
+    }
+}
+
+/// An outer agent's variables would be taken for those of the new session.
+pub fn forget_agents(command: &mut Command) {
+    for name in Vendor::ALL.into_iter().flat_map(|v| v.signs().chain(v.facts().leftovers.iter().copied())) {
+        command.env_remove(name);
     }
 }
 

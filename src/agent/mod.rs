@@ -7,8 +7,10 @@ mod claude;
 mod codex;
 pub mod custom;
 mod errand;
+mod extras;
 mod flag;
 mod gemini;
+pub mod hook;
 mod launch;
 mod line;
 pub mod setup;
@@ -17,7 +19,8 @@ mod vendor;
 
 pub use caller::{Caller, caller, in_agent};
 pub use errand::{Errand, prompt};
-pub use launch::Launch;
+pub use extras::HOOK_SECONDS;
+pub use launch::{Launch, forget_agents};
 pub use skill::{ALLOWED_COMMANDS, PLAN_MODE_STUB, SKILL};
 pub use vendor::Vendor;
 

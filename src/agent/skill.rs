@@ -11,6 +11,11 @@ pub const PLAN_MODE_STUB: &str = "Leaving plan mode to write this plan with plan
 pub const ALLOWED_COMMANDS: [&str; 9] =
     ["capture", "revise", "execute", "show", "list", "comments", "reply", "status", "done"];
 
+/// The MCP tools that do what those commands do.
+pub(super) fn allowed_tools() -> impl Iterator<Item = &'static str> {
+    ALLOWED_COMMANDS.into_iter().filter(|command| *command != "comments")
+}
+
 /// The skill in the folder that several agents read.
 pub(super) const SHARED: Item = at(Place::Top(".agents/skills/planx/SKILL.md"));
 

@@ -2,7 +2,7 @@
 
 use super::flag::Flag;
 use super::line::{Part, PromptForm};
-use super::setup::item::Item;
+use super::setup::item::{Extra, Item};
 use super::{claude, codex, gemini};
 use std::env;
 use std::path::{Path, PathBuf};
@@ -45,6 +45,7 @@ pub(super) struct Facts {
     pub skill_sigil: Option<char>,
     /// What set-up installs.
     pub items: &'static [Item],
+    pub extras: &'static [(Extra, Item)],
 }
 
 impl Vendor {

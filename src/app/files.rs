@@ -2,7 +2,7 @@
 //! than the agent itself could.
 
 use super::App;
-use crate::agent::{self, Vendor};
+use crate::agent::Vendor;
 use crate::document::{MAX_PLAN_BYTES, decode};
 use crate::git::cannot_write;
 use crate::plan::{Plan, PlanId};
@@ -103,13 +103,13 @@ impl App {
     }
 
     /// A plan's text from a file, and the plan that the file belongs to if `revise --to-file` wrote it.
-    pub fn read_plan_file(&self, named: &Path) -> Result<(String, Option<PlanId>)> {
+    pub fn read_plan_file(&self, named: &Path, by_agent: bool) -> Result<(String, Option<PlanId>)> {
         let unreadable =
             |error: io::Error| failure(format!("cannot read {}: {error}", named.display()), "check the path");
         // Opening a pipe or a device has effects of its own, so it waits until the place is known to be allowed.
         fs::metadata(named).map_err(unreadable)?;
         let path = named.canonicalize().unwrap_or(named.into());
-        if agent::in_agent() && !self.is_open_to_agents(&path) {
+        if by_agent && !self.is_open_to_agents(&path) {
             return Err(usage(
                 format!(
                     "{} is outside the work tree, the temporary directory and the agent's plans folder",

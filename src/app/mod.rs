@@ -7,6 +7,7 @@ mod compare;
 mod demo;
 mod doctor;
 mod files;
+mod gate;
 mod handoff;
 mod history;
 mod import;
@@ -24,6 +25,7 @@ pub use compare::Comparison;
 pub use demo::demo;
 pub use doctor::{Finding, Health};
 pub use files::read_input;
+pub use gate::Verdict;
 pub use handoff::{Exit, Obstacle, Route, check_default, set_default};
 pub use import::Imported;
 pub use listing::{Filter, Listed, NO_PLANS};
@@ -87,6 +89,12 @@ impl App {
 
     pub fn plan(&self, typed: &str) -> Result<Plan> {
         self.load(&self.store.resolve(typed)?)
+    }
+
+    pub fn version(&self, plan: &str, version: &str) -> Result<(Plan, Version)> {
+        let plan = self.plan(plan)?;
+        let version = plan.select(version)?.clone();
+        Ok((plan, version))
     }
 
     /// Writes one event on a version.

@@ -28,8 +28,12 @@ impl Context {
         Context { json, color, is_terminal, out: BufWriter::with_capacity(1 << 16, io::stdout()), exit_code: 0, dir }
     }
 
+    pub fn dir(&self) -> &std::path::Path {
+        self.dir.as_deref().unwrap_or(".".as_ref())
+    }
+
     pub fn app(&self) -> Result<App> {
-        App::open(self.dir.as_deref().unwrap_or(".".as_ref()))
+        App::open(self.dir())
     }
 
     /// For the commands that agents may run outside their sandbox.
@@ -134,9 +138,7 @@ impl Context {
 
 impl Named {
     pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
-        let plan = app.plan(&self.id)?;
-        let version = plan.select(&self.version)?.clone();
-        Ok((plan, version))
+        app.version(&self.id, &self.version)
     }
 }
 

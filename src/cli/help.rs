@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Review", &["diff", "list", "show", "comment", "comments", "reply", "resolve", "approve", "handoff"]),
-    ("For agents", &["capture", "revise", "execute"]),
+    ("For agents", &["capture", "revise", "execute", "hook", "mcp"]),
     ("History", &["log", "search", "rewind", "branches", "archive", "unarchive", "mv", "rm", "restore"]),
     ("Sharing", &["push", "pull", "import"]),
     ("Set-up", &["demo", "add-skills", "remove-skills", "defaults", "doctor", "completions", "man"]),

@@ -16,11 +16,14 @@ mod doctor;
 mod execute;
 mod handoff;
 mod help;
+mod hook;
 mod import;
 mod list;
 mod log;
 mod man;
+mod mcp;
 mod mv;
+mod pane;
 mod reply;
 mod resolve;
 mod restore;
@@ -95,9 +98,11 @@ enum Command {
     Pull(sync::Pull),
     Import(import::Args),
     Doctor(doctor::Args),
+    Hook(hook::Args),
+    Mcp(mcp::Args),
     Demo(demo::Args),
     /// Install the planx skill for your agents, with the permission it needs
-    AddSkills(skills::Args),
+    AddSkills(skills::AddArgs),
     /// Remove what add-skills installed
     RemoveSkills(skills::Args),
     Defaults(defaults::Args),
@@ -133,8 +138,10 @@ impl Command {
             Command::Pull(args) => args.run(cx),
             Command::Import(args) => args.run(cx),
             Command::Doctor(args) => args.run(cx),
+            Command::Hook(args) => args.run(cx),
+            Command::Mcp(args) => args.run(cx),
             Command::Demo(args) => args.run(cx),
-            Command::AddSkills(args) => args.add(cx),
+            Command::AddSkills(args) => args.run(cx),
             Command::RemoveSkills(args) => args.remove(cx),
             Command::Defaults(args) => args.run(cx),
             Command::Completions(args) => args.run(cx),

@@ -6,6 +6,7 @@ pub mod highlight;
 mod inline;
 mod input;
 mod parse;
+mod topic;
 mod words;
 
 pub use inline::{Inline, cell_ends, inline_styles};

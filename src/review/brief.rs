@@ -10,8 +10,13 @@ use std::{fmt::Write, path::PathBuf, sync::Arc};
 pub enum Task {
     /// With the file that holds the text for editing, if there is one.
     Revise(Option<PathBuf>),
+    /// Revise within the agent's own plan mode, where a hook captures the result.
+    Replan,
     Execute,
 }
+
+/// Stands between an approved plan and its review, when the two go to an agent as one text.
+const AMENDMENT: &str = "\n<!-- planx: approved with the review below, which is part of the plan -->\n";
 
 pub struct Brief {
     pub task: Task,
@@ -137,16 +142,21 @@ impl Brief {
 
     fn next_step(&self) -> String {
         let (id, name) = (&self.plan.id, self.version.name());
-        let Task::Revise(file) = &self.task else {
+        if self.task == Task::Execute {
             return "Build this plan, with the comments above built in. Do not capture a new version. If the plan \
                     turns out to be wrong, stop and say why.\n"
                 .into();
-        };
+        }
         let mut text = String::new();
         if self.threads.iter().any(Thread::is_waiting) {
             let reply = fenced(&format!("planx reply {id} COMMENT -m 'TEXT'"), "sh");
             _ = writeln!(text, "Answer each comment and note by its id. Answers go here, not in the plan:\n\n{reply}");
         }
+        let Task::Revise(file) = &self.task else {
+            return text
+                + "The plan is not approved. Revise it from the text above, changing only what was asked for, \
+                           and present it again as you did this one.\n";
+        };
         let path = file.as_ref().map(|path| path.to_string_lossy());
         text += &match &path {
             Some(path) => format!("Edit {path} in place, changing only what was asked for. Then run:\n\n"),
@@ -183,6 +193,21 @@ impl Brief {
             threads.into_iter().for_each(|thread| _ = write!(text, "\n{}", describe(thread)));
         }
         text
+    }
+
+    /// The approved text with its review, for an agent that has `proposed`. None if that says it all.
+    pub fn amended(&self, proposed: &str) -> Option<String> {
+        let notes: String =
+            self.approval_notes(&self.version).map(|note| format!("\n{}", said("With the approval", note))).collect();
+        let review = notes + &self.review();
+        let is_same = crate::document::clean(proposed).is_ok_and(|proposed| proposed == self.document.text());
+        (!(review.is_empty() && is_same))
+            .then(|| [self.document.text(), if review.is_empty() { "" } else { AMENDMENT }, &review].concat())
+    }
+
+    /// The plan alone, in a text that `amended` may have made.
+    pub fn plan_in_amended(text: &str) -> &str {
+        text.split(AMENDMENT).next().unwrap_or(text)
     }
 
     pub fn markdown(&self) -> String {

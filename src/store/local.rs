@@ -25,7 +25,7 @@ pub(super) fn refused(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
 }
 
 /// Each record starts its own line, so one that a crash cut short spoils no other.
-fn append(path: &Path, record: &str) -> Result<File> {
+pub(super) fn append(path: &Path, record: &str) -> Result<File> {
     let attempt = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         let mut options = File::options();
@@ -38,7 +38,7 @@ fn append(path: &Path, record: &str) -> Result<File> {
     attempt().map_err(refused(path))
 }
 
-fn records(path: &Path) -> String {
+pub(super) fn records(path: &Path) -> String {
     String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into()
 }
 

@@ -11,12 +11,14 @@ mod removal;
 mod summary;
 mod tracking;
 mod versions;
+mod waiting;
 
 pub use journal::{Draft, Journal, Pending, PendingEdit};
 pub use local::Launched;
 pub use summary::Summary;
 pub use tracking::Fetched;
 pub use versions::NewVersion;
+pub use waiting::Exchange;
 
 use crate::git::Repo;
 use crate::plan::{ObjectId, Plan, PlanId};

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
-const HINT: &str = "fix the file, which was left as it is, and run this again";
+pub(super) const HINT: &str = "fix the file, which was left as it is, and run this again";
 
 pub fn add(keys: &[&str], wanted: &[Value], now: &State) -> Result<(Outcome, State)> {
     let mut root = parse(now)?;
@@ -80,14 +80,14 @@ fn list<'a>(root: &'a mut Value, keys: &[&str]) -> Result<&'a mut Vec<Value>> {
     found.and_then(Value::as_array_mut).ok_or_else(|| failure(format!("`{}` is not a list", keys.join(".")), HINT))
 }
 
-fn parse(state: &State) -> Result<Value> {
+pub(super) fn parse(state: &State) -> Result<Value> {
     let text = state.text.as_deref().map(|text| text.trim_start_matches('\u{feff}'));
     let text = text.filter(|text| !text.trim().is_empty()).unwrap_or("{}");
     serde_json::from_str(text).map_err(|error| failure(format!("it is not valid JSON ({error})"), HINT))
 }
 
 /// `root` with the indent and line ends of the text that it replaces, so that a diff shows only the entries.
-fn print(root: &Value, before: &State) -> Result<String> {
+pub(super) fn print(root: &Value, before: &State) -> Result<String> {
     let old = before.text.as_deref().unwrap_or("\n");
     let mut indents = old.lines().filter_map(|line| Some(&line[..line.find(|c: char| !c.is_whitespace())?]));
     let indent = indents.find(|indent| !indent.is_empty()).unwrap_or("  ");

@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::entries;
+pub use super::member::Syntax;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +16,18 @@ pub struct Item {
     pub content: fn() -> Content,
 }
 
+/// Items that are installed only when asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extra {
+    Hooks,
+    /// Hooks that capture and never wait.
+    CaptureHooks,
+    Mcp,
+}
+
 pub enum Place {
+    /// In the home folder, or in the settings folder if a variable has moved that; or at the project's top.
+    Beside { user: &'static str, project: &'static str },
     /// Under the home folder, or the project's top.
     Top(&'static str),
     /// Under the vendor's settings folder. `project` is None where the vendor reads no such file from a project.
@@ -27,6 +39,8 @@ pub enum Content {
     File(String),
     /// Entries in the list under these keys of the user's JSON settings.
     Entries(&'static [&'static str], Vec<Value>),
+    /// The member `planx` of this table in the user's settings.
+    Member(Syntax, &'static str, Value),
 }
 
 /// What planx added, which is all that it may later replace or take out.
@@ -59,6 +73,7 @@ impl Content {
     pub fn add(&self, now: &State) -> Result<(Outcome, State)> {
         let wanted = match self {
             Content::File(text) => text,
+            Content::Member(syntax, table, wanted) => return syntax.add(table, wanted, now),
             Content::Entries(keys, wanted) => return entries::add(keys, wanted, now),
         };
         let standing = match now.text.as_deref().map(digest) {
@@ -75,6 +90,7 @@ impl Content {
     pub fn remove(&self, now: &State) -> Result<(Outcome, State)> {
         match (self, &now.text) {
             (_, None) => Ok((Outcome::Missing, State::default())),
+            (Content::Member(syntax, table, _), _) => syntax.remove(table, now),
             (Content::Entries(keys, _), _) => entries::remove(keys, now),
             (_, Some(text)) if digest(text) == now.receipt.digest => Ok((Outcome::Removed, State::default())),
             _ => Ok((Outcome::Kept, now.clone())),

@@ -5,7 +5,10 @@
 
 mod entries;
 pub(super) mod item;
+mod member;
 mod target;
+
+pub use item::Extra;
 
 use super::Vendor;
 use super::vendor::{Variables, variable};
@@ -22,6 +25,8 @@ pub struct Options {
     pub project: Option<PathBuf>,
     /// Empty means those installed, or every vendor when removing.
     pub vendors: Vec<Vendor>,
+    /// What to add besides the skill. Removing takes out every extra.
+    pub extras: Vec<Extra>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -90,7 +95,7 @@ struct Site<'a> {
 
 impl Site<'_> {
     fn add(&self) -> Result<Vec<Step>> {
-        let mut steps = self.apply(&self.targets(&self.chosen()), Content::add)?;
+        let mut steps = self.apply(&self.targets(&self.chosen(), &self.options.extras), Content::add)?;
         for step in steps.iter_mut().filter(|step| matches!(step.outcome, Outcome::Missing | Outcome::Outdated)) {
             step.outcome = Outcome::Written;
         }
@@ -101,9 +106,9 @@ impl Site<'_> {
         let named = &self.options.vendors;
         let (leaving, staying): (Vec<_>, Vec<_>) =
             Vendor::ALL.into_iter().partition(|vendor| named.is_empty() || named.contains(vendor));
-        let mut targets = self.targets(&leaving);
+        let mut targets = self.targets(&leaving, &[Extra::Hooks, Extra::Mcp]);
         // A shared file stays while another agent is fully set up with it.
-        for others in staying.into_iter().map(|vendor| self.targets(&[vendor])) {
+        for others in staying.into_iter().map(|vendor| self.targets(&[vendor], &[])) {
             if others.len() > 1 && others.iter().all(|other| other.receipt_path().exists()) {
                 targets.retain(|target| others.iter().all(|other| other.path != target.path));
             }
@@ -115,8 +120,23 @@ impl Site<'_> {
     }
 
     fn check(&self) -> Vec<Step> {
-        let standing = |target| self.rehearse(target, Content::add).map_or(Outcome::Unreadable, |(_, found, _)| found);
-        self.targets(&self.chosen()).iter().map(|target| target.step(standing(target))).collect()
+        let standing =
+            |target: &Target| self.rehearse(target, Content::add).map_or(Outcome::Unreadable, |(_, found, _)| found);
+        let step = |target: Target| target.step(standing(&target));
+        let mut steps: Vec<Step> = self.targets(&self.chosen(), &[]).into_iter().map(step).collect();
+        // An extra counts only if it was installed, and hooks in whichever of their two forms is there.
+        for extra in [Extra::Hooks, Extra::CaptureHooks, Extra::Mcp] {
+            for found in
+                self.targets(&self.chosen(), &[extra]).into_iter().filter(|t| t.receipt_path().exists()).map(step)
+            {
+                match steps.iter_mut().find(|other| (&other.path, &other.what) == (&found.path, &found.what)) {
+                    Some(other) if found.outcome == Outcome::Unchanged => *other = found,
+                    Some(_) => {}
+                    None => steps.push(found),
+                }
+            }
+        }
+        steps
     }
 
     fn apply(&self, targets: &[Target], change: Change) -> Result<Vec<Step>> {
@@ -150,10 +170,11 @@ impl Site<'_> {
         if installed.is_empty() { vec![Vendor::Claude, Vendor::Codex] } else { installed }
     }
 
-    fn targets(&self, vendors: &[Vendor]) -> Vec<Target> {
+    fn targets(&self, vendors: &[Vendor], extras: &[Extra]) -> Vec<Target> {
         let mut targets: Vec<Target> = Vec::new();
         for vendor in Vendor::ALL.into_iter().filter(|vendor| vendors.contains(vendor)) {
-            for item in vendor.facts().items {
+            let asked = vendor.facts().extras.iter().filter(|(extra, _)| extras.contains(extra));
+            for item in vendor.facts().items.iter().chain(asked.map(|(_, item)| item)) {
                 let Some(path) = self.path(vendor, item) else { continue };
                 match targets.iter_mut().find(|target| target.path == path && target.item.what == item.what) {
                     Some(shared) => shared.vendors.push(vendor),
@@ -166,6 +187,13 @@ impl Site<'_> {
 
     fn path(&self, vendor: Vendor, item: &Item) -> Option<PathBuf> {
         Some(match (&item.place, self.options.project.as_deref()) {
+            (Place::Beside { project, .. }, Some(top)) => top.join(project),
+            (Place::Beside { user, .. }, None) => vendor
+                .facts()
+                .folder_variable
+                .and_then(self.variable)
+                .map_or(self.home.into(), PathBuf::from)
+                .join(user),
             (Place::Top(path), top) => top.unwrap_or(self.home).join(path),
             (Place::Settings { project, .. }, Some(top)) => top.join(vendor.facts().folder).join((*project)?),
             (Place::Settings { user, .. }, None) => vendor.settings_folder(self.home, self.variable).join(user),

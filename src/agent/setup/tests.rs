@@ -18,7 +18,7 @@ struct Home {
 
 impl Home {
     fn of(vendors: &[Vendor]) -> Home {
-        let options = Options { project: None, vendors: vendors.into() };
+        let options = Options { project: None, vendors: vendors.into(), extras: Vec::new() };
         Home { dir: tempfile::tempdir().unwrap(), options, variables: Vec::new() }
     }
 
@@ -112,7 +112,7 @@ fn an_older_install_is_upgraded() {
     let home = Home::of(&[Claude]);
     let older =
         [Content::File("old".into()), Content::Entries(&["permissions", "allow"], vec![json!("Bash(planx:*)")])];
-    for (target, content) in home.with(|site| site.targets(&[Claude])).iter().zip(older) {
+    for (target, content) in home.with(|site| site.targets(&[Claude], &[])).iter().zip(older) {
         target.write(&State::default(), content.add(&State::default()).unwrap().1).unwrap();
     }
     assert_eq!(home.check(), [Outdated; 2]);

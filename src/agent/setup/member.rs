@@ -1,0 +1,94 @@
+//! Adding planx's MCP server to the user's settings under its name, and taking it out again.
+
+use super::Outcome;
+use super::entries::{HINT, parse, print};
+use super::item::{Receipt, State};
+use crate::problem::failure;
+use anyhow::Result;
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item};
+
+const NAME: &str = "planx";
+
+#[derive(Clone, Copy)]
+pub enum Syntax {
+    Json,
+    Toml,
+}
+
+fn parse_toml(state: &State) -> Result<DocumentMut> {
+    state
+        .text
+        .as_deref()
+        .unwrap_or("")
+        .parse()
+        .map_err(|error| failure(format!("it is not valid TOML ({error})"), HINT))
+}
+
+impl Syntax {
+    fn read(self, state: &State) -> Result<Value> {
+        match self {
+            Syntax::Json => parse(state),
+            Syntax::Toml => Ok(toml_edit::de::from_document(parse_toml(state)?)?),
+        }
+    }
+
+    /// The text with the member set, or removed. With `prune`, its table goes too if that leaves it empty.
+    fn write(self, state: &State, table: &str, member: Option<&Value>, prune: bool) -> Result<String> {
+        let not_a_table = || failure(format!("`{table}` is not a table"), HINT);
+        if let Syntax::Toml = self {
+            let (mut root, mut fresh) = (parse_toml(state)?, toml_edit::Table::new());
+            fresh.set_implicit(true);
+            let members = root.entry(table).or_insert(Item::Table(fresh));
+            match member.map(toml_edit::ser::to_document).transpose()? {
+                Some(member) if members.is_table() => members[NAME] = Item::Table(member.into_table()),
+                Some(member) if members.is_inline_table() => {
+                    members[NAME] = toml_edit::value(member.into_table().into_inline_table())
+                }
+                Some(_) => return Err(not_a_table()),
+                None => _ = members.as_table_like_mut().ok_or_else(not_a_table)?.remove(NAME),
+            }
+            return Ok(root.to_string());
+        }
+        let mut root = parse(state)?;
+        let top = root.as_object_mut().ok_or_else(not_a_table)?;
+        let members = top.entry(table).or_insert(json!({})).as_object_mut().ok_or_else(not_a_table)?;
+        _ = match member {
+            Some(member) => members.insert(NAME.into(), member.clone()),
+            None => members.shift_remove(NAME),
+        };
+        if prune && members.is_empty() {
+            top.shift_remove(table);
+        }
+        print(&root, state)
+    }
+
+    pub fn add(self, table: &str, wanted: &Value, now: &State) -> Result<(Outcome, State)> {
+        let root = self.read(now)?;
+        let standing = match &root[table][NAME] {
+            Value::Null => Outcome::Missing,
+            found if found == wanted => return Ok((Outcome::Unchanged, now.clone())),
+            found if now.receipt.entries.contains(found) => Outcome::Outdated,
+            _ => return Ok((Outcome::Kept, now.clone())),
+        };
+        let levels = now.receipt.levels.max(usize::from(root[table].is_null()) + usize::from(now.text.is_none()));
+        let receipt = Receipt { entries: vec![wanted.clone()], levels, ..now.receipt.clone() };
+        Ok((standing, State { text: Some(self.write(now, table, Some(wanted), false)?), receipt }))
+    }
+
+    pub fn remove(self, table: &str, now: &State) -> Result<(Outcome, State)> {
+        let left = |outcome| Ok((outcome, State { text: now.text.clone(), ..State::default() }));
+        if now.receipt.entries.is_empty() {
+            return left(Outcome::Missing);
+        }
+        match &self.read(now)?[table][NAME] {
+            Value::Null => left(Outcome::Missing),
+            found if !now.receipt.entries.contains(found) => left(Outcome::Kept),
+            _ => {
+                let text = self.write(now, table, None, now.receipt.levels > 0)?;
+                let is_spent = now.receipt.levels > 1 && ["", "{}"].contains(&text.trim());
+                Ok((Outcome::Removed, State { text: Some(text).filter(|_| !is_spent), ..State::default() }))
+            }
+        }
+    }
+}

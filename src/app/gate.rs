@@ -1,0 +1,130 @@
+//! Standing between an agent's plan mode and its build: capture what it proposes, and wait for the person.
+
+use super::{App, Capture, Captured};
+use crate::agent::hook::Proposal;
+use crate::document::{Document, clean};
+use crate::plan::{Action, Noted, Plan, PlanId, State, Version};
+use crate::review::{Brief, Task};
+use crate::store::Exchange;
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+use std::time::{Duration, Instant};
+
+const POLL: Duration = Duration::from_millis(100);
+/// Comments from the command line have no last one, so they go to the agent when no more have come for this long.
+const QUIET: Duration = Duration::from_secs(3);
+
+pub enum Verdict {
+    Approved(Brief),
+    Changes(Brief),
+    /// Nobody decided, which leaves the question to the agent's own dialog.
+    Undecided,
+}
+
+pub struct Proposed {
+    pub captured: Captured,
+    /// The events that the agent has already been told of.
+    told: FxHashSet<String>,
+}
+
+impl App {
+    /// The plan of this conversation that `document` revises: the one just sent back, else one about the same task.
+    fn plan_revised(&self, exchanges: &[Exchange], document: &Document) -> Result<Option<Plan>> {
+        let mut tried = FxHashSet::default();
+        for exchange in exchanges.iter().filter(|exchange| tried.insert(exchange.plan.clone())) {
+            let Some(id) = self.store.follow_aliases(exchange.plan.clone())? else { continue };
+            let plan = self.load(&id)?;
+            let was_sent_back =
+                exchange.plan == exchanges[0].plan && exchange.told > 0 && plan.state() == State::ChangesRequested;
+            if was_sent_back || self.store.document(plan.latest())?.is_about_the_same_as(document) {
+                return Ok(Some(plan));
+            }
+        }
+        Ok(None)
+    }
+
+    fn note_exchange(&self, proposal: &Proposal, plan: &PlanId, told: usize) -> Result<()> {
+        let exchange = Exchange { plan: plan.clone(), key: proposal.key.clone(), told };
+        proposal.session().map_or(Ok(()), |session| self.store.record_exchange(session, &exchange))
+    }
+
+    /// Stores a proposal. None if there is nothing left to decide about it.
+    pub fn propose(&self, proposal: &Proposal) -> Result<Option<Proposed>> {
+        let exchanges = proposal.session().map(|session| self.store.exchanges(session)).unwrap_or_default();
+        if proposal.key.is_some() && exchanges.iter().any(|exchange| exchange.key == proposal.key) {
+            return Ok(None);
+        }
+        let text = clean(Brief::plan_in_amended(&proposal.text))?;
+        let earlier = self.plan_revised(&exchanges, &Document::parse(text.clone()))?;
+        if let Some(plan) = earlier.as_ref().filter(|_| proposal.is_past()) {
+            self.store.stop_waiting(&plan.id);
+            if self.with_text(plan.versions.iter().rev(), &text)?.is_some() {
+                return Ok(None);
+            }
+        }
+        let captured =
+            self.capture(Capture { text, plan_id: earlier.map(|plan| plan.id.to_string()), ..Capture::default() })?;
+        let events = self.store.load(&captured.id)?.events;
+        // The same text again is still owed whatever was said of it since the last answer.
+        let last_told =
+            exchanges.iter().find(|exchange| exchange.plan == captured.id).map_or(0, |exchange| exchange.told);
+        let told = if captured.created { events.len() } else { last_told };
+        self.note_exchange(proposal, &captured.id, told)?;
+        let told = events.into_iter().take(told).map(|noted| noted.event.id).collect();
+        Ok((!proposal.is_past()).then_some(Proposed { captured, told }))
+    }
+
+    /// What the review has come to so far. With `is_over`, it need not have been sent.
+    fn verdict(&self, plan: &Plan, proposed: &Proposed, is_over: bool) -> Result<Option<Verdict>> {
+        let news: Vec<&Noted> =
+            plan.events.iter().filter(|n| n.event.by.agent.is_none() && !proposed.told.contains(&n.event.id)).collect();
+        let shown = &proposed.captured.version;
+        let edited: &Version = plan.edited_successors(shown).pop().unwrap_or(shown);
+        let approved = news.iter().rfind(|noted| plan.is_own_approval(noted)).and_then(|noted| plan.version(noted.on));
+        if let Some(version) = approved.or(Some(edited)).filter(|version| plan.state_of(version) == State::Approved) {
+            return Ok(Some(Verdict::Approved(self.brief(Task::Execute, plan, version, None)?)));
+        }
+        let was_sent = news.iter().any(|noted| noted.event.action == Action::Review);
+        if !(was_sent || is_over) {
+            return Ok(None);
+        }
+        let brief = self.brief(Task::Replan, plan, edited, None)?;
+        let has_more = brief.asks_for_something() && (!news.is_empty() || edited.commit != shown.commit);
+        Ok(if has_more { Some(Verdict::Changes(brief)) } else { was_sent.then_some(Verdict::Undecided) })
+    }
+
+    /// Waits until the person decides or `is_wanted` says to stop. Only their approval approves. `invite` runs once
+    /// a review can see that the agent is waiting.
+    pub fn await_verdict(
+        &self,
+        proposal: &Proposal,
+        proposed: &Proposed,
+        invite: impl FnOnce(),
+        is_wanted: impl Fn() -> bool,
+    ) -> Result<Verdict> {
+        let id = &proposed.captured.id;
+        let waiting = self.store.start_waiting(id, proposal.vendor.title())?;
+        let (mut invite, mut looked, mut changed) = (Some(invite), None, Instant::now());
+        loop {
+            self.settle(id)?;
+            let (is_last, pending) = (!is_wanted(), self.store.pending(id, None)?);
+            let tips = self.store.tips(id)?;
+            if looked.is_some_and(|(before, _)| before != tips) {
+                changed = Instant::now();
+            }
+            let is_over = is_last || (changed.elapsed() > QUIET && !self.store.is_under_review(id));
+            // A review that is ending writes its events before the version that holds its edits.
+            if (pending.edits.is_empty() || is_last) && looked.replace((tips, is_over)) != Some((tips, is_over)) {
+                let plan = self.store.load(id)?;
+                if let Some(verdict) = self.verdict(&plan, proposed, is_over)? {
+                    return self.note_exchange(proposal, id, plan.events.len()).map(|()| verdict);
+                }
+            }
+            if is_last || !waiting.is_current() {
+                return Ok(Verdict::Undecided);
+            }
+            invite.take().into_iter().for_each(|invite| invite());
+            std::thread::sleep(POLL);
+        }
+    }
+}

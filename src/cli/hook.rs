@@ -1,0 +1,60 @@
+use super::Context;
+use crate::agent::{self, HOOK_SECONDS, hook::Proposal};
+use crate::app::{App, Verdict};
+use crate::problem::{explain, failure};
+use anyhow::Result;
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+/// Capture the plan from an agent's plan mode, and wait for your review of it
+///
+/// Agents run this, with the hook's payload on standard input; `planx add-skills --hooks` sets it up. Only your
+/// approval approves. Anything else leaves the question to the agent's own dialog.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Store the plan, and do not wait
+    #[arg(long)]
+    capture_only: bool,
+    /// Give up after this long, sending any comments made so far
+    #[arg(long, value_name = "SECONDS", default_value_t = HOOK_SECONDS - 60)]
+    timeout: u64,
+}
+
+#[cfg(unix)]
+fn parent() -> u32 {
+    std::os::unix::process::parent_id()
+}
+
+#[cfg(not(unix))]
+fn parent() -> u32 {
+    0
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        // To an agent, exit code 2 means "block", so no failure here may be a usage error.
+        self.answer(cx).map_err(|error| failure(explain(&error), "the agent's own dialog decides this plan"))
+    }
+
+    fn answer(self, cx: &mut Context) -> Result<()> {
+        let (mut payload, started, agents) = (Vec::new(), Instant::now(), parent());
+        std::io::stdin().take(64 << 20).read_to_end(&mut payload)?;
+        let Some(proposal) = Proposal::read(&payload)? else { return Ok(()) };
+        let app = proposal.cwd().filter(|cwd| cwd.is_dir()).map_or_else(|| cx.app(), App::open)?;
+        let app = app.acting_as(agent::caller(Some(proposal.vendor.name()), proposal.session()));
+        let Some(proposed) = app.propose(&proposal)? else { return Ok(()) };
+        cx.warn(&proposed.captured.describe());
+        if self.capture_only {
+            return Ok(());
+        }
+        let review = [proposed.captured.id.to_string(), proposed.captured.version.name()];
+        let is_wanted = || started.elapsed() < Duration::from_secs(self.timeout) && parent() == agents;
+        let answer =
+            match app.await_verdict(&proposal, &proposed, || super::pane::open(&app.cwd, &review), is_wanted)? {
+                Verdict::Approved(brief) => proposal.allow(brief.amended(&proposal.text).as_deref())?,
+                Verdict::Changes(brief) => Some(proposal.deny(&brief.markdown())),
+                Verdict::Undecided => None,
+            };
+        answer.map_or(Ok(()), |answer| cx.print_json(&answer))
+    }
+}

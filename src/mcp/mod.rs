@@ -1,0 +1,150 @@
+//! The MCP front end: a stdio server whose tools call the same use cases as the command line.
+
+mod params;
+
+use crate::agent::{self, Caller, Vendor};
+use crate::app::{App, Capture, Filter, Remark, json};
+use crate::config::Config;
+use crate::document::clean;
+use crate::problem::{explain, usage};
+use crate::text::one_line;
+use anyhow::Result;
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
+use rmcp::service::RequestContext;
+use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+type Request = RequestContext<RoleServer>;
+
+#[derive(Clone)]
+struct Server {
+    dir: PathBuf,
+}
+
+/// Whoever calls a tool is an agent. Codex names its thread in the request; Claude Code, in the environment.
+fn caller(request: &Request) -> Caller {
+    let client = request.client_info().map_or("mcp".into(), |client| one_line(&client.name, 60));
+    let vendor = Vendor::ALL.into_iter().map(Vendor::name).find(|name| client.to_lowercase().contains(name));
+    let session = request.meta.0.0.get("threadId").and_then(Value::as_str);
+    agent::caller(vendor, session).unwrap_or(Caller { agent: client, ..Caller::default() })
+}
+
+impl Server {
+    /// Runs a use case, which gives text for the model and JSON for programs.
+    fn call(&self, request: &Request, work: impl FnOnce(&App) -> Result<(String, Option<Value>)>) -> CallToolResult {
+        match App::open(&self.dir).and_then(|app| work(&app.acting_as(Some(caller(request))))) {
+            Ok((text, structured)) => {
+                let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+                result.structured_content = structured;
+                result
+            }
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(explain(&error))]),
+        }
+    }
+}
+
+// Codex runs a tool without asking only if it is marked neither destructive nor open-world. A brief has no
+// structured form here, because some agents show the model that form in place of the text.
+#[tool_router]
+impl Server {
+    /// Store a plan for the user to review, or a new version of one. Give the Markdown as `text`, or name a `file`.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn capture(&self, Parameters(params): Parameters<params::Capture>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let params::Capture { text, file, plan_id, parent, title, name, note, branch } = params;
+            let (text, owner) = match (text, file) {
+                (Some(text), None) => (clean(&text)?, None),
+                (None, Some(file)) => app.read_plan_file(&app.cwd.join(file), true)?,
+                _ => return Err(usage("a capture needs the plan", "give either `text` or `file`")),
+            };
+            let plan_id = plan_id.or(owner.filter(|_| name.is_none()).map(|id| id.to_string()));
+            let captured = app.capture(Capture {
+                text,
+                plan_id,
+                parent: parent.map(String::from),
+                title,
+                name,
+                note,
+                branch,
+                source: None,
+            })?;
+            let mut value = json::captured(&captured);
+            value["message"] = captured.describe().into();
+            Ok((value.to_string(), Some(value)))
+        })
+    }
+
+    /// List this repository's plans, newest first.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn list(&self, Parameters(params): Parameters<params::List>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let (plans, _) = app.list(Filter { archived: params.archived, ..Filter::default() })?;
+            Ok((serde_json::to_string(&json::list(app, &plans))?, None))
+        })
+    }
+
+    /// The text of a version.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn show(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
+        self.call(&request, |app| Ok((app.store.text(&named.find(app)?.1)?, None)))
+    }
+
+    /// The brief for revising a version: its text, the reviewer's edits and comments, and the next step.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn revise(&self, Parameters(params): Parameters<params::Revise>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let (plan, version) = params.named.find(app)?;
+            Ok((app.revise(&plan, &version, params.to_file)?.markdown(), None))
+        })
+    }
+
+    /// The brief for building a version. Call it before your first edit; it records that you are building.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn execute(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let (plan, version) = named.find(app)?;
+            Ok((app.execute(&plan, &version, true)?.markdown(), None))
+        })
+    }
+
+    /// Comment on lines of a version, or on the whole plan. The comment is marked as yours.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn comment(&self, Parameters(params): Parameters<params::Comment>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let (plan, version) = params.named.find(app)?;
+            let label = params.label.map(|typed| Config::load()?.label(&typed)).transpose()?;
+            let lines = params.lines.map(|lines| String::from(lines).parse()).transpose()?;
+            let value = json!({"id": app.comment(&plan, &version, Remark { text: params.text, label, lines, ..Remark::default() })?.event.id});
+            Ok((value.to_string(), Some(value)))
+        })
+    }
+
+    /// Answer a comment. Answers to questions go here, never into the plan.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn reply(&self, Parameters(params): Parameters<params::Reply>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let plan = app.plan(&params.plan_id)?;
+            let value = json!({"id": app.reply(&plan, &params.comment_id, &params.text)?.event.id});
+            if params.resolve {
+                app.resolve(&plan, &params.comment_id, true)?;
+            }
+            Ok((value.to_string(), Some(value)))
+        })
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("planx", env!("CARGO_PKG_VERSION")))
+            .with_instructions("planx keeps plans in this git repository. Capture a plan, then stop: the user reviews it. Only they can approve.")
+    }
+}
+
+pub fn serve(dir: PathBuf) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async { Ok(Server { dir }.serve(rmcp::transport::stdio()).await?.waiting().await.map(drop)?) })
+}

@@ -1,0 +1,106 @@
+//! What each tool is given.
+
+use crate::app::App;
+use crate::plan::{Plan, Version};
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Models give `3` as readily as `"v3"`, so both are read. The schema asks for a string, which every vendor accepts.
+#[derive(Deserialize, Clone)]
+#[serde(untagged)]
+pub enum Word {
+    Text(String),
+    Number(u32),
+    Pair(u32, u32),
+}
+
+impl From<Word> for String {
+    fn from(word: Word) -> String {
+        match word {
+            Word::Text(text) => text,
+            Word::Number(n) => n.to_string(),
+            Word::Pair(first, last) => format!("{first}-{last}"),
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Named {
+    /// A plan's id, or a unique part of it
+    #[serde(alias = "id")]
+    plan_id: String,
+    /// Such as v3, latest or approved
+    #[schemars(with = "String")]
+    version: Word,
+}
+
+impl Named {
+    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
+        app.version(&self.plan_id, &String::from(self.version.clone()))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Capture {
+    /// The whole plan, in Markdown
+    pub text: Option<String>,
+    /// A file in the work tree or the temporary directory, in place of `text`
+    pub file: Option<String>,
+    /// The plan to add a version to; leave it out for a new plan
+    pub plan_id: Option<String>,
+    /// The version that this one revises
+    #[schemars(with = "Option<String>")]
+    pub parent: Option<Word>,
+    /// The title, if not the plan's first heading
+    pub title: Option<String>,
+    /// The id for a new plan
+    pub name: Option<String>,
+    /// What changed
+    pub note: Option<String>,
+    /// Store it as this named alternative
+    pub branch: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct List {
+    /// Archived plans too
+    #[serde(default)]
+    pub archived: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Revise {
+    #[serde(flatten)]
+    pub named: Named,
+    /// Also put the text in .planx/, to edit in place and capture as `file`
+    #[serde(default)]
+    pub to_file: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Comment {
+    #[serde(flatten)]
+    pub named: Named,
+    #[serde(alias = "message")]
+    pub text: String,
+    /// Such as 12 or 12-14; leave it out for the whole plan
+    #[schemars(with = "Option<String>")]
+    pub lines: Option<Word>,
+    /// Such as question, verify or needs-tests
+    pub label: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Reply {
+    #[serde(alias = "id")]
+    pub plan_id: String,
+    /// The comment's id, as the brief gives it
+    #[serde(alias = "comment")]
+    pub comment_id: String,
+    #[serde(alias = "message")]
+    pub text: String,
+    /// Resolve the comment too
+    #[serde(default)]
+    pub resolve: bool,
+}

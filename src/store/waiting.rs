@@ -1,0 +1,77 @@
+//! Agents that wait in a hook for a review, and which plans each conversation has proposed.
+
+use super::Store;
+use super::local::{append, records, refused};
+use crate::plan::PlanId;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use std::fs::{self, File};
+use std::{io::Write, path::PathBuf};
+
+/// Held for as long as an agent waits. The system lets go of it if the hook is killed.
+pub struct Waiting {
+    path: PathBuf,
+    token: String,
+    _held: File,
+}
+
+impl Waiting {
+    /// False once a later proposal has taken its place, or the agent has gone on.
+    pub fn is_current(&self) -> bool {
+        fs::read_to_string(&self.path).is_ok_and(|token| token == self.token)
+    }
+}
+
+/// One thing that a hook did in a conversation.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Exchange {
+    pub plan: PlanId,
+    pub key: Option<String>,
+    /// How many of the plan's events the agent has been told of.
+    pub told: usize,
+}
+
+impl Store {
+    fn waiting_file(&self, id: &PlanId) -> PathBuf {
+        self.plan_dir(id).join("waiting")
+    }
+
+    pub fn start_waiting(&self, id: &PlanId, agent: &str) -> Result<Waiting> {
+        let (path, token) = (self.waiting_file(id), format!("{agent}\n{}", fastrand::u64(..)));
+        let attempt = || {
+            fs::create_dir_all(self.plan_dir(id))?;
+            let mut file = tempfile::NamedTempFile::new_in(self.plan_dir(id))?;
+            file.write_all(token.as_bytes()).and_then(|()| file.as_file().lock_shared())?;
+            Ok(file.persist(&path)?)
+        };
+        Ok(Waiting { _held: attempt().map_err(refused(&path))?, path, token })
+    }
+
+    pub fn stop_waiting(&self, id: &PlanId) {
+        _ = fs::remove_file(self.waiting_file(id));
+    }
+
+    /// The agent that is waiting for this plan's review now.
+    pub fn waiting_agent(&self, id: &PlanId) -> Option<String> {
+        File::open(self.waiting_file(id)).ok()?.try_lock().err()?;
+        records(&self.waiting_file(id)).lines().next().map(String::from)
+    }
+
+    fn conversation_file(&self, session: &str) -> PathBuf {
+        self.repo.local_dir().join("conversations").join(hex::encode(&Sha256::digest(session)[..12]))
+    }
+
+    /// Newest first.
+    pub fn exchanges(&self, session: &str) -> Vec<Exchange> {
+        records(&self.conversation_file(session))
+            .lines()
+            .rev()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
+    }
+
+    pub fn record_exchange(&self, session: &str, exchange: &Exchange) -> Result<()> {
+        append(&self.conversation_file(session), &serde_json::to_string(exchange)?).map(drop)
+    }
+}
