@@ -118,8 +118,21 @@ impl Sheet {
         first as usize..end as usize
     }
 
-    pub fn is_change(&self, row: Row) -> bool {
-        !matches!(row, Row::Gap(..)) && self.diff.lines[self.extent(row)].iter().any(|line| line.is_change())
+    /// Where each run of changes begins. For a reworded line that is its new text, which is what a reader acts on.
+    pub fn change_starts(&self) -> Vec<usize> {
+        let lines = &self.diff.lines;
+        let starts = (0..lines.len()).filter(|&at| lines[at].is_change() && (at == 0 || !lines[at - 1].is_change()));
+        starts
+            .map(|at| at + usize::from(lines[at].kind == LineKind::Del && lines[at].pairing != Pairing::None))
+            .collect()
+    }
+
+    /// Whether the words that a thread quotes stand just above it, as deleted lines.
+    pub fn shows_quote(&self, thread: usize) -> bool {
+        let above = self.anchor(thread).map_or(&[][..], |at| &self.diff.lines[at.saturating_sub(2 * CONTEXT)..=at]);
+        let deleted = || above.iter().filter(|line| line.kind == LineKind::Del).filter_map(|line| line.line(Side::Old));
+        let old = self.diff.document(Side::Old);
+        self.threads[thread].comment.quote.lines().all(|quoted| deleted().any(|n| old.line(n) == quoted))
     }
 
     /// The threads whose words are on this line of the new text.
@@ -160,13 +173,26 @@ impl Sheet {
     fn wanted(&self, folds: &Folds) -> Vec<bool> {
         let count = self.diff.lines.len();
         let mut wanted = vec![folds.whole || self.diff.is_empty(); count];
-        let mut want =
-            |near: Range<usize>| wanted[near.start.saturating_sub(CONTEXT)..count.min(near.end + CONTEXT)].fill(true);
-        (0..count).filter(|&at| self.diff.lines[at].is_change()).for_each(|at| want(at..at + 1));
+        let is_text = |at: &usize| {
+            self.diff.lines[*at].source().is_none_or(|(side, n)| !self.diff.document(side).line(n).trim().is_empty())
+        };
+        // Context ends on text: a blank line beside a gap says nothing.
+        let mut want = |near: Range<usize>, after: usize| {
+            let first = (near.start.saturating_sub(CONTEXT)..near.start).find(is_text).unwrap_or(near.start);
+            let end = (near.end..count.min(near.end + after)).rfind(is_text).map_or(near.end, |last| last + 1);
+            wanted[first..end].fill(true);
+        };
+        for (at, line) in self.diff.lines.iter().enumerate().filter(|(_, line)| line.is_change()) {
+            // What only moved has been read before, so its first line is enough.
+            want(at..at + 1, if matches!(line.kind, LineKind::Moved(_)) { 1 } else { CONTEXT });
+        }
         for &(at, thread) in &self.anchors {
             let thread = &self.threads[thread];
             if !thread.is_closed() {
-                want(thread.place.as_ref().map_or(at, |place| self.position(place.lines.start)).min(at)..at + 1);
+                want(
+                    thread.place.as_ref().map_or(at, |place| self.position(place.lines.start)).min(at)..at + 1,
+                    CONTEXT,
+                );
             }
         }
         for lines in &folds.opened {

@@ -18,6 +18,13 @@ pub const fn bind<C>(keys: &'static str, command: C, hint: &'static str, help: &
     Binding { keys, command, hint, help }
 }
 
+impl<C> Binding<C> {
+    /// The key to show for it.
+    pub fn name(&self) -> &'static str {
+        self.keys.split(' ').next().unwrap_or_default()
+    }
+}
+
 pub fn name_of(event: &Event) -> Option<String> {
     let key = event.as_key_event()?;
     let name = match key.code {
@@ -44,7 +51,7 @@ pub fn command_for<C: Copy>(table: &[Binding<C>], event: &Event) -> Option<C> {
 pub fn hint_bar<'a, C: 'a>(table: impl IntoIterator<Item = &'a Binding<C>>, width: u16) -> Line<'static> {
     let (mut spans, mut used) = (Vec::new(), 0);
     for binding in table.into_iter().filter(|binding| !binding.hint.is_empty()) {
-        let key = binding.keys.split(' ').next().unwrap_or_default();
+        let key = binding.name();
         used += key.width() + binding.hint.width() + 3;
         if used > usize::from(width) + 1 {
             break;

@@ -3,7 +3,7 @@
 use crate::problem::usage;
 use anyhow::Result;
 use crossterm::event::{
-    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event,
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event, MouseEventKind,
 };
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::{Frame, Terminal, backend::CrosstermBackend, style::Color};
@@ -89,7 +89,8 @@ impl Screen {
     /// The next event, or None after `patience`.
     pub fn event(&self, patience: Duration) -> Result<Option<Event>> {
         let event = event::poll(patience)?.then(event::read).transpose()?;
-        Ok(event.filter(|event| !event.is_key_release()))
+        let is_hover = |event: &Event| event.as_mouse_event().is_some_and(|mouse| mouse.kind == MouseEventKind::Moved);
+        Ok(event.filter(|event| !event.is_key_release() && !is_hover(event)))
     }
 
     /// Lends the terminal to another program.

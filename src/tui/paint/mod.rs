@@ -69,11 +69,14 @@ impl Painter {
             layers.extend(marks.iter().map(|mark| (mark.clone(), words)));
         }
         if is_ticked && side == Side::New {
-            inserts.push((
-                text.len(),
-                if line.pairing == Pairing::Ticked { "  ✓ ticked" } else { "  unticked" }.into(),
-                ACCENT,
-            ));
+            // In a run of ticks the word is said once, and the sign in the gutter does the rest.
+            let follows_tick = n > 0 && sheet.diff.lines[sheet.position(n - 1)].pairing == Pairing::Ticked;
+            let word = match line.pairing {
+                Pairing::Ticked if follows_tick => "",
+                Pairing::Ticked => "  ticked",
+                _ => "  unticked",
+            };
+            inserts.push((text.len(), word.into(), ACCENT));
         } else if merged {
             for change in sheet.diff.changes_on(Side::New, n) {
                 let [from, to] = [change.new.start, change.new.end].map(|at| at.saturating_sub(start).min(text.len()));
@@ -119,6 +122,7 @@ impl Painter {
         text.push(suffix, ACCENT.not_bold());
         let (mut rows, focus) = text.wrap(room, hanging(sheet.diff.document(side).line(n)));
         let (sign, style) = match line.kind {
+            LineKind::Add if line.pairing == Pairing::Ticked => ("✓ ", ADDED),
             _ if merged => ("~ ", ACCENT),
             LineKind::Add => ("+ ", ADDED),
             LineKind::Del => ("- ", DELETED),
@@ -172,7 +176,7 @@ impl Painter {
                         && (end as usize) < sheet.diff.lines.len()
                 });
                 let place = hidden.map_or(String::new(), |heading| format!(" · in {}", one_line(&heading.text, 60)));
-                remark(format!("⋯ {}{place}", count((end - first) as usize, "unchanged line")), ACCENT.dim())
+                remark(format!("⋯ {}{place}", count((end - first) as usize, "unchanged line")), QUIET)
             }
             Row::Folded(first, end) => {
                 let inside =
@@ -186,9 +190,7 @@ impl Painter {
                     width,
                 )
             }
-            Row::Thread(n) => {
-                inset(thread::lines(&sheet.threads[n as usize], is_folded, width.saturating_sub(margin + 1)))
-            }
+            Row::Thread(n) => inset(thread::lines(sheet, n as usize, is_folded, width.saturating_sub(margin + 1))),
         };
         Painted { lines: rows.into_iter().map(Line::from).collect(), focus }
     }

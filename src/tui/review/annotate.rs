@@ -25,8 +25,9 @@ pub fn describe_draft(draft: &Draft) -> String {
     }
 }
 
+/// The quote counts, because an edit can put other text at the same line numbers.
 fn is_same(a: &Draft, b: &Draft) -> bool {
-    (a.on, &a.purpose, a.lines) == (b.on, &b.purpose, b.lines)
+    (a.on, &a.purpose, a.lines, &a.quote) == (b.on, &b.purpose, b.lines, &b.quote)
 }
 
 impl Review<'_> {
@@ -47,12 +48,16 @@ impl Review<'_> {
         }
     }
 
-    /// Opens the text box, on the draft that was left for the same thing if there is one.
-    pub(super) fn begin(&mut self, purpose: Purpose, lines: Option<LineRange>, text: &str) {
+    fn draft(&self, purpose: Purpose, lines: Option<LineRange>, text: &str) -> Draft {
         let document = self.page.sheet.document();
         let is_here = !matches!(purpose, Purpose::Comment { deleted_from: Some(_) });
         let quote = lines.filter(|_| is_here).map_or("", |lines| document.lines(lines.indices(document.line_count())));
-        let draft = Draft { on: self.page.target.commit, purpose, lines, quote: quote.into(), text: text.into() };
+        Draft { on: self.page.target.commit, purpose, lines, quote: quote.into(), text: text.into() }
+    }
+
+    /// Opens the text box, on the draft that was left for the same thing if there is one.
+    pub(super) fn begin(&mut self, purpose: Purpose, lines: Option<LineRange>, text: &str) {
+        let draft = self.draft(purpose, lines, text);
         let text = self.session.drafts.iter().find(|left| is_same(left, &draft)).map_or(text, |left| &left.text);
         self.typing = Some((Entry::new(describe_draft(&draft), text), Typing::Draft(draft)));
     }
@@ -104,7 +109,7 @@ impl Review<'_> {
         if let Some(lines) = draft.lines.filter(|_| !draft.quote.is_empty()) {
             self.page.reveal(self.page.sheet.position(lines.0 as usize - 1));
         }
-        self.session.drafts.push(draft.clone());
+        self.session.drafts.push(self.draft(draft.purpose.clone(), draft.lines, &draft.text));
         self.begin(draft.purpose, draft.lines, "");
         Ok(())
     }

@@ -46,8 +46,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn needs_thread(self) -> bool {
-        matches!(self, Command::Reply | Command::Resolve | Command::Delete)
+    pub fn takes_selection(self) -> bool {
+        matches!(self, Command::Comment | Command::Edit | Command::Label | Command::Strike | Command::Select)
     }
 }
 
@@ -97,3 +97,15 @@ pub const KEYS: &[Binding<Command>] = &[
     bind("g home", End(Back), "", "To the top"),
     bind("esc", Cancel, "", "End the selection or the search; back to the picker"),
 ];
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_docs_name_every_key() {
+        let docs = include_str!("../../../docs/keys.md");
+        let table = docs.split("\n## ").find(|section| section.starts_with("Review")).unwrap().replace("\\|", "|");
+        for key in super::KEYS.iter().flat_map(|binding| binding.keys.split(' ')) {
+            assert!(table.contains(&format!("`{key}`")), "docs/keys.md leaves out {key}");
+        }
+    }
+}

@@ -1,11 +1,11 @@
 //! Drawing the review.
 
 use super::annotate::describe_draft;
-use super::commands::KEYS;
-use super::{Pick, Review};
+use super::commands::{Command, KEYS};
+use super::{Pick, Review, Typing};
 use crate::plan::{Action, Version};
 use crate::text::{count, one_line};
-use crate::tui::entry::ENTRY_KEYS;
+use crate::tui::entry::{ENTRY_KEYS, Typed};
 use crate::tui::keys::hint_bar;
 use crate::tui::menu::{Choice, MENU_KEYS};
 use crate::tui::paint::{Painter, Styled, describe_tally};
@@ -14,6 +14,7 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
+use unicode_width::UnicodeWidthStr;
 
 /// Two columns of 80, with their gutters.
 const SIDE_BY_SIDE_WIDTH: u16 = 176;
@@ -51,6 +52,10 @@ impl Review<'_> {
         let facts = unchanged.into_iter().chain([describe_tally(tally)]).chain(approvals).chain([plan.id.to_string()]);
         let facts = facts.filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
         frame.render_widget(Span::styled(format!("─ {facts} {}", "─".repeat(area.width.into())), QUIET), under);
+        let place = format!(" line {} of {} ─", page.line() + 1, page.sheet.document().line_count());
+        if facts.width() + place.width() + 4 <= area.width.into() {
+            frame.render_widget(Line::styled(place, QUIET).right_aligned(), under);
+        }
     }
 
     /// What the reader must know, then the answer to their last key.
@@ -58,7 +63,7 @@ impl Review<'_> {
         let (page, head) = (&self.page, self.session.plan.head_of(&self.page.target));
         let mut notices = Vec::new();
         if head.commit != page.target.commit {
-            notices.push((format!("A newer version exists: {}. Press → to read it.", head.name()), COMMENT));
+            notices.push((format!("A newer version exists: {}. Press → for the next one.", head.name()), COMMENT));
         }
         if let Some(first) = page.undone.first() {
             let more = if page.undone.len() > 1 {
@@ -102,7 +107,7 @@ impl Review<'_> {
         }
         if is_first {
             page.place_cursor(0, 0);
-            page.rows.iter().position(|&row| page.sheet.is_change(row)).into_iter().for_each(|row| page.jump_to(row));
+            page.go_to_first_change();
         }
         page.settle();
     }
@@ -134,11 +139,22 @@ impl Review<'_> {
     }
 
     fn hints(&self, width: u16) -> Line<'static> {
-        let has_command = matches!(self.menu.as_ref().and_then(|menu| menu.value()), Some(Pick::Exit(_)));
+        let suits_menu = |choice| match self.menu.as_ref().and_then(|menu| menu.value()) {
+            Some(Pick::Exit(_)) => true,
+            Some(Pick::Nothing) => choice == Choice::Close,
+            _ => choice != Choice::Edit,
+        };
+        let suits_page = |command: Command| match command {
+            _ if self.page.selection.is_some() => command.takes_selection(),
+            Command::Reply | Command::Resolve | Command::Delete => self.page.thread().is_some(),
+            Command::Change(_) => !self.page.sheet.diff.is_empty(),
+            _ => true,
+        };
         match (&self.typing, &self.menu) {
-            (Some(_), _) => hint_bar(ENTRY_KEYS, width),
-            (_, Some(_)) => hint_bar(MENU_KEYS.iter().filter(|key| has_command || key.command != Choice::Edit), width),
-            _ => hint_bar(KEYS.iter().filter(|key| self.page.thread().is_some() || !key.command.needs_thread()), width),
+            (Some((_, Typing::Draft(_))), _) => hint_bar(ENTRY_KEYS, width),
+            (Some(_), _) => hint_bar(ENTRY_KEYS.iter().filter(|key| key.command != Typed::NewLine), width),
+            (_, Some(_)) => hint_bar(MENU_KEYS.iter().filter(|key| suits_menu(key.command)), width),
+            _ => hint_bar(KEYS.iter().filter(|key| suits_page(key.command)), width),
         }
     }
 
@@ -153,8 +169,8 @@ impl Review<'_> {
             Constraint::Length(entry_height),
             Constraint::Length(1),
         ]));
-        self.draw_header(frame, header);
         self.draw_rows(frame, body);
+        self.draw_header(frame, header);
         frame.render_widget(Paragraph::new(notices), notice);
         if let Some(menu) = &mut self.menu {
             menu.draw(frame, body);

@@ -12,13 +12,23 @@ use anyhow::Result;
 fn item(exit: Exit) -> Item<Pick> {
     let command =
         (!exit.line.is_empty()).then(|| (exit.line.clone(), if exit.obstacle.is_some() { QUIET } else { CODE }));
-    let reason = exit.obstacle.as_ref().map(|obstacle| (obstacle.to_string(), COMMENT.dim()));
+    let reason = exit.obstacle.as_ref().map(|obstacle| (obstacle.to_string(), COMMENT));
     let (label, is_dimmed) = (exit.label.clone(), reason.is_some());
     Item { details: command.into_iter().chain(reason).collect(), is_dimmed, ..Item::new(Pick::Exit(exit), label, "") }
 }
 
 impl Review<'_> {
+    fn is_approved(&self) -> bool {
+        let target = &self.page.target;
+        self.session.plan.state_of(target) == State::Approved && self.session.edited(target).is_none()
+    }
+
     pub(super) fn approve(&mut self) -> Result<()> {
+        // A second approval would put the first into git, where `u` cannot take it back.
+        if self.is_approved() {
+            self.say(format!("{} is already approved. Press s to hand it off.", self.page.target.name()));
+            return Ok(());
+        }
         let approved = self.session.approve(&self.page.target)?;
         self.say(format!("Approved {}. Press s to hand it off, or u to undo.", approved.name()));
         self.show(self.page.base.clone(), approved)
@@ -26,9 +36,7 @@ impl Review<'_> {
 
     pub(super) fn open_handoff(&mut self) -> Result<()> {
         let (exits, is_asked) = self.session.exits(&self.page.target)?;
-        let is_approved = self.session.plan.state_of(&self.page.target) == State::Approved
-            && self.session.edited(&self.page.target).is_none();
-        let errand = if is_asked && !is_approved { Errand::Revise } else { Errand::Execute };
+        let errand = if is_asked && !self.is_approved() { Errand::Revise } else { Errand::Execute };
         let likely = exits.iter().position(|exit| exit.errand == errand && exit.obstacle.is_none());
         let title = format!("Hand off {} {}", self.session.plan.id, self.session.coming_name(&self.page.target));
         self.menu = Some(Menu::new(title, exits.into_iter().map(item).collect(), likely.unwrap_or(0)).numbered());

@@ -63,6 +63,8 @@ struct Review<'a> {
     message: Option<(String, bool)>,
     /// None until the user chooses; then the width decides.
     side_by_side: Option<bool>,
+    /// What was being compared with when the diff was turned off.
+    hidden_base: Option<Version>,
     /// Where the rows were last drawn. Empty before the first frame.
     body: Rect,
     from_picker: bool,
@@ -82,6 +84,7 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
         typing: None,
         message: None,
         side_by_side: None,
+        hidden_base: None,
         body: Rect::ZERO,
         from_picker,
         departure: None,
@@ -231,9 +234,8 @@ impl Review<'_> {
             Command::Cancel => self.departure = self.from_picker.then_some(Departure::Back),
             Command::Quit => self.departure = Some(Departure::Quit(String::new())),
             Command::Help => {
-                let items = KEYS.iter().map(|key| {
-                    Item::new(Pick::Nothing, format!("{:<10}", key.keys.split(' ').next().unwrap_or("")), key.help)
-                });
+                let items =
+                    KEYS.iter().map(|key| Item::new(Pick::Nothing, format!("{:<10}{}", key.name(), key.help), ""));
                 self.menu = Some(Menu::new("Keys", items.collect(), 0));
             }
             movement => self.navigate(movement)?,

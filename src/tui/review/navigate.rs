@@ -47,11 +47,7 @@ impl Review<'_> {
             Command::SideBySide => self.side_by_side = Some(!page.folds.side_by_side),
             Command::Outline => self.open_outline(),
             Command::ChooseBase => self.choose_base(),
-            Command::ToggleDiff if page.base.is_some() => self.show(None, self.page.target.clone())?,
-            Command::ToggleDiff => match self.session.last_reviewed(&self.page.target).cloned() {
-                None => self.say("This is the first version, so there is nothing to compare it with."),
-                base => self.show(base, self.page.target.clone())?,
-            },
+            Command::ToggleDiff => self.toggle_diff()?,
             Command::Version(way) => {
                 match target.and_then(|at| self.session.plan.versions.get(at.checked_add_signed(way.times(1))?)) {
                     Some(version) => self.go_to_version(version.clone())?,
@@ -67,9 +63,26 @@ impl Review<'_> {
         Ok(())
     }
 
+    fn toggle_diff(&mut self) -> Result<()> {
+        let target = self.page.target.clone();
+        if self.page.base.is_some() {
+            self.hidden_base = self.page.base.clone();
+            return self.show(None, target);
+        }
+        match self.hidden_base.take().or_else(|| self.session.last_reviewed(&target).cloned()) {
+            None => self.say("This is the first version, so there is nothing to compare it with."),
+            base => self.show(base, target)?,
+        }
+        Ok(())
+    }
+
     pub(super) fn go_to_version(&mut self, version: Version) -> Result<()> {
+        self.hidden_base = None;
+        self.session.mark_seen(&version);
         let wants_diff = self.page.base.is_some() || self.session.plan.parent(&self.page.target).is_none();
-        self.show(self.session.plan.parent(&version).filter(|_| wants_diff).cloned(), version)
+        self.show(self.session.plan.parent(&version).filter(|_| wants_diff).cloned(), version)?;
+        self.page.go_to_first_change();
+        Ok(())
     }
 
     fn next_heading(&mut self, way: Way) {
@@ -87,12 +100,10 @@ impl Review<'_> {
     }
 
     fn next_change(&mut self, way: Way) {
-        let (lines, page) = (&self.page.sheet.diff.lines, &self.page);
-        let starts: Vec<_> =
-            (0..lines.len()).filter(|&at| lines[at].is_change() && (at == 0 || !lines[at - 1].is_change())).collect();
+        let (starts, page) = (self.page.sheet.change_starts(), &self.page);
         // A row can stand for more than the first line of its change.
         let from = match (way, page.row()) {
-            (Way::Back, Some(Row::Merged(at) | Row::Sides(Some(at), _))) => at as usize,
+            (Way::Back, Some(Row::Sides(Some(at), _))) => at as usize,
             _ => page.position(),
         };
         match way.next(&starts, from) {

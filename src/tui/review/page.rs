@@ -2,7 +2,7 @@
 
 use super::viewport::{Spot, Viewport};
 use crate::app::{Comparison, Session};
-use crate::document::diff::{LineEdit, Side};
+use crate::document::diff::{LineEdit, LineKind, Side};
 use crate::plan::{LineRange, Version};
 use crate::review::{Folds, Places, Row, Sheet, Thread};
 use crate::tui::paint::{Painted, Painter};
@@ -159,6 +159,13 @@ impl Page {
         self.rows.iter().position(holds).unwrap_or(0)
     }
 
+    pub fn go_to_first_change(&mut self) {
+        if let Some(&first) = self.sheet.change_starts().first() {
+            self.place_cursor(0, 0);
+            self.jump_to(self.row_at(first));
+        }
+    }
+
     /// Unfolds whatever hides this index of the diff, and goes there.
     pub fn reveal(&mut self, position: usize) {
         while let Some(&row @ (Row::Gap(..) | Row::Folded(..))) = self.rows.get(self.row_at(position)) {
@@ -209,6 +216,11 @@ impl Page {
 
     /// The selected lines, or the cursor's. They are of the old text only if all of them were deleted.
     pub fn selected_lines(&self) -> Option<(Side, LineRange)> {
+        if let (None, Some(Row::Line(at))) = (self.selection, self.row())
+            && let LineKind::Moved(index) = self.sheet.diff.lines[at as usize].kind
+        {
+            return Some((Side::New, LineRange::of(self.sheet.diff.alignment.moves[index as usize].new.clone())));
+        }
         let extents = self.rows[self.selected_rows()].iter().map(|&row| self.sheet.extent(row));
         let lines: Vec<_> = extents.flat_map(|extent| &self.sheet.diff.lines[extent]).collect();
         [Side::New, Side::Old].into_iter().find_map(|side| {
