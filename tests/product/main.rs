@@ -2,3 +2,5 @@
 
 mod manual;
 mod sandbox;
+mod screens;
+mod terminal;

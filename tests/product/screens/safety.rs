@@ -1,0 +1,78 @@
+//! Nothing is lost or hidden, and the terminal is given back.
+
+use super::*;
+use serde_json::json;
+
+#[test]
+fn two_reviews_at_once_keep_every_comment_and_edit() {
+    let sandbox = with_versions(&[PLAN]);
+    let (mut one, mut two) = (open(&sandbox), open(&sandbox));
+    one.go_to("backwards").comment("From one").press("e").types(" ONE").press("enter").sees("v1 edited");
+    two.sees("From one").go_to("Log the").comment("From two").press("e").types(" TWO").press("enter").sees("v1 edited");
+    one.sees("From two").quit();
+    two.sees("A newer version exists").quit();
+    assert_eq!(threads(&sandbox, &["text"]), json!([["From one"], ["From two"]]));
+    let latest = text_of(&sandbox, "latest");
+    assert!(latest.contains("restore. ONE") && latest.contains("refusal TWO"), "{latest}");
+}
+
+#[test]
+fn a_version_that_arrives_is_announced_and_never_approved_unseen() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    review.press("f").types("Half").sees("Half");
+    revise(&sandbox, &PLAN.replace("restore", "reboot"));
+    review.sees("A newer version exists: v2").types(" done").press("enter a").sees("Approved v1");
+    review.press("right").sees("v1 → v2  new").quit();
+    assert_eq!(sandbox.json(&["show", "clock", "approved"])["version"], 1);
+    assert_eq!(threads(&sandbox, &["text"]), json!([["Half done"]]));
+}
+
+#[test]
+fn a_closed_terminal_loses_neither_comments_nor_the_one_half_typed() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    review.comment("Finished").go_to("Log the").press("f").types("Half typ").sees("Half typ");
+    review.close();
+    assert_eq!(threads(&sandbox, &["text"]), json!([["Finished"]]));
+    open(&sandbox).sees("┃ Finished").sees("Half typ").press("enter").types("ed").press("enter").quit();
+    assert_eq!(threads(&sandbox, &["lines", "text"]), json!([[[1, 1], "Finished"], [[11, 11], "Half typed"]]));
+}
+
+#[test]
+fn escapes_and_bidi_overrides_are_shown_as_marks() {
+    let sandbox = with_versions(&["# Ti\x1b]0;owned\x07tle\n\nseen \x1b[8mhidden \u{202e}txet\n"]);
+    sandbox.planx(&["comment", "clock", "v1", "--lines", "3", "-m", "wipe\x1b[2Jd \u{2066}x"]).ok();
+    let mut terminal = open_sized(&sandbox, &[], SIZE);
+    terminal.sees("Ti␛]0;owned␇tle").press("enter").sees("seen ␛[8mhidden <U+202E>txet").sees("wipe␛[2Jd <U+2066>x");
+    terminal.press("o").sees("Outline").press("esc G up e").sees("│ seen ␛[8mhidden").press("esc").quit();
+    let raw = String::from_utf8_lossy(&terminal.raw);
+    for obeyed in ["\x1b]0;", "\x1b[8m", "\x1b[2Jd", "\u{202e}", "\u{2066}"] {
+        assert!(!raw.contains(obeyed), "{obeyed:?}");
+    }
+}
+
+#[test]
+fn the_terminal_is_restored_after_quitting_and_after_a_signal() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    assert!(!review.is_restored());
+    assert!(review.quit().is_restored());
+    let mut review = open(&sandbox);
+    assert_eq!(review.comment("Kept").signal(&sandbox, "TERM").exit_code(), 143);
+    assert!(review.is_restored());
+    assert_eq!(threads(&sandbox, &["text"]), json!([["Kept"]]));
+}
+
+#[test]
+fn the_terminal_is_restored_after_an_error_and_the_comment_is_kept() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    review.comment("Kept");
+    // A file where the notes' directory belongs stops the write even for root.
+    let obstacle = sandbox.write(".git/refs/notes", "");
+    assert_eq!(review.press("q").exit_code(), 1);
+    assert!(review.sees("kept in its journal").is_restored());
+    std::fs::remove_file(obstacle).unwrap();
+    open(&sandbox).sees("┃ Kept");
+}
