@@ -122,9 +122,8 @@ impl Sheet {
     pub fn change_starts(&self) -> Vec<usize> {
         let lines = &self.diff.lines;
         let starts = (0..lines.len()).filter(|&at| lines[at].is_change() && (at == 0 || !lines[at - 1].is_change()));
-        starts
-            .map(|at| at + usize::from(lines[at].kind == LineKind::Del && lines[at].pairing != Pairing::None))
-            .collect()
+        let is_kind = |at: usize, kind| lines.get(at).is_some_and(|line| line.kind == kind);
+        starts.map(|at| at + usize::from(is_kind(at, LineKind::Del) && is_kind(at + 1, LineKind::Add))).collect()
     }
 
     /// Whether the words that a thread quotes stand just above it, as deleted lines.

@@ -9,11 +9,11 @@ use crate::agent::Errand;
 use crate::app::set_default;
 use crate::config::Config;
 use anyhow::Result;
-use ratatui::layout::{Constraint, Layout};
+use ratatui::layout::{Constraint, Layout, Margin};
 use ratatui::widgets::{Paragraph, Wrap};
 use std::time::Duration;
 
-const ABOUT: &str = "\n Your own commands come first in the hand-off list. Each gets one more argument, such as \
+const ABOUT: &str = "Your own commands come first in the hand-off list. Each gets one more argument, such as \
                      `/planx revise ID v3`, and is never given to a shell. Save an empty one to clear it.";
 
 fn menu(selected: usize) -> Result<Menu<(Errand, String)>> {
@@ -34,7 +34,7 @@ pub fn edit_defaults(screen: &mut Screen) -> Result<()> {
             let heights =
                 [Constraint::Min(1), Constraint::Length(1), Constraint::Length(entry_height), Constraint::Length(1)];
             let [body, message, entry, footer] = frame.area().layout(&Layout::vertical(heights));
-            frame.render_widget(Paragraph::new(ABOUT).wrap(Wrap { trim: false }), body);
+            frame.render_widget(Paragraph::new(ABOUT).wrap(Wrap { trim: false }), body.inner(Margin::new(1, 1)));
             frame.render_widget(Paragraph::new(fault.as_str()).style(DELETED), message);
             list.draw(frame, body);
             typing.iter().for_each(|typed| typed.draw(frame, entry));

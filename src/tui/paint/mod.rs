@@ -175,8 +175,9 @@ impl Painter {
                     (first as usize..end as usize).contains(&sheet.position(h.line))
                         && (end as usize) < sheet.diff.lines.len()
                 });
-                let place = hidden.map_or(String::new(), |heading| format!(" · in {}", one_line(&heading.text, 60)));
-                remark(format!("⋯ {}{place}", count((end - first) as usize, "unchanged line")), QUIET)
+                let place = hidden.map_or(String::new(), |heading| format!(" · in {}", one_line(&heading.text, 100)));
+                let text = format!("⋯ {}{place}", count((end - first) as usize, "unchanged line"));
+                remark(one_line(&text, width.saturating_sub(margin + 1).max(24)), QUIET)
             }
             Row::Folded(first, end) => {
                 let inside =

@@ -7,6 +7,9 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+/// Wide punctuation that does not start a row.
+const CLOSERS: [char; 8] = ['。', '、', '，', '）', '」', '』', '！', '？'];
+
 #[derive(Debug, Clone, Default)]
 pub struct Styled {
     pub text: String,
@@ -23,7 +26,7 @@ pub fn breaks(text: &str, width: usize, indent: usize) -> Vec<usize> {
     // The last place on this row where a break would be tidy, and the columns before it.
     let mut tidy = None;
     let mut take = |at: usize, columns: usize, is_space: bool| {
-        if columns > 1 && used > indent {
+        if columns > 1 && used > indent && !text[at..].starts_with(CLOSERS) {
             tidy = Some((at, used));
         }
         // A space may hang over the edge, so that no row starts with one.

@@ -57,9 +57,9 @@ pub const KEYS: &[Binding<Command>] = &[
     bind("?", Help, "help", "These keys"),
     bind("r", Reply, "reply", "Reply to the comment"),
     bind("R", Resolve, "resolve", "Resolve the comment, or reopen it"),
-    bind("f", Comment, "comment", "Comment on the line or the selection; reword your own comment"),
+    bind("f", Comment, "comment", "Comment, or reword your comment"),
     bind("a", Approve, "approve", "Approve the version on screen"),
-    bind("s", HandOff, "hand off", "Hand the plan to an agent, to revise or to build"),
+    bind("s", HandOff, "hand off", "Hand off to an agent, to revise or build"),
     bind("q ctrl+c", Quit, "quit", "Save and quit"),
     bind("D delete backspace", Delete, "delete", "Delete your comment"),
     bind("tab", Change(Forward), "next change", "Next change"),
@@ -69,8 +69,8 @@ pub const KEYS: &[Binding<Command>] = &[
     bind("n", Note, "note", "Write a note on the whole plan"),
     bind("l", Label, "label", "Label the line or the selection"),
     bind("x", Strike, "strike", "Strike out: ask for the lines to be removed"),
-    bind("space", Fold, "fold", "Fold or unfold a section, a comment or an unchanged run"),
-    bind("o", Outline, "outline", "Outline, with counts of changes and comments"),
+    bind("space", Fold, "fold", "Fold a section, comment or unchanged run"),
+    bind("o", Outline, "outline", "Outline, with changes and comments"),
     bind("E", Editor, "", "Edit the plan in $EDITOR"),
     bind("u", Undo, "", "Undo"),
     bind("enter", ContinueDraft, "", "Continue the draft"),
@@ -95,7 +95,7 @@ pub const KEYS: &[Binding<Command>] = &[
     bind("pgup", Page(Back), "", "A page up"),
     bind("G end", End(Forward), "", "To the end"),
     bind("g home", End(Back), "", "To the top"),
-    bind("esc", Cancel, "", "End the selection or the search; back to the picker"),
+    bind("esc", Cancel, "", "End the selection or search; go back"),
 ];
 
 #[cfg(test)]
