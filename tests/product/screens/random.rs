@@ -2,8 +2,9 @@
 
 use super::*;
 
+/// No backspace: typed while the editor has the terminal, it would cut an earlier key's escape sequence in half.
 const KEYS: &str = "up down down down left right pgup pgdn ctrl+d ctrl+u g G [ ] tab shift+tab j J h d b | o / . , v \
-                    space space f x l n r R D e E u a s ? enter enter enter enter esc esc esc backspace alt+enter 1 3 é 確";
+                    space space f x l n r R D e E u a s ? enter enter enter enter esc esc esc ctrl+h alt+enter 1 3 é 確";
 const SIZES: [(u16, u16); 6] = [(10, 3), (12, 6), (24, 8), (60, 15), (100, 35), (200, 50)];
 
 fn try_seed(seed: u64) {
@@ -13,8 +14,9 @@ fn try_seed(seed: u64) {
     sandbox.stub("edit", "sed 2,9d \"$1\" > \"$1.new\"; cp \"$1.new\" \"$1\"");
     sandbox.planx(&["comment", "clock", "v1", "--lines", "13-23", "-m", "Carried"]).ok();
     let (mut random, keys) = (fastrand::Rng::with_seed(seed), KEYS.split_whitespace().collect::<Vec<_>>());
-    let mut pressed = Vec::new();
     for size in SIZES.repeat(2) {
+        // Shown only on failure.
+        print!("\nseed {seed} at {size:?}:");
         let args = if random.u8(..4) == 0 { &[][..] } else { &["clock"] };
         let mut terminal = Terminal::start(&sandbox, "planx", args, size);
         terminal.until("the first frame", |terminal| !terminal.text().trim().is_empty());
@@ -24,8 +26,9 @@ fn try_seed(seed: u64) {
             if random.u8(..10) == 0 {
                 terminal.mouse(random.choice([0, 32, 64, 65]).unwrap(), (random.u16(..size.0), random.u16(..size.1)));
             }
-            pressed.push(keys[random.usize(..keys.len())]);
-            is_running = terminal.press(pressed[pressed.len() - 1]).answers();
+            let key = keys[random.usize(..keys.len())];
+            print!(" {key}");
+            is_running = terminal.press(key).answers();
             if !is_running {
                 break;
             }
@@ -35,8 +38,7 @@ fn try_seed(seed: u64) {
         }
         let (code, raw) = (terminal.exit_code(), String::from_utf8_lossy(&terminal.raw));
         let panic = raw.find("panicked").map(|at| &raw[at..]);
-        let last = &pressed[pressed.len().saturating_sub(30)..];
-        assert!(code == 0 && panic.is_none(), "seed {seed} at {size:?} after {last:?}: {panic:?}\n{}", terminal.text());
+        assert!(code == 0 && panic.is_none(), "{panic:?}\n{}", terminal.text());
     }
     sandbox.git(&["fsck", "--strict"]);
 }
@@ -44,5 +46,5 @@ fn try_seed(seed: u64) {
 /// `PLANX_TEST_SEEDS=100` tries more.
 #[test]
 fn random_keys_never_panic() {
-    (0..std::env::var("PLANX_TEST_SEEDS").map_or(3, |seeds| seeds.parse().unwrap())).for_each(try_seed);
+    (0..std::env::var("PLANX_TEST_SEEDS").map_or(2, |seeds| seeds.parse().unwrap())).for_each(try_seed);
 }

@@ -41,10 +41,14 @@ fn a_closed_terminal_loses_neither_comments_nor_the_one_half_typed() {
 
 #[test]
 fn escapes_and_bidi_overrides_are_shown_as_marks() {
-    let sandbox = with_versions(&["# Ti\x1b]0;owned\x07tle\n\nseen \x1b[8mhidden \u{202e}txet\n"]);
+    let sandbox = with_versions(&["# Ti\x1b]0;owned\x07tle\n\nseen \x1b[8mhidden \u{202e}txet cr\rlf\n"]);
     sandbox.planx(&["comment", "clock", "v1", "--lines", "3", "-m", "wipe\x1b[2Jd \u{2066}x"]).ok();
     let mut terminal = open_sized(&sandbox, &[], SIZE);
-    terminal.sees("Ti␛]0;owned␇tle").press("enter").sees("seen ␛[8mhidden <U+202E>txet").sees("wipe␛[2Jd <U+2066>x");
+    terminal
+        .sees("Ti␛]0;owned␇tle")
+        .press("enter")
+        .sees("seen ␛[8mhidden <U+202E>txet cr␍lf")
+        .sees("wipe␛[2Jd <U+2066>x");
     terminal.press("o").sees("Outline").press("esc G up e").sees("│ seen ␛[8mhidden").press("esc").quit();
     let raw = String::from_utf8_lossy(&terminal.raw);
     for obeyed in ["\x1b]0;", "\x1b[8m", "\x1b[2Jd", "\u{202e}", "\u{2066}"] {
