@@ -3,4 +3,6 @@
 mod commands;
 mod manual;
 mod sandbox;
+mod screens;
 mod sharing;
+mod terminal;
