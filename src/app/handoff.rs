@@ -16,6 +16,8 @@ pub enum Route {
     Custom,
     /// The agent that wrote the plan: its own session to revise, a new one to build.
     Agent,
+    /// The agent that is waiting in a hook. It takes the place of its own session.
+    Waiting,
     Paste,
 }
 
@@ -166,7 +168,23 @@ impl App {
             ),
             launch => (format!("Revise {name} in the {agent} session that wrote it"), launch),
         };
-        exits.push(Exit::launching(Route::Agent, Errand::Revise, label, launch, is_asked));
+        exits.push(match self.store.waiting_agent(&plan.id) {
+            Some(agent) => {
+                let (label, obstacle) = (
+                    format!("Send the review of {name} to {agent}, which is waiting"),
+                    (!is_asked).then_some(Obstacle::NothingAsked),
+                );
+                Exit {
+                    route: Route::Waiting,
+                    errand: Errand::Revise,
+                    label,
+                    line: String::new(),
+                    launch: None,
+                    obstacle,
+                }
+            }
+            None => Exit::launching(Route::Agent, Errand::Revise, label, launch, is_asked),
+        });
         let launch = known.map(|known| known.start(&prompt(Errand::Execute)));
         exits.push(Exit::launching(
             Route::Agent,
@@ -193,7 +211,7 @@ impl App {
         let is_ready = |exit: &Exit| match exit.route {
             Route::Custom => is_asked,
             Route::Agent => exit.launch.is_some(),
-            Route::Paste => is_asked,
+            Route::Paste | Route::Waiting => is_asked,
         };
         let hint = format!("review it with `planx {} {}`", plan.id, version.name());
         match exits.into_iter().find(|exit| exit.errand == errand && is_ready(exit)) {
@@ -202,6 +220,11 @@ impl App {
             }
             exit => exit.ok_or_else(|| failure(Obstacle::NothingAsked.to_string(), hint)),
         }
+    }
+
+    /// Says that a review is complete, which sends it to an agent that is waiting.
+    pub fn send_review(&self, plan: &Plan, version: &Version) -> Result<()> {
+        self.record(plan, version, crate::plan::Action::Review).map(drop)
     }
 
     /// The way back into the session that last built `version`, or any version.

@@ -227,9 +227,13 @@ impl<'a> Session<'a> {
         Ok(result)
     }
 
+    pub fn waiting_agent(&self) -> Option<String> {
+        self.app.store.waiting_agent(&self.plan.id)
+    }
+
     /// Records that the version was read to the end, so that its brief does not call it unreviewed.
     pub fn conclude(&mut self, version: &Version, exactly: bool) -> Result<Version> {
-        if !self.plan.events_on(version).any(|noted| noted.event.by == self.me) {
+        if self.waiting_agent().is_some() || !self.plan.events_on(version).any(|noted| noted.event.by == self.me) {
             self.add(version.commit, Action::Review)?;
         }
         self.finish(version, exactly)

@@ -27,6 +27,14 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.app()?;
         let (plan, version) = self.named.find(&app)?;
+        if let Some(agent) = app
+            .store
+            .waiting_agent(&plan.id)
+            .filter(|_| matches!(self.action, Action::Revise) && !cx.json && !self.print)
+        {
+            app.send_review(&plan, &version)?;
+            return cx.say(&format!("Sent the review to {agent}, which was waiting for it."));
+        }
         let hand_off = |errand| app.handoff(&plan, &version, errand).map(|exit| exit.launch.ok_or(exit.line));
         let launch = match self.action {
             Action::Revise => hand_off(Errand::Revise)?,

@@ -65,6 +65,9 @@ impl Review<'_> {
         if head.commit != page.target.commit {
             notices.push((format!("A newer version exists: {}. Press → for the next one.", head.name()), COMMENT));
         }
+        if let Some(agent) = self.session.waiting_agent() {
+            notices.push((format!("{agent} is waiting: a approves, and q sends your comments."), ACCENT));
+        }
         if let Some(first) = page.undone.first() {
             let more = if page.undone.len() > 1 {
                 format!(", and {}", count(page.undone.len() - 1, "other"))

@@ -30,8 +30,21 @@ impl Review<'_> {
             return Ok(());
         }
         let approved = self.session.approve(&self.page.target)?;
+        if let Some(agent) = self.session.waiting_agent() {
+            self.departure = Some(Departure::Quit(format!("Approved {}. {agent} goes on from here.", approved.name())));
+        }
         self.say(format!("Approved {}. Press s to hand it off, or u to undo.", approved.name()));
         self.show(self.page.base.clone(), approved)
+    }
+
+    /// Leaving sends the review to an agent that is waiting for it.
+    pub(super) fn quit(&mut self) -> Result<()> {
+        self.departure = Some(Departure::Quit(String::new()));
+        if let Some(agent) = self.session.waiting_agent() {
+            self.session.conclude(&self.page.target, false)?;
+            self.departure = Some(Departure::Quit(format!("Your review has gone to {agent}.")));
+        }
+        Ok(())
     }
 
     pub(super) fn open_handoff(&mut self) -> Result<()> {
@@ -58,6 +71,9 @@ impl Review<'_> {
     pub(super) fn fire(&mut self, mut exit: Exit) -> Result<()> {
         if let Some(obstacle) = &exit.obstacle {
             anyhow::bail!("This cannot be used: {obstacle}.");
+        }
+        if exit.route == Route::Waiting {
+            return self.quit();
         }
         let foreseen = self.session.coming_name(&self.page.target);
         let stored = self.session.conclude(&self.page.target, exit.errand == Errand::Execute)?;

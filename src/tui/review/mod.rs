@@ -196,7 +196,7 @@ impl Review<'_> {
     fn choose(&mut self, choice: Choice, pick: Pick) -> Result<()> {
         match (choice, pick) {
             (Choice::Take, Pick::Exit(exit)) => return self.fire(exit),
-            (Choice::Edit, Pick::Exit(exit)) => {
+            (Choice::Edit, Pick::Exit(exit)) if exit.route != crate::app::Route::Waiting => {
                 self.typing = Some((Entry::new(&exit.label, &exit.line), Typing::Command(exit)));
                 return Ok(());
             }
@@ -232,7 +232,7 @@ impl Review<'_> {
             Command::Cancel if self.page.selection.take().is_some() => {}
             Command::Cancel if self.page.painter.needle.take().is_some() => self.page.repaint(),
             Command::Cancel => self.departure = self.from_picker.then_some(Departure::Back),
-            Command::Quit => self.departure = Some(Departure::Quit(String::new())),
+            Command::Quit => self.quit()?,
             Command::Help => {
                 let items =
                     KEYS.iter().map(|key| Item::new(Pick::Nothing, format!("{:<10}{}", key.name(), key.help), ""));
