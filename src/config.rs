@@ -11,13 +11,24 @@ use std::{collections::BTreeMap, fs, io::Write, path::PathBuf};
 pub struct Config {
     pub revise_command: Option<String>,
     pub execute_command: Option<String>,
+    /// The pack of roles that runs use.
+    pub pack: Option<String>,
     /// Each label's name and the instruction that it carries.
     labels: BTreeMap<String, String>,
 }
 
+fn own_folder(variable: &str, usual: &str) -> PathBuf {
+    let named = std::env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
+    named.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(usual)).join("planx")
+}
+
 pub fn folder() -> PathBuf {
-    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    named.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".config")).join("planx")
+    own_folder("XDG_CONFIG_HOME", ".config")
+}
+
+/// For what belongs in no repository: builds' worktrees, and annotations of loose files.
+pub fn state_folder() -> PathBuf {
+    own_folder("XDG_STATE_HOME", ".local/state")
 }
 
 pub fn path() -> PathBuf {

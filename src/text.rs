@@ -104,3 +104,30 @@ pub fn safe_json(value: &impl serde::Serialize) -> serde_json::Result<String> {
     let json = serde_json::to_string(value)?;
     Ok(replace_marked(&json, escape).unwrap_or(json))
 }
+
+/// `text` in a fence that nothing inside it can close.
+pub fn fenced(text: &str, language: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}\n", text.strip_suffix('\n').unwrap_or(text))
+}
+
+/// SHA-256, in hex.
+pub fn digest(bytes: &[u8]) -> String {
+    use sha2::Digest;
+    hex::encode(sha2::Sha256::digest(bytes))
+}
+
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} B"),
+        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
+/// The time between two moments, as `1:05`.
+pub fn duration(from: jiff::Timestamp, to: jiff::Timestamp) -> String {
+    let seconds = (to.as_millisecond() - from.as_millisecond()).max(0) / 1000;
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}

@@ -10,6 +10,7 @@ mod errand;
 mod extras;
 mod flag;
 mod gemini;
+pub mod headless;
 pub mod hook;
 mod launch;
 mod line;

@@ -22,7 +22,19 @@ impl App {
         }));
         let threads = self.threads(plan, version, &document)?;
         let is_being_edited = edited.is_none() && self.store.pending(&plan.id, None)?.edit_of(version.commit).is_some();
-        Ok(Brief { task, plan: plan.clone(), version: version.clone(), document, edits, threads, is_being_edited })
+        let verdicts = plan.events_on(version).filter_map(|noted| match &noted.event.action {
+            Action::Reject { text } if !text.is_empty() => {
+                Some((crate::text::one_line(noted.event.by.name(), 60), text.clone()))
+            }
+            _ => None,
+        });
+        let (verdicts, pins) = (verdicts.collect(), self.pins(&plan.id)?);
+        let (tasks, drift) = match task.is_building() {
+            true => (self.tasks(plan, &document)?, self.drift_in(plan, version, &document, &pins)),
+            false => Default::default(),
+        };
+        let (plan, version) = (plan.clone(), version.clone());
+        Ok(Brief { task, plan, version, document, edits, threads, is_being_edited, verdicts, pins, tasks, drift })
     }
 
     pub fn revise(&self, plan: &Plan, version: &Version, to_file: bool) -> Result<Brief> {

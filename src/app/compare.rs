@@ -25,7 +25,7 @@ impl<'a> Comparison<'a> {
 }
 
 impl App {
-    fn align(&self, plan: &Plan, from: ObjectId, shown: &Arc<Document>) -> Result<Option<Arc<Alignment>>> {
+    pub(super) fn align(&self, plan: &Plan, from: ObjectId, shown: &Arc<Document>) -> Result<Option<Arc<Alignment>>> {
         let text = plan.version(from).map(|version| self.store.text(version)).transpose()?;
         let other = text.filter(|text| text != shown.text()).map(|text| Arc::new(Document::parse(text)));
         Ok(other.map(|other| Arc::new(Alignment::new(other, shown.clone()))))
@@ -52,8 +52,17 @@ impl App {
             Some(_) => Ok(Some(sheet.diff.alignment.clone())),
             None => self.align(plan, from, shown),
         })?;
+        if plan.events.iter().any(|noted| matches!(noted.event.action, crate::plan::Action::Done { .. })) {
+            sheet.tasks = self.tasks(plan, sheet.document())?;
+        }
+        sheet.is_code = compared.target.origin.source == crate::review::CODE;
         sheet.set_threads(threads);
         Ok(())
+    }
+
+    pub fn sheet(&self, plan: &Plan, compared: Comparison) -> Result<Sheet> {
+        let mut sheet = Sheet::new(self.diff(compared.base, self.store.document(compared.target)?)?);
+        self.fill_sheet(plan, compared, &mut sheet, &mut Places::default()).map(|()| sheet)
     }
 
     /// The edits from the review before `version` that its text does not keep.

@@ -38,7 +38,19 @@ impl App {
         Ok(())
     }
 
-    fn check_not_under_review(&self, id: &PlanId) -> Result<()> {
+    fn check_not_in_use(&self, id: &PlanId) -> Result<()> {
+        if self.store.build(id).is_some() {
+            return Err(failure(
+                format!("plan `{id}` has a build that is not applied"),
+                format!("run `planx apply {id}` or `planx build {id} --discard` first"),
+            ));
+        }
+        if self.runs_of(id).iter().any(|run| run.status == super::Status::Running) {
+            return Err(failure(
+                format!("agents are at work on plan `{id}`"),
+                format!("end that with `planx stop {id}` first"),
+            ));
+        }
         match self.store.is_under_review(id) {
             true => {
                 Err(failure(format!("plan `{id}` is open in a review with unsent comments"), "close that review first"))
@@ -52,13 +64,13 @@ impl App {
         if self.store.exists(&to)? {
             return Err(usage(format!("there is already a plan `{to}`"), "choose another id"));
         }
-        self.check_not_under_review(&plan.id)?;
+        self.check_not_in_use(&plan.id)?;
         self.record(plan, plan.latest(), Action::Rename { from: plan.id.clone(), to: to.clone() })?;
         self.store.rename(&plan.id, &to).map(|()| to)
     }
 
     pub fn remove(&self, id: &PlanId) -> Result<()> {
-        self.check_not_under_review(id)?;
+        self.check_not_in_use(id)?;
         self.settle(id)?;
         self.store.move_to_trash(id)
     }
@@ -86,7 +98,7 @@ impl App {
 
     /// Removes every ref and file of planx's that holds the plan's text.
     pub fn purge(&self, id: &PlanId) -> Result<()> {
-        self.check_not_under_review(id)?;
+        self.check_not_in_use(id)?;
         let mut ids = vec![id.clone()];
         let trashed = self.store.trashed(id);
         if let Some(Ok(plan)) = self.store.tips(id)?.or(trashed).map(|tips| self.store.load_at(id, tips)) {
@@ -95,6 +107,7 @@ impl App {
             let is_taken = |id| self.store.exists(id).unwrap_or(true) || self.is_another_in_trash(id, &plan);
             ids.extend(plan.aliases().filter(|&former| !is_taken(former)).cloned());
         }
+        self.runs_of(id).iter().try_for_each(|run| run.files.remove())?;
         self.store.purge(&ids)?;
         ids.iter().for_each(|id| self.remove_work_file(id));
         Ok(())

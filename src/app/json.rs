@@ -24,12 +24,12 @@ pub fn shown(plan: &Plan, version: &Version, text: &str) -> Value {
 pub fn threads(threads: &[Thread]) -> Value {
     let thread = |thread: &Thread| {
         let replies = thread.replies.iter().map(|reply| {
-            json!({"id": reply.id, "text": reply.text, "author": Actor::name_in(&reply.by.author), "agent": reply.by.agent, "time": reply.time})
+            json!({"id": reply.id, "text": reply.text, "author": reply.by.name(), "person": Actor::name_in(&reply.by.author), "agent": reply.by.agent, "time": reply.time})
         });
         json!({
             "id": thread.id, "version": thread.number, "lines": thread.lines(), "section": thread.section(),
             "quote": thread.comment.quote, "text": thread.comment.text, "label": thread.comment.label,
-            "author": Actor::name_in(&thread.by.author), "agent": thread.by.agent, "time": thread.time,
+            "author": thread.by.name(), "person": Actor::name_in(&thread.by.author), "agent": thread.by.agent, "time": thread.time,
             "state": thread.state(), "replies": replies.collect::<Vec<_>>(),
         })
     };
@@ -61,6 +61,10 @@ pub fn brief(brief: &Brief) -> Value {
     value["carried"] = carried.collect();
     value["edits"] = json!(brief.edits);
     value["comments"] = threads(&brief.threads);
+    value["context"] = pins(&brief.pins);
+    if brief.task.is_building() {
+        (value["tasks"], value["drift"]) = (json!(brief.tasks), json!(brief.drift));
+    }
     value["approved"] = json!(brief.plan.is_approved(&brief.version));
     value["edited_successor"] = json!(brief.edited_successor().map(|version| version.number));
     value["being_edited"] = json!(brief.is_being_edited);
@@ -154,4 +158,56 @@ pub fn list<'a>(app: &App, plans: &'a [Listed]) -> impl Serialize + use<'a> {
         unpushed: is_unpushed.unwrap_or(true),
     };
     plans.iter().map(entry).collect::<Vec<_>>()
+}
+
+pub fn pins(pins: &[crate::review::Pinned]) -> Value {
+    let entry = |crate::review::Pinned { pin, is_shared, change, content }: &crate::review::Pinned| {
+        json!({
+            "kind": pin.kind, "name": pin.name, "hash": pin.hash, "bytes": pin.bytes, "tokens": crate::plan::tokens(pin.bytes),
+            "shared": is_shared, "change": change, "text": content,
+        })
+    };
+    pins.iter().map(entry).collect()
+}
+
+pub fn status(standing: &super::Standing) -> Value {
+    let (plan, (done, total)) = (&standing.plan, crate::review::progress(&standing.tasks));
+    json!({
+        "plan_id": plan.id, "version": standing.version.number, "state": standing.state(),
+        "approved_version": plan.approved().map(|version| version.number), "tasks": {"done": done, "total": total},
+        "drift": standing.drift, "task_list": standing.tasks, "base": standing.version.origin.base,
+    })
+}
+
+pub fn run(run: &super::Run) -> Value {
+    json!({
+        "id": run.files.id, "kind": if run.is_build() { "build" } else { "plan" }, "status": run.status_word(),
+        "plan_id": run.plan, "version": run.version.as_ref().map(|(_, number)| number), "phase": run.phase,
+        "iteration": run.round.0, "started": run.started, "updated": run.updated, "usage": run.usage, "error": run.error,
+    })
+}
+
+pub fn changes(files: &[crate::git::FileChange], rejected: &[String], brief: &Brief) -> Value {
+    let file = |file: &crate::git::FileChange| {
+        let change = if file.old.is_none() {
+            "added"
+        } else if file.new.is_none() {
+            "deleted"
+        } else {
+            "changed"
+        };
+        json!({"path": file.path, "change": change, "rejected": rejected.contains(&file.path)})
+    };
+    let comment = |thread: &Thread| json!({"id": thread.id, "path": thread.file(), "lines": thread.file_lines(&brief.document), "quote": thread.comment.quote, "text": thread.request()});
+    json!({"files": files.iter().map(file).collect::<Value>(), "comments": brief.code_requests().map(comment).collect::<Value>()})
+}
+
+pub fn blame(blame: &super::Blame) -> Value {
+    let approval = |noted: &crate::plan::Noted| json!({"author": noted.event.by.name(), "agent": noted.event.by.agent, "time": noted.event.time});
+    json!({
+        "plan_id": blame.plan.id, "version": blame.version.number, "title": blame.version.title, "commit": blame.commit.id,
+        "later_commits": blame.later.iter().map(|commit| commit.id).collect::<Vec<_>>(),
+        "sections": blame.sections.iter().map(|(name, text)| json!({"section": name, "text": text})).collect::<Value>(),
+        "comments": threads(&blame.threads), "approvals": blame.approvals.iter().map(approval).collect::<Value>(),
+    })
 }

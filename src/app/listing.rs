@@ -31,6 +31,7 @@ impl Listed {
     /// What to say after the title.
     pub fn remarks(&self) -> String {
         let remarks = [
+            self.summary.progress.map(|(done, total)| format!("{done}/{total} tasks")),
             self.is_others.then(|| format!("by {}", crate::text::one_line(&self.summary.author, 30))),
             self.is_unpushed.map(|unpushed| if unpushed { "unpushed changes" } else { "shared" }.into()),
             (self.is_unseen && self.is_unpushed.is_some()).then(|| "new since you looked".into()),
@@ -42,11 +43,11 @@ impl Listed {
 impl App {
     /// Also returns an error for each plan that cannot be opened.
     pub fn list(&self, filter: Filter) -> Result<(Vec<Listed>, Vec<anyhow::Error>)> {
-        let (mut summaries, mut broken) = self.store.summaries()?;
+        let (mut summaries, mut broken) = self.store.summaries(|plan| self.progress(plan))?;
         for id in self.store.plans_with_journals() {
             if let Ok(at) = summaries.binary_search_by(|summary| summary.id.cmp(&id)) {
                 match self.load(&id) {
-                    Ok(plan) => summaries[at] = Summary::of(&plan, summaries[at].tips),
+                    Ok(plan) => summaries[at] = Summary::of(&plan, summaries[at].tips, self.progress(&plan)),
                     Err(error) => broken.push(error),
                 }
             }

@@ -1,11 +1,15 @@
 //! Each use case, once. Front ends parse, call these, and display.
 
 mod briefs;
+mod build;
 mod capture;
 mod comments;
 mod compare;
+mod context;
 mod demo;
+mod desk;
 mod doctor;
+mod drift;
 mod files;
 mod gate;
 mod handoff;
@@ -13,23 +17,30 @@ mod history;
 mod import;
 pub mod json;
 mod listing;
+mod progress;
 mod pull;
 mod push;
+mod run;
 mod search;
 mod session;
 mod settle;
 
+pub use build::{Applied, Blame, Changes};
 pub use capture::{Capture, Captured};
 pub use comments::Remark;
 pub use compare::Comparison;
+pub use context::Gathered;
 pub use demo::demo;
+pub use desk::Desk;
 pub use doctor::{Finding, Health};
 pub use files::read_input;
 pub use gate::Verdict;
 pub use handoff::{Exit, Obstacle, Route, check_default, set_default};
 pub use import::Imported;
 pub use listing::{Filter, Listed, NO_PLANS};
+pub use progress::Standing;
 pub use pull::{Gain, Synced};
+pub use run::{Job, Packs, Run, Said, Stage, Status, Step, Work};
 pub use search::Hit;
 pub use session::{News, Session};
 
@@ -57,6 +68,11 @@ impl App {
     /// Says who is acting, where the front end knows better than the environment. None is a person.
     pub fn acting_as(self, caller: Option<Caller>) -> App {
         App { caller: OnceCell::from(caller), ..self }
+    }
+
+    /// The same place, with an agent acting.
+    fn as_agent(&self, caller: Caller) -> Result<App> {
+        Ok(App::open(&self.cwd)?.acting_as(Some(caller)))
     }
 
     fn caller(&self) -> Option<&Caller> {

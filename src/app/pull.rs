@@ -178,7 +178,7 @@ impl App {
             }
         }
         // Listing brings the index up to date.
-        _ = self.store.summaries();
+        _ = self.store.summaries(|plan| self.progress(plan));
         Ok(synced)
     }
 }

@@ -16,7 +16,7 @@ const BATCH: usize = 100;
 const MAX_RACES: u64 = 40;
 
 /// What a plan holds besides its text, for its author to know before it first leaves the clone.
-fn contents(plan: &Plan, remote: &Remote) -> String {
+fn contents(plan: &Plan, pins: usize, remote: &Remote) -> String {
     let said =
         plan.events.iter().filter(|noted| matches!(noted.event.action, Action::Comment(_) | Action::Reply { .. }));
     let mut parts = vec![
@@ -24,6 +24,7 @@ fn contents(plan: &Plan, remote: &Remote) -> String {
         count(said.count(), "comment"),
         "authors' names and emails".into(),
     ];
+    parts.extend((pins > 0).then(|| format!("{} (of a file, only its path and hash)", count(pins, "pin"))));
     let origins = || plan.versions.iter().map(|version| &version.origin);
     parts.extend(origins().any(|origin| origin.session.is_some()).then(|| "agents' session ids".into()));
     let flags: BTreeSet<String> =
@@ -131,7 +132,7 @@ impl App {
         let (mut synced, mut announced) = (Synced::default(), BTreeSet::new());
         let mut announce = |plan: &Plan| {
             if announced.insert(plan.id.clone()) {
-                notice(&contents(plan, &remote));
+                notice(&contents(plan, self.store.shared_pins(&plan.id).unwrap_or_default().len(), &remote));
             }
         };
         for batch in Vec::from_iter(ids).chunks(BATCH) {

@@ -13,7 +13,7 @@ pub struct Args {
     version: String,
 }
 
-fn describe(thread: &Thread) -> String {
+pub fn describe(thread: &Thread) -> String {
     let place = thread
         .lines()
         .map_or(if thread.place.is_some() { "gone" } else { "whole plan" }.into(), |lines| lines.to_string());

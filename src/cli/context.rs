@@ -15,6 +15,8 @@ pub struct Context {
     pub json: bool,
     /// For standard output.
     pub color: bool,
+    /// For a screen, wherever that is.
+    pub wants_color: bool,
     pub is_terminal: bool,
     pub out: BufWriter<Stdout>,
     pub exit_code: u8,
@@ -24,8 +26,16 @@ pub struct Context {
 impl Context {
     pub fn new(json: bool, no_color: bool, dir: Option<PathBuf>) -> Context {
         let is_terminal = io::stdout().is_terminal();
-        let color = is_terminal && !no_color && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Context { json, color, is_terminal, out: BufWriter::with_capacity(1 << 16, io::stdout()), exit_code: 0, dir }
+        let wants_color = !no_color && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        Context {
+            json,
+            color: is_terminal && wants_color,
+            wants_color,
+            is_terminal,
+            out: BufWriter::with_capacity(1 << 16, io::stdout()),
+            exit_code: 0,
+            dir,
+        }
     }
 
     pub fn dir(&self) -> &std::path::Path {
@@ -117,7 +127,7 @@ impl Context {
     pub fn depart(&mut self, departure: Departure) -> Result<()> {
         match departure {
             Departure::Quit(words) if !words.is_empty() => self.say(&words)?,
-            Departure::Quit(_) | Departure::Back => {}
+            Departure::Quit(_) | Departure::Back | Departure::Again => {}
             Departure::Launch(launch) => {
                 self.warn(&format!("$ {}", launch.line()));
                 self.exit_code = launch.run()?;

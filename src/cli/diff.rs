@@ -3,7 +3,6 @@ use crate::app::{App, Comparison, json};
 use crate::document::Document;
 use crate::document::diff::{Diff, Stats, unified};
 use crate::plan::Plan;
-use crate::review::{Places, Sheet};
 use crate::text::count;
 use crate::tui::{self, Opening};
 use anyhow::Result;
@@ -72,7 +71,7 @@ impl Args {
 pub fn print_rich(cx: &mut Context, app: &App, plan: &Plan, compared: Comparison) -> Result<()> {
     let Comparison { base, target } = compared;
     let new = app.store.document(target)?;
-    let mut sheet = Sheet::new(app.diff(base, new.clone())?);
+    let sheet = app.sheet(plan, compared)?;
     let from = base.map_or(String::new(), |base| format!("{} → ", base.name()));
     cx.say(&format!("{} {from}{}: {}", plan.id, target.name(), target.title))?;
     for edit in app.undone(plan, target, &new)? {
@@ -81,6 +80,5 @@ pub fn print_rich(cx: &mut Context, app: &App, plan: &Plan, compared: Comparison
     if base.is_some() && sheet.diff.is_empty() {
         return cx.say("No words changed.");
     }
-    app.fill_sheet(plan, compared, &mut sheet, &mut Places::default())?;
     cx.print_sheet(&sheet)
 }

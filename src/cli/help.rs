@@ -3,8 +3,10 @@
 use std::fmt::Write;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Review", &["diff", "list", "show", "comment", "comments", "reply", "resolve", "approve", "handoff"]),
-    ("For agents", &["capture", "revise", "execute", "hook", "mcp"]),
+    ("Review", &["diff", "list", "show", "comment", "comments", "reply", "resolve", "approve", "handoff", "annotate"]),
+    ("For agents", &["capture", "revise", "execute", "done", "hook", "mcp"]),
+    ("Unattended", &["run", "ps", "connect", "stop", "convo", "models", "trust"]),
+    ("Code", &["status", "context", "build", "changes", "apply", "blame"]),
     ("History", &["log", "search", "rewind", "branches", "archive", "unarchive", "mv", "rm", "restore"]),
     ("Sharing", &["push", "pull", "import"]),
     ("Set-up", &["demo", "add-skills", "remove-skills", "defaults", "doctor", "completions", "man"]),

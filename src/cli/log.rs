@@ -1,5 +1,5 @@
 use super::Context;
-use crate::review::{Moment, timeline};
+use crate::review::Moment;
 use crate::text::{ago, one_line};
 use anyhow::Result;
 
@@ -13,6 +13,7 @@ pub struct Args {
 fn describe(moment: &Moment) -> String {
     let Moment { kind, version_name, commit, text, detail, .. } = moment;
     let who = one_line(moment.agent.as_ref().unwrap_or(&moment.author), 40);
+    let detail = if *kind == "commit" { &detail[..12] } else { detail };
     let line = match *kind {
         "version" => {
             let branch = moment.branch.as_ref().map_or(String::new(), |name| format!(" ({name})"));
@@ -26,7 +27,8 @@ fn describe(moment: &Moment) -> String {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let moments = timeline(&cx.app()?.plan(&self.id)?);
+        let app = cx.app()?;
+        let moments = app.log(&app.plan(&self.id)?);
         if cx.json { cx.print_json(&moments) } else { moments.iter().try_for_each(|moment| cx.say(&describe(moment))) }
     }
 }

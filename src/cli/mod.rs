@@ -1,9 +1,14 @@
 //! The command line: one file per command, each parsing, calling `app` and printing.
 
+mod annotate;
+mod apply;
 mod approve;
 mod archive;
+mod blame;
 mod branches;
+mod build;
 mod capture;
+mod changes;
 mod clipboard;
 mod comment;
 mod comments;
@@ -13,6 +18,7 @@ mod defaults;
 mod demo;
 mod diff;
 mod doctor;
+mod done;
 mod execute;
 mod handoff;
 mod help;
@@ -22,18 +28,25 @@ mod list;
 mod log;
 mod man;
 mod mcp;
+mod models;
 mod mv;
 mod pane;
+mod pins;
+mod ps;
 mod reply;
 mod resolve;
 mod restore;
 mod revise;
 mod rewind;
 mod rm;
+mod run;
+mod runs;
 mod search;
 mod show;
 mod skills;
+mod status;
 mod sync;
+mod trust;
 
 pub use man::pages as man_pages;
 
@@ -100,6 +113,21 @@ enum Command {
     Doctor(doctor::Args),
     Hook(hook::Args),
     Mcp(mcp::Args),
+    Run(run::Args),
+    Ps(ps::Ps),
+    Connect(ps::Connect),
+    Stop(ps::Stop),
+    Convo(ps::Convo),
+    Models(models::Args),
+    Trust(trust::Args),
+    Status(status::Args),
+    Done(done::Args),
+    Context(pins::Args),
+    Build(build::Args),
+    Changes(changes::Args),
+    Apply(apply::Args),
+    Blame(blame::Args),
+    Annotate(annotate::Args),
     Demo(demo::Args),
     /// Install the planx skill for your agents, with the permission it needs
     AddSkills(skills::AddArgs),
@@ -140,6 +168,21 @@ impl Command {
             Command::Doctor(args) => args.run(cx),
             Command::Hook(args) => args.run(cx),
             Command::Mcp(args) => args.run(cx),
+            Command::Run(args) => args.run(cx),
+            Command::Ps(args) => args.run(cx),
+            Command::Connect(args) => args.run(cx),
+            Command::Stop(args) => args.run(cx),
+            Command::Convo(args) => args.run(cx),
+            Command::Models(args) => args.run(cx),
+            Command::Trust(args) => args.run(cx),
+            Command::Status(args) => args.run(cx),
+            Command::Done(args) => args.run(cx),
+            Command::Context(args) => args.run(cx),
+            Command::Build(args) => args.run(cx),
+            Command::Changes(args) => args.run(cx),
+            Command::Apply(args) => args.run(cx),
+            Command::Blame(args) => args.run(cx),
+            Command::Annotate(args) => args.run(cx),
             Command::Demo(args) => args.run(cx),
             Command::AddSkills(args) => args.run(cx),
             Command::RemoveSkills(args) => args.remove(cx),

@@ -6,11 +6,13 @@ pub mod highlight;
 mod inline;
 mod input;
 mod parse;
+mod paths;
 mod topic;
 mod words;
 
 pub use inline::{Inline, cell_ends, inline_styles};
 pub use input::{MAX_PLAN_BYTES, clean, decode};
+pub use topic::is_rewording;
 
 use crate::problem::failure;
 use crate::text::one_line;

@@ -18,6 +18,13 @@ fn overlap(a: &FxHashSet<String>, b: &FxHashSet<String>) -> f32 {
     2.0 * a.intersection(b).count() as f32 / (a.len() + b.len()).max(1) as f32
 }
 
+/// Whether one sentence says the other again, and is not some other sentence in its place.
+pub fn is_rewording(before: &str, after: &str) -> bool {
+    let [before, after] =
+        [before, after].map(|text| text.unicode_words().map(str::to_lowercase).collect::<FxHashSet<_>>());
+    before.is_subset(&after) || overlap(&before, &after) >= 0.7
+}
+
 impl Document {
     /// The closer the titles, the less of the body must survive. A title such as "Plan" says nothing.
     pub fn is_about_the_same_as(&self, other: &Document) -> bool {

@@ -1,14 +1,18 @@
 //! The only user of git2. It returns the project's own types and names the action that failed.
 
+mod code;
 mod locks;
 mod objects;
 pub mod program;
 mod refs;
 mod transport;
+mod worktree;
 
+pub use code::{CodeCommit, Snapshot};
 pub use objects::{Commit, Entry, NewCommit, merge_texts};
 pub use program::file_history;
 pub use transport::{RefUpdate, Remote};
+pub use worktree::FileChange;
 
 use crate::plan::ObjectId;
 use crate::problem::failure;
@@ -19,6 +23,8 @@ use std::sync::Once;
 
 pub struct Repo {
     inner: Repository,
+    /// Set for a private repository, which has no settings of its own.
+    identity: Option<String>,
 }
 
 fn oid(id: ObjectId) -> Oid {
@@ -28,6 +34,8 @@ fn oid(id: ObjectId) -> Oid {
 fn id(oid: Oid) -> ObjectId {
     ObjectId::from_bytes(oid.as_bytes())
 }
+
+static CONFIGURED: Once = Once::new();
 
 fn configure_library() {
     // SAFETY: these set process-wide options. They run once, before any repository is open.
@@ -53,19 +61,34 @@ pub fn cannot_write(what: &str, cause: &str) -> anyhow::Error {
 impl Repo {
     /// The repository that `dir` is in, found as git would find it.
     pub fn open(dir: &Path) -> Result<Repo> {
-        static CONFIGURED: Once = Once::new();
         CONFIGURED.call_once(configure_library);
         let opened = match std::env::var_os("GIT_DIR") {
             Some(_) => Repository::open_from_env(),
             None => Repository::open_ext(dir, RepositoryOpenFlags::FROM_ENV, [""; 0]),
         };
-        opened.map(|inner| Repo { inner }).map_err(|error| match error.code() {
+        opened.map(|inner| Repo { inner, identity: None }).map_err(|error| match error.code() {
             ErrorCode::NotFound => failure(
                 format!("{} is not in a git repository", dir.display()),
                 "planx keeps plans in git: run `git init`, go to a repository, or name one with `-C PATH`",
             ),
             _ => failure(format!("cannot open the repository: {}", error.message()), "see what `git status` says"),
         })
+    }
+
+    /// A bare repository of planx's own, at exactly `dir`, made if need be.
+    pub fn private(dir: &Path, identity: Option<String>) -> Result<Repo> {
+        CONFIGURED.call_once(configure_library);
+        let create =
+            |_| Repository::init_opts(dir, git2::RepositoryInitOptions::new().bare(true).external_template(false));
+        let inner = Repository::open_bare(dir)
+            .or_else(create)
+            .map_err(|error| cannot_write(&dir.display().to_string(), error.message()))?;
+        Ok(Repo { inner, identity })
+    }
+
+    /// Keeps other planx processes from the work called `name` until it is dropped.
+    pub fn turn(&self, name: &str) -> Result<impl Sized + use<>> {
+        locks::Turn::take(&self.local_dir(), name)
     }
 
     pub fn create(dir: &Path) -> Result<()> {
@@ -98,6 +121,9 @@ impl Repo {
 
     /// `Name <email>`. A missing identity must not stop a capture, so the login name stands in.
     pub fn identity(&self) -> String {
+        if let Some(identity) = &self.identity {
+            return identity.clone();
+        }
         let tidy =
             |value: String| Some(value.replace(['<', '>', '\n'], "").trim().to_owned()).filter(|v| !v.is_empty());
         let variable = |name: &str| std::env::var(name).ok().and_then(tidy);

@@ -121,6 +121,27 @@ impl Server {
         })
     }
 
+    /// A plan's state, its numbered tasks, and which of the files that it names have changed since it was written.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn status(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let (plan, version) = named.find(app)?;
+            let value = json::status(&app.status(plan, version)?);
+            Ok((value.to_string(), Some(value)))
+        })
+    }
+
+    /// Record that you have finished a task, by its number in the brief.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn done(&self, Parameters(params): Parameters<params::Done>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            let (plan, version) = params.named.find(app)?;
+            let (done, total) = crate::review::progress(&app.done(&plan, &version, params.task, false)?);
+            let value = json!({"done": done, "total": total});
+            Ok((value.to_string(), Some(value)))
+        })
+    }
+
     /// Answer a comment. Answers to questions go here, never into the plan.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn reply(&self, Parameters(params): Parameters<params::Reply>, request: Request) -> CallToolResult {

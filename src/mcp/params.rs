@@ -30,14 +30,14 @@ pub struct Named {
     /// A plan's id, or a unique part of it
     #[serde(alias = "id")]
     plan_id: String,
-    /// Such as v3, latest or approved
-    #[schemars(with = "String")]
-    version: Word,
+    /// Such as v3 or approved; the latest if left out
+    #[schemars(with = "Option<String>")]
+    version: Option<Word>,
 }
 
 impl Named {
     pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
-        app.version(&self.plan_id, &String::from(self.version.clone()))
+        app.version(&self.plan_id, &self.version.clone().map_or("latest".into(), String::from))
     }
 }
 
@@ -103,4 +103,12 @@ pub struct Reply {
     /// Resolve the comment too
     #[serde(default)]
     pub resolve: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Done {
+    #[serde(flatten)]
+    pub named: Named,
+    /// The task's number, from 1
+    pub task: usize,
 }

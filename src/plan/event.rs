@@ -102,6 +102,23 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         text: String,
     },
+    /// A reviewing agent's verdict that the version must be revised.
+    Reject {
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        text: String,
+    },
+    /// The task on this line is done, or with `undone`, is not after all.
+    Done {
+        task: String,
+        line: u32,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        undone: bool,
+    },
+    /// Every task is done, or a build was applied as this commit.
+    Built {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        commit: Option<ObjectId>,
+    },
     Execute {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         session: Option<String>,

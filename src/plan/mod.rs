@@ -5,6 +5,7 @@ mod history;
 mod id;
 mod label;
 mod object_id;
+mod pin;
 mod state;
 mod version;
 
@@ -13,5 +14,9 @@ pub use history::{Plan, Selector};
 pub use id::{PlanId, RESERVED};
 pub use label::{LOOKS_GOOD, Label, REMOVE, builtin_labels};
 pub use object_id::ObjectId;
+pub use pin::{Pin, PinKind, tokens};
 pub use state::State;
 pub use version::{HUMAN, Origin, REWIND, UNKNOWN, Version, check_branch};
+
+/// The trailer that ties a commit of code to a version of a plan.
+pub const IMPLEMENTS: &str = "Planx-Implements";

@@ -11,6 +11,7 @@ pub enum State {
     ChangesRequested,
     Approved,
     Building,
+    Built,
     Archived,
 }
 
@@ -21,6 +22,7 @@ impl State {
             State::ChangesRequested => "changes requested",
             State::Approved => "approved",
             State::Building => "building",
+            State::Built => "built",
             State::Archived => "archived",
         }
     }
@@ -73,7 +75,8 @@ impl Plan {
                 Action::Reopen { to } if !settled.contains(to) => _ = reopened.insert(to),
                 Action::Resolve { to } if !reopened.contains(to) => _ = settled.insert(to),
                 Action::Retract { to } => _ = settled.insert(to),
-                Action::Execute { .. } if here => return State::Building,
+                Action::Built { .. } if here => return State::Built,
+                Action::Execute { .. } | Action::Done { .. } if here => return State::Building,
                 Action::Approve { .. } if here && self.is_own_approval(noted) => return State::Approved,
                 Action::Comment(comment)
                     if round.contains(&noted.on)

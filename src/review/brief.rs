@@ -1,9 +1,9 @@
 //! What an agent is told: the plan, what its reviewers asked for, and the next command.
 
-use super::Thread;
+use super::{Drift, Pins, TaskItem, Thread, describe_pins, progress};
 use crate::document::{Document, diff::LineEdit};
-use crate::plan::{Action, Actor, Plan, Version};
-use crate::text::{count, one_line};
+use crate::plan::{Action, Actor, IMPLEMENTS, Plan, Version};
+use crate::text::{count, fenced, one_line};
 use std::{fmt::Write, path::PathBuf, sync::Arc};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,6 +13,14 @@ pub enum Task {
     /// Revise within the agent's own plan mode, where a hook captures the result.
     Replan,
     Execute,
+    /// Execute within `planx build`, which says what to do next itself.
+    Build,
+}
+
+impl Task {
+    pub fn is_building(&self) -> bool {
+        matches!(self, Task::Execute | Task::Build)
+    }
 }
 
 /// Stands between an approved plan and its review, when the two go to an agent as one text.
@@ -26,15 +34,14 @@ pub struct Brief {
     /// What the reviewer rewrote, which `document` already holds.
     pub edits: Vec<LineEdit>,
     pub threads: Vec<Thread>,
+    /// Each reviewing agent that asked for changes, and its summary.
+    pub verdicts: Vec<(String, String)>,
+    pub pins: Pins,
+    /// These two are for building.
+    pub tasks: Vec<TaskItem>,
+    pub drift: Vec<Drift>,
     /// An unfinished review has edits that `document` does not hold.
     pub is_being_edited: bool,
-}
-
-/// `text` in a fence that nothing inside it can close.
-fn fenced(text: &str, language: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n", text.strip_suffix('\n').unwrap_or(text))
 }
 
 /// Someone's words after a lead-in. More than one line is fenced, so that none can pass for part of the brief.
@@ -81,7 +88,9 @@ impl Brief {
     }
 
     pub fn was_reviewed(&self, version: &Version) -> bool {
-        let reviews = |action: &Action| matches!(action, Action::Review | Action::Approve { .. } | Action::Comment(_));
+        let reviews = |action: &Action| {
+            matches!(action, Action::Review | Action::Approve { .. } | Action::Reject { .. } | Action::Comment(_))
+        };
         self.plan.events_on(version).any(|noted| reviews(&noted.event.action))
     }
 
@@ -99,7 +108,7 @@ impl Brief {
 
     fn standing(&self) -> Vec<String> {
         let (id, name, head) = (&self.plan.id, self.version.name(), self.plan.head_of(&self.version));
-        let verb = if self.task == Task::Execute { "execute" } else { "revise" };
+        let verb = if self.task.is_building() { "execute" } else { "revise" };
         let mut lines = Vec::new();
         match self.edited_successor().map(Version::name) {
             Some(edited) => lines.push(format!(
@@ -134,7 +143,7 @@ impl Brief {
                 lines.push(if text.is_empty() { lead + "." } else { said(&lead, text).trim_end().into() });
             }
         }
-        if self.task == Task::Execute && !self.plan.is_approved(&self.version) {
+        if self.task.is_building() && !self.plan.is_approved(&self.version) {
             lines.push(format!("No person has approved {name} in this clone."));
         }
         lines
@@ -143,9 +152,17 @@ impl Brief {
     fn next_step(&self) -> String {
         let (id, name) = (&self.plan.id, self.version.name());
         if self.task == Task::Execute {
-            return "Build this plan, with the comments above built in. Do not capture a new version. If the plan \
-                    turns out to be wrong, stop and say why.\n"
-                .into();
+            let done = fenced(&format!("planx done {id} NUMBER --in {name}"), "sh");
+            let tasks = if self.tasks.is_empty() {
+                String::new()
+            } else {
+                format!("\nAs you finish each task, record it:\n\n{done}")
+            };
+            return format!(
+                "Build this plan, with the comments above built in. Do not capture a new version. If the plan turns out \
+                 to be wrong, stop and say why.\n{tasks}\nEnd the message of each commit that you make with this line:\n\n{}",
+                fenced(&format!("{IMPLEMENTS}: {id} {name}"), "text")
+            );
         }
         let mut text = String::new();
         if self.threads.iter().any(Thread::is_waiting) {
@@ -181,6 +198,9 @@ impl Brief {
                 |sign: &str, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
             _ = write!(text, "\nLine {line}:\n\n{}", fenced(&(signed("-", before) + &signed("+", after)), "diff"));
         }
+        for (reviewer, summary) in &self.verdicts {
+            _ = write!(text, "\n{}", said(&format!("{reviewer} asks for changes"), summary));
+        }
         let (comments, notes): (Vec<_>, Vec<_>) = self.feedback().partition(|thread| thread.place.is_some());
         let groups = [
             ("Comments", comments),
@@ -211,11 +231,32 @@ impl Brief {
     }
 
     pub fn markdown(&self) -> String {
-        let verb = if self.task == Task::Execute { "Build" } else { "Revise" };
+        let verb = if self.task.is_building() { "Build" } else { "Revise" };
         let mut text =
             format!("# {verb} {} {}: {}\n", self.plan.id, self.version.name(), one_line(&self.version.title, 200));
         self.standing().iter().for_each(|line| _ = writeln!(text, "\n{line}"));
         _ = write!(text, "\n## The plan\n\n{}", fenced(self.document.text(), "markdown"));
-        format!("{text}{}\n## Next\n\n{}", self.review(), self.next_step())
+        text += &(self.review() + &describe_pins(&self.pins));
+        if !self.drift.is_empty() {
+            text += "\n## Drift\n\nThese files are not as they were when the plan was written. Read them before you rely on it.\n\n";
+            self.drift.iter().for_each(|drift| _ = writeln!(text, "- {}", drift.describe()));
+        }
+        if let (done, total @ 1..) = progress(&self.tasks) {
+            _ = writeln!(text, "\n## Tasks\n\n{done} of {total} are done. Carry on from the first that is not.\n");
+            self.tasks.iter().for_each(|task| {
+                _ = writeln!(text, "{}. [{}] {}", task.number, if task.done { 'x' } else { ' ' }, task.text)
+            });
+        }
+        if self.task == Task::Build { text } else { format!("{text}\n## Next\n\n{}", self.next_step()) }
+    }
+
+    /// The review of a file that is no plan. Its edits are requests, because the file itself is untouched.
+    pub fn file_feedback(&self) -> String {
+        let (name, review) = (&self.version.title, self.review().replace("The plan already holds", "Make"));
+        match review.is_empty() {
+            true if self.plan.is_approved(&self.version) => format!("{name} is approved as it is.\n"),
+            true => format!("There is no feedback on {name}.\n"),
+            false => format!("# Feedback on {name}\n{review}"),
+        }
     }
 }

@@ -2,14 +2,20 @@
 
 mod anchor;
 mod brief;
+mod code;
+mod setting;
 mod sheet;
+mod tasks;
 mod threads;
 mod timeline;
 mod undone;
 
 pub use anchor::{Place, Places, place_all};
 pub use brief::{Brief, Task};
+pub use code::{CODE, file_name, file_section, find_file};
+pub use setting::{Change, Drift, Pinned, Pins, describe_pins};
 pub use sheet::{Folds, Row, Sheet, Tally, describe_move};
+pub use tasks::{TaskItem, progress, tasks};
 pub use threads::{Reply, Thread, ThreadState, gather};
 pub use timeline::{Moment, timeline};
 pub use undone::undone_edits;

@@ -49,6 +49,10 @@ pub struct Tally {
 pub struct Sheet {
     pub diff: Diff,
     pub threads: Vec<Thread>,
+    /// Empty until a task has been recorded as done.
+    pub tasks: Vec<super::TaskItem>,
+    /// The text is changed files, whose lines are numbered within each file.
+    pub is_code: bool,
     /// For each line of the new text, its index in the diff.
     positions: Vec<u32>,
     /// Each placed thread after the index of the diff line that it goes under, ascending.
@@ -74,7 +78,16 @@ impl Sheet {
         let positions = (0..diff.lines.len() as u32).filter(has_new).collect();
         let mut moved: Vec<_> = diff.alignment.moves.iter().map(|moved| moved.new.clone()).collect();
         moved.sort_by_key(|lines| lines.start);
-        Sheet { diff, threads: Vec::new(), positions, anchors: Vec::new(), reach: 0, moved }
+        Sheet {
+            diff,
+            threads: Vec::new(),
+            tasks: Vec::new(),
+            is_code: false,
+            positions,
+            anchors: Vec::new(),
+            reach: 0,
+            moved,
+        }
     }
 
     pub fn document(&self) -> &Arc<Document> {
@@ -143,6 +156,21 @@ impl Sheet {
         })
     }
 
+    /// The number to show for a line.
+    pub fn number(&self, side: Side, line: usize) -> Option<usize> {
+        if self.is_code {
+            self.diff.document(side).code_at(line).map(|code| line - code.lines.start + 1)
+        } else {
+            Some(line + 1)
+        }
+    }
+
+    /// Whether this line's task is recorded as done, though its box is not ticked.
+    pub fn is_done(&self, line: usize) -> bool {
+        self.tasks.binary_search_by_key(&(line + 1), |task| task.line).is_ok_and(|at| self.tasks[at].done)
+            && self.document().task_on(line).is_some_and(|task| !task.checked)
+    }
+
     pub fn is_moved(&self, line: usize) -> bool {
         self.moved.get(self.moved.partition_point(|lines| lines.end <= line)).is_some_and(|lines| lines.contains(&line))
     }
@@ -193,6 +221,9 @@ impl Sheet {
                     CONTEXT,
                 );
             }
+        }
+        for heading in self.document().headings.iter().filter(|_| self.is_code) {
+            wanted[self.position(heading.line)] = true;
         }
         for lines in &folds.opened {
             wanted[self.position(lines.start)..=self.position(lines.end - 1)].fill(true);

@@ -77,7 +77,7 @@ impl Store {
             _ = std::fs::remove_file(self.repo.common_dir().join(INDEX));
         }
         _ = std::fs::remove_file(self.summaries_file());
-        self.rebuild_index().and_then(|()| self.summaries().map(drop))
+        self.rebuild_index()
     }
 
     /// Builds the index from nothing, so that it keeps no removed plan reachable.

@@ -32,7 +32,9 @@ impl Store {
         let versions_changed = self.join(&plan_ref(id), theirs.plan, |ours| {
             let read = |tip| versions::read(&mut Objects::open(self, id), tip);
             let both = Plan::new(id.clone(), [read(ours)?, read(theirs.plan)?].concat(), Vec::new());
-            let (tree, parents, author) = (both.latest().tree, &[ours, theirs.plan], &self.repo.identity());
+            let pins = crate::plan::Pin::merge([self.pins_at(ours)?, self.pins_at(theirs.plan)?].concat());
+            let (tree, parents, author) =
+                (self.tree_with_pins(both.latest().tree, &pins)?, &[ours, theirs.plan], &self.repo.identity());
             let message = &message::plain(&format!("{id}: merge"), "merge");
             self.repo.write_own_commit(&NewCommit { tree, parents, author, time: now(), message })
         })?;

@@ -1,5 +1,6 @@
 //! Plans in git: refs, trailers and notes, and the local state beside them. See `docs/storage.md`.
 
+mod builds;
 mod cache;
 mod index;
 mod journal;
@@ -7,14 +8,18 @@ mod local;
 mod merge;
 mod message;
 mod notes;
+mod pins;
 mod removal;
+mod runs;
 mod summary;
 mod tracking;
 mod versions;
 mod waiting;
 
+pub use builds::Build;
 pub use journal::{Draft, Journal, Pending, PendingEdit};
 pub use local::Launched;
+pub use runs::RunFiles;
 pub use summary::Summary;
 pub use tracking::Fetched;
 pub use versions::NewVersion;

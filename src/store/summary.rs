@@ -21,6 +21,8 @@ pub struct Summary {
     pub latest: u32,
     pub latest_name: String,
     pub latest_commit: crate::plan::ObjectId,
+    /// Tasks done and in all, once a build has begun.
+    pub progress: Option<(usize, usize)>,
     pub has_events: bool,
     pub state: State,
     /// The last build: its version's number, its time and its agent.
@@ -32,7 +34,7 @@ impl Summary {
         jiff::Timestamp::from_second(self.updated).unwrap_or_default()
     }
 
-    pub fn of(plan: &Plan, tips: Tips) -> Summary {
+    pub fn of(plan: &Plan, tips: Tips, progress: Option<(usize, usize)>) -> Summary {
         let (first, latest) = (&plan.versions[0], plan.latest());
         let executed = plan.builds().next_back().and_then(|build| {
             Some((plan.version(build.on)?.number, build.event.time.as_second(), build.event.by.agent.clone()))
@@ -48,6 +50,7 @@ impl Summary {
             latest: latest.number,
             latest_name: latest.name(),
             latest_commit: latest.commit,
+            progress,
             has_events: !plan.events.is_empty(),
             state: plan.state(),
             executed,
@@ -71,7 +74,10 @@ impl Store {
     }
 
     /// Every plan by id, and an error for each that cannot be opened. It also brings the index up to date.
-    pub fn summaries(&self) -> Result<(Vec<Summary>, Vec<anyhow::Error>)> {
+    pub fn summaries(
+        &self,
+        progress: impl Fn(&Plan) -> Option<(usize, usize)>,
+    ) -> Result<(Vec<Summary>, Vec<anyhow::Error>)> {
         let (indexed, cached): (Option<crate::plan::ObjectId>, Vec<Summary>) = cache::read(&self.summaries_file());
         let (mut summaries, mut broken) = (Vec::with_capacity(cached.len()), Vec::new());
         let (mut cached, mut changed, mut removed) = (cached.into_iter().peekable(), false, false);
@@ -84,7 +90,7 @@ impl Store {
                 None => match self.load_at(&id, tips) {
                     Ok(plan) => {
                         changed = true;
-                        summaries.push(Summary::of(&plan, tips));
+                        summaries.push(Summary::of(&plan, tips, progress(&plan)));
                         for former in plan.aliases() {
                             _ = self.record_alias(former, &id);
                         }

@@ -3,6 +3,7 @@
 mod defaults;
 mod entry;
 mod keys;
+mod live;
 mod menu;
 mod paint;
 mod picker;
@@ -12,8 +13,9 @@ mod terminal;
 mod theme;
 
 pub use defaults::edit_defaults;
+pub use live::watch;
 pub use picker::pick;
-pub use review::{Opening, review};
+pub use review::{Mode, Opening, review};
 pub use terminal::Screen;
 pub use theme::state_style;
 
@@ -26,6 +28,8 @@ pub enum Departure {
     Quit(String),
     /// Back to where the screen was opened from.
     Back,
+    /// Send the plan round the agents again.
+    Again,
     Launch(Launch),
     Paste(String),
 }

@@ -160,7 +160,12 @@ impl Picker<'_> {
             }
             Command::Open | Command::Quit => {
                 let name = version.map(|version| version.name());
-                match review(self.app, &id, Opening { a: name.as_deref(), b: None, from_picker: true }, screen)? {
+                match review(
+                    self.app,
+                    &id,
+                    Opening { a: name.as_deref(), b: None, from_picker: true, ..Opening::default() },
+                    screen,
+                )? {
                     Departure::Back => self.load()?,
                     departure => return Ok(Some(departure)),
                 }

@@ -7,22 +7,29 @@ use crossterm::event::{
 };
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::{Frame, Terminal, backend::CrosstermBackend, style::Color};
-use std::io::{BufWriter, IsTerminal, Stdout, stdin, stdout};
+use std::io::{BufWriter, IsTerminal, Write, stderr, stdin, stdout};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
+type Backend = CrosstermBackend<BufWriter<Box<dyn Write>>>;
+
 pub struct Screen {
-    terminal: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    terminal: Terminal<Backend>,
     pub color: bool,
 }
 
-fn take() -> Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {
+/// Standard error, when standard output is a pipe that waits for a result.
+fn output() -> Box<dyn Write> {
+    if stdout().is_terminal() { Box::new(stdout()) } else { Box::new(stderr()) }
+}
+
+fn take() -> Result<Terminal<Backend>> {
     TAKEN.store(true, Ordering::SeqCst);
     enable_raw_mode()?;
-    let mut out = BufWriter::with_capacity(1 << 16, stdout());
+    let mut out = BufWriter::with_capacity(1 << 16, output());
     let clear = crossterm::terminal::Clear(crossterm::terminal::ClearType::All);
     crossterm::queue!(out, EnterAlternateScreen, clear, EnableBracketedPaste, EnableMouseCapture)?;
     Ok(Terminal::new(CrosstermBackend::new(out))?)
@@ -33,7 +40,7 @@ fn give_back() -> bool {
     let was_taken = TAKEN.swap(false, Ordering::SeqCst);
     if was_taken {
         let show = crossterm::cursor::Show;
-        _ = crossterm::execute!(stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, show);
+        _ = crossterm::execute!(output(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, show);
         _ = disable_raw_mode();
     }
     was_taken
@@ -61,11 +68,17 @@ fn guard_exits() {
 
 impl Screen {
     pub fn is_available() -> bool {
-        stdin().is_terminal() && stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+        stdout().is_terminal() && Screen::is_reachable()
+    }
+
+    pub fn is_reachable() -> bool {
+        stdin().is_terminal()
+            && (stdout().is_terminal() || stderr().is_terminal())
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
     }
 
     pub fn open(color: bool) -> Result<Screen> {
-        if !Screen::is_available() {
+        if !Screen::is_reachable() {
             return Err(usage(
                 "this needs a terminal",
                 "run it in one, or see `planx --help` for the commands that print",

@@ -26,6 +26,7 @@ pub fn state_style(state: State) -> Style {
         State::New => ACCENT,
         State::ChangesRequested => COMMENT,
         State::Approved => ADDED,
+        State::Built => HEADING.not_bold(),
         State::Building => MOVED,
         State::Archived => QUIET,
     }

@@ -119,7 +119,8 @@ impl Painter {
         let Some((side, n)) = line.source() else { return (Vec::new(), 0) };
         let room = width.saturating_sub(digits + 5);
         let mut text = self.text(sheet, line, side, n, merged, room);
-        text.push(suffix, ACCENT.not_bold());
+        text.push(if side == Side::New && sheet.is_done(n) { "  ✓ done" } else { "" }, ADDED)
+            .push(suffix, ACCENT.not_bold());
         let (mut rows, focus) = text.wrap(room, hanging(sheet.diff.document(side).line(n)));
         let (sign, style) = match line.kind {
             LineKind::Add if line.pairing == Pairing::Ticked => ("✓ ", ADDED),
@@ -131,7 +132,8 @@ impl Painter {
         };
         let thread = sheet.threads_on(n).find(|thread| side == Side::New && thread.resolved_by.is_none());
         let bar = thread.map_or(Span::raw(" "), |thread| Span::styled("▏", thread_style(thread.state())));
-        let mut number = line.line(number_side.unwrap_or(side)).map(|n| (n + 1).to_string());
+        let number_side = number_side.unwrap_or(side);
+        let mut number = line.line(number_side).and_then(|n| sheet.number(number_side, n)).map(|n| n.to_string());
         for row in &mut rows {
             let number = Span::styled(format!(" {:>digits$}", number.take().unwrap_or_default()), QUIET);
             row.splice(0..0, [number, bar.clone(), Span::styled(sign, style)]);

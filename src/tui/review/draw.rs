@@ -2,7 +2,7 @@
 
 use super::annotate::describe_draft;
 use super::commands::{Command, KEYS};
-use super::{Pick, Review, Typing};
+use super::{Mode, Pick, Review, Typing};
 use crate::plan::{Action, Version};
 use crate::text::{count, one_line};
 use crate::tui::entry::{ENTRY_KEYS, Typed};
@@ -28,11 +28,12 @@ impl Review<'_> {
         let edited = if self.session.edited(&page.target).is_some() { " edited" } else { "" };
         let from = page.base.as_ref().map_or(String::new(), |base| format!("{} → ", name(base)));
         let state = plan.state_of(&page.target);
-        let right = Line::from(vec![
+        let mut right = Line::from(vec![
             Span::styled(format!(" {from}"), QUIET),
             Span::styled(format!("{}{edited}", name(&page.target)), STRONG),
             Span::styled(format!("  {} ", state.label()), state_style(state)),
         ]);
+        right.spans.retain(|_| !page.sheet.is_code);
         let [top, under] = Layout::vertical([Constraint::Length(1); 2]).areas(area);
         let [left, rest] =
             Layout::horizontal([Constraint::Fill(1), Constraint::Length(right.width() as u16)]).areas(top);
@@ -48,8 +49,15 @@ impl Review<'_> {
         let others = plan
             .events_on(&page.target)
             .filter(|n| matches!(n.event.action, Action::Approve { .. }) && !plan.is_own_approval(n));
+        let (done, total) = crate::review::progress(&page.sheet.tasks);
+        let tasks = (total > 0).then(|| format!("{done}/{total} tasks"));
         let approvals = others.map(|noted| format!("approved by {}", one_line(noted.event.by.name(), 30)));
-        let facts = unchanged.into_iter().chain([describe_tally(tally)]).chain(approvals).chain([plan.id.to_string()]);
+        let facts = unchanged
+            .into_iter()
+            .chain([describe_tally(tally)])
+            .chain(tasks)
+            .chain(approvals)
+            .chain([plan.id.to_string()]);
         let facts = facts.filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
         frame.render_widget(Span::styled(format!("─ {facts} {}", "─".repeat(area.width.into())), QUIET), under);
         let place = format!(" line {} of {} ─", page.line() + 1, page.sheet.document().line_count());
@@ -68,6 +76,21 @@ impl Review<'_> {
         if let Some(agent) = self.session.waiting_agent() {
             notices.push((format!("{agent} is waiting: a approves, and q sends your comments."), ACCENT));
         }
+        let purpose = match self.mode {
+            Mode::Plan => "",
+            Mode::AfterRun { is_approved: true } => {
+                "The agents approve. Press a to accept, or comment and press s to decline or hand off."
+            }
+            Mode::AfterRun { .. } => {
+                "The agents still ask for changes. Press a to accept, or s to go round again or hand off."
+            }
+            Mode::Feedback if page.sheet.is_code => {
+                "f comments, x on a file's name rejects it, ] goes to the next file, q ends."
+            }
+            Mode::Feedback => "q ends the review and prints your feedback.",
+        };
+        notices.extend((!purpose.is_empty()).then(|| (purpose.into(), ACCENT)));
+        notices.extend(page.drift.clone().flatten().map(|drift| (drift, COMMENT)));
         if let Some(first) = page.undone.first() {
             let more = if page.undone.len() > 1 {
                 format!(", and {}", count(page.undone.len() - 1, "other"))
@@ -150,6 +173,8 @@ impl Review<'_> {
         let suits_page = |command: Command| match command {
             _ if self.page.selection.is_some() => command.takes_selection(),
             Command::Reply | Command::Resolve | Command::Delete => self.page.thread().is_some(),
+            Command::HandOff => self.mode != Mode::Feedback,
+            Command::Edit | Command::Approve => !self.page.sheet.is_code,
             Command::Change(_) => !self.page.sheet.diff.is_empty(),
             _ => true,
         };

@@ -1,6 +1,6 @@
 //! Ending a review: approval, and the list of ways back to an agent.
 
-use super::{Pick, Review};
+use super::{Mode, Pick, Review};
 use crate::agent::Errand;
 use crate::app::{Exit, Obstacle, Route};
 use crate::plan::State;
@@ -33,6 +33,9 @@ impl Review<'_> {
         if let Some(agent) = self.session.waiting_agent() {
             self.departure = Some(Departure::Quit(format!("Approved {}. {agent} goes on from here.", approved.name())));
         }
+        if self.mode == Mode::Feedback {
+            self.quit()?;
+        }
         self.say(format!("Approved {}. Press s to hand it off, or u to undo.", approved.name()));
         self.show(self.page.base.clone(), approved)
     }
@@ -48,7 +51,13 @@ impl Review<'_> {
     }
 
     pub(super) fn open_handoff(&mut self) -> Result<()> {
-        let (exits, is_asked) = self.session.exits(&self.page.target)?;
+        let (mut exits, is_asked) = self.session.exits(&self.page.target)?;
+        let in_session = exits.iter_mut().find(|exit| (exit.route, exit.errand) == (Route::Agent, Errand::Revise));
+        if let (Mode::AfterRun { .. }, Some(exit)) = (self.mode, in_session) {
+            let (label, obstacle) =
+                ("Decline: send it round the agents again".into(), (!is_asked).then_some(Obstacle::NothingAsked));
+            *exit = Exit { route: Route::Waiting, label, line: String::new(), launch: None, obstacle, ..exit.clone() };
+        }
         let errand = if is_asked && !self.is_approved() { Errand::Revise } else { Errand::Execute };
         let likely = exits.iter().position(|exit| exit.errand == errand && exit.obstacle.is_none());
         let title = format!("Hand off {} {}", self.session.plan.id, self.session.coming_name(&self.page.target));
@@ -71,6 +80,10 @@ impl Review<'_> {
     pub(super) fn fire(&mut self, mut exit: Exit) -> Result<()> {
         if let Some(obstacle) = &exit.obstacle {
             anyhow::bail!("This cannot be used: {obstacle}.");
+        }
+        if exit.route == Route::Waiting && self.mode != Mode::Plan {
+            self.departure = Some(Departure::Again);
+            return Ok(());
         }
         if exit.route == Route::Waiting {
             return self.quit();

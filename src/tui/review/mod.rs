@@ -45,6 +45,16 @@ enum Typing {
     Command(Exit),
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Plan,
+    /// Agents have just reviewed the plan, and can take it round again.
+    AfterRun { is_approved: bool },
+    /// A file or some code. There is no hand-off: ending the review prints the feedback.
+    Feedback,
+}
+
 #[derive(Default)]
 pub struct Opening<'a> {
     /// The versions named, as for `planx diff`.
@@ -52,6 +62,7 @@ pub struct Opening<'a> {
     pub b: Option<&'a str>,
     /// Esc has somewhere to go back to.
     pub from_picker: bool,
+    pub mode: Mode,
 }
 
 struct Review<'a> {
@@ -68,6 +79,7 @@ struct Review<'a> {
     /// Where the rows were last drawn. Empty before the first frame.
     body: Rect,
     from_picker: bool,
+    mode: Mode,
     departure: Option<Departure>,
 }
 
@@ -87,6 +99,7 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
         hidden_base: None,
         body: Rect::ZERO,
         from_picker,
+        mode: opening.mode,
         departure: None,
     };
     let departure = review.run(screen)?;
@@ -111,6 +124,11 @@ impl Review<'_> {
             let mut is_stale = self.page.painter.markup.code.advance();
             if is_stale {
                 self.page.repaint();
+            }
+            if self.page.drift.is_none() {
+                let drift = self.session.app.drift_warning(&self.session.plan, &self.page.target).unwrap_or_default();
+                is_stale |= drift.is_some();
+                self.page.drift = Some(drift);
             }
             let mut patience =
                 if is_stale || self.page.painter.markup.code.is_busy() { Duration::from_millis(5) } else { WATCH };
@@ -214,6 +232,12 @@ impl Review<'_> {
 
     fn command(&mut self, command: Command, screen: &mut Screen) -> Result<()> {
         match command {
+            Command::Edit | Command::Editor | Command::Version(_) | Command::ToggleDiff | Command::ChooseBase
+                if self.page.sheet.is_code =>
+            {
+                self.say("Code is only read here. Press f to comment, or x on a file's name to reject the file.");
+            }
+            Command::HandOff if self.mode == Mode::Feedback => self.quit()?,
             Command::Comment => self.begin_comment()?,
             Command::Note => self.begin_note(),
             Command::Strike => self.strike()?,

@@ -16,6 +16,8 @@ pub struct Page {
     pub sheet: Sheet,
     /// The reviewer's edits that this version did not keep.
     pub undone: Vec<LineEdit>,
+    /// How the code has moved on. None until it has been looked at, which is after the first frame.
+    pub drift: Option<Option<String>>,
     pub folds: Folds,
     pub rows: Vec<Row>,
     pub view: Viewport,
@@ -44,6 +46,7 @@ impl Page {
             painter: Painter { color, ..Painter::default() },
             target,
             base,
+            drift: None,
             rows: Vec::new(),
             view: Viewport::default(),
             selection: None,

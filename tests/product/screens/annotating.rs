@@ -31,7 +31,7 @@ fn what_is_undone_or_deleted_never_enters_git() {
     review.go_to("Log the").press("e").types(" loudly").press("enter").sees("v1 edited").press("u").lacks("loudly");
     review.press("a").sees("Approved v1").press("a").sees("already approved").press("u").sees("Undone");
     review.press("u").sees("nothing to undo").quit();
-    assert_eq!(sandbox.git(&["for-each-ref", "refs/notes"]), "");
+    assert_eq!(sandbox.git(&["log", "-p", "--format=", "refs/notes/planx/clock"]), "");
     assert_eq!(sandbox.json(&["list"])[0]["latest"], 1);
 }
 

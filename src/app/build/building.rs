@@ -1,0 +1,188 @@
+//! The rounds of a build: the builder, then the checks, then a reviewer.
+
+use crate::agent::headless::{Access, Agent, Backend};
+use crate::app::run::{Question, Runner, read_judgement};
+use crate::app::{App, Job, Step, Work};
+use crate::plan::{ObjectId, Plan, PlanId, Version};
+use crate::problem::usage;
+use crate::review::Task;
+use crate::store::{Build, Launched};
+use crate::text::{digest, fenced};
+use crate::workflow::{Member, Outcome, SCHEMA, prompts, tasks_done};
+use anyhow::{Context, Result};
+
+/// A reviewer is given this much of the patch, and can read the files for the rest.
+const MAX_PATCH_BYTES: usize = 200 << 10;
+
+fn anything(answer: &str, _: &str) -> Result<((), String), String> {
+    Ok(((), answer.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("done").into()))
+}
+
+/// What went wrong in the checks. They are the user's own commands, so a shell runs them, with the user's rights.
+fn run_checks(runner: &Runner, build: &Build) -> String {
+    let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
+    let failure = |check: &String| {
+        let agent = Agent {
+            name: crate::text::one_line(check, 40),
+            backend: Backend::Command([shell[0], shell[1], check].map(String::from).into()),
+            model: None,
+        };
+        let failed = runner
+            .ask_once(&agent, Question::reading("", &build.worktree), &mut |_| {}, &|_, _| Ok(((), "passes".into())))
+            .err()?;
+        Some(format!("The check `{check}` failed:\n\n{}\n", fenced(&failed.message, "text")))
+    };
+    runner.team.checks.iter().filter_map(failure).collect()
+}
+
+impl App {
+    fn open_build(&self, id: &PlanId, version: ObjectId) -> Result<Build> {
+        let (repo, earlier) = (&self.store.repo, self.store.build(id));
+        let build = match earlier {
+            Some(build) if build.worktree.is_dir() => Build { version, ..build },
+            _ => {
+                let head = repo.head().context("there is no commit to start from")?;
+                let (base, result) = earlier.map_or((head, head), |build| (build.base, build.result));
+                // Agents refuse to write anywhere under a `.git`, and tools would find one in the user's work tree.
+                let name = format!("{id}-{}", &digest(repo.common_dir().as_os_str().as_encoded_bytes())[..8]);
+                let worktree = crate::config::state_folder().join("builds").join(name);
+                if worktree.exists() {
+                    std::fs::remove_dir_all(&worktree)?;
+                }
+                Build {
+                    version,
+                    base,
+                    result,
+                    git_dir: repo.add_worktree(&worktree, result)?,
+                    worktree,
+                    conversation: None,
+                }
+            }
+        };
+        self.store.save_build(id, &build).map(|()| build)
+    }
+
+    /// One call of the builder. Whatever it wrote is kept, even if it then failed.
+    fn build_once(
+        &self,
+        runner: &Runner,
+        plan: &Plan,
+        version: &Version,
+        build: &mut Build,
+        prompt: &str,
+    ) -> Result<()> {
+        let builder = &runner.team.builder;
+        let (as_builder, mut heard, mut recorded) =
+            (self.as_agent(builder.as_caller(None))?, String::new(), Vec::new());
+        let mut hear = |text: &str| {
+            // A mark may come in pieces.
+            heard.drain(..heard.floor_char_boundary(heard.len().saturating_sub(16)));
+            heard += text;
+            for task in tasks_done(&heard) {
+                if !recorded.contains(&task)
+                    && self.load(&plan.id).and_then(|plan| as_builder.done(&plan, version, task, false)).is_ok()
+                {
+                    recorded.push(task);
+                    runner.log(Step::Remark(format!("  Task {task} is done")));
+                }
+            }
+        };
+        let resume = build
+            .conversation
+            .as_ref()
+            .filter(|(agent, session)| *agent == builder.name && builder.can_resume(session))
+            .map(|(_, session)| session.as_str());
+        let answer = runner.ask(
+            builder,
+            Question { access: Access::Edit, resume, ..Question::reading(prompt, &build.worktree) },
+            &mut hear,
+            &anything,
+        );
+        answer.iter().for_each(|((), answer)| hear(&answer.text));
+        build.result =
+            self.scratch_commit(build.base, self.store.repo.snapshot(Some((&build.worktree, &build.git_dir)))?)?;
+        if let Ok(((), answer)) = &answer {
+            build.conversation = answer.session.clone().map(|session| (builder.name.clone(), session));
+            if let Some(began) = plan.builds().next_back() {
+                let caller = Some(builder.as_caller(answer.session.clone()));
+                self.store.record_launch(
+                    &plan.id,
+                    &Launched { of: began.event.id.clone(), cwd: build.worktree.clone(), caller },
+                )?;
+            }
+        }
+        self.store.save_build(&plan.id, build).and(answer.map(drop))
+    }
+
+    /// What the reviewing agent asks for. Empty if it approves.
+    fn review_build(
+        &self,
+        runner: &Runner,
+        Member { agent, focus }: &Member,
+        brief: &str,
+        build: &Build,
+    ) -> Result<String> {
+        let mut patch = self.store.repo.patch(build.base, build.result)?;
+        patch.truncate(patch.floor_char_boundary(MAX_PATCH_BYTES));
+        let prompt = prompts::review_build(brief, &patch, focus.as_deref());
+        let question = Question { schema: Some(SCHEMA), ..Question::reading(&prompt, &build.worktree) };
+        let (judgement, _) = runner.ask(agent, question, &mut |_| {}, &read_judgement)?;
+        let findings = judgement.findings.iter().map(|finding| {
+            format!(
+                "\n{}{}\n",
+                finding.quote.as_deref().map_or(String::new(), |quote| fenced(quote, "text")),
+                finding.text
+            )
+        });
+        Ok(if judgement.approves {
+            String::new()
+        } else {
+            format!("A reviewer says: {}\n{}", judgement.summary, findings.collect::<String>())
+        })
+    }
+
+    pub(in crate::app) fn run_building(&self, job: &Job, runner: &Runner) -> Result<Outcome> {
+        let (Work::Build { version, .. }, Some(id)) = (&job.work, &job.plan) else {
+            unreachable!("the job is to build a plan")
+        };
+        if !runner.team.builder.reads_files() {
+            return Err(usage(
+                format!("{} is an endpoint, which cannot edit files", runner.team.builder.name),
+                "choose another with --agent",
+            ));
+        }
+        let plan = self.load(id)?;
+        let version = plan.version(*version).context("the version is gone")?;
+        runner.log(Step::Stored { plan: id.clone(), version: version.name(), number: version.number });
+        let mut build = self.open_build(id, version.commit)?;
+        let mut feedback = if build.result == build.base {
+            String::new()
+        } else {
+            self.changes(Some(id))?.desk.brief()?.code_feedback()
+        };
+        self.as_agent(runner.team.builder.as_caller(None))?.execute(&plan, version, true)?;
+        for round in 1..=runner.team.rules.max_rounds {
+            let plan = self.load(id)?;
+            let brief = self.brief(Task::Build, &plan, version, None)?.markdown();
+            runner.phase("building", round);
+            self.build_once(runner, &plan, version, &mut build, &prompts::build(&brief, &feedback))?;
+            if !runner.team.checks.is_empty() {
+                runner.phase("checking", round);
+            }
+            feedback = run_checks(runner, &build);
+            anyhow::ensure!(!runner.is_stopped(), "the build was stopped");
+            if let Some(reviewer) = runner.team.build_reviewer.as_ref().filter(|_| feedback.is_empty()) {
+                runner.phase("reviewing", round);
+                feedback = self.review_build(runner, reviewer, &brief, &build)?;
+            }
+            if feedback.is_empty() {
+                anyhow::ensure!(
+                    !self.store.repo.changed_files(build.base, build.result)?.is_empty(),
+                    "the builder changed no file; `planx convo {id}` shows what it said"
+                );
+                return Ok(Outcome::Approved);
+            }
+        }
+        Ok(Outcome::Limit)
+    }
+}

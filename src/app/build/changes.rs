@@ -1,0 +1,114 @@
+//! Reviewing code: a build's result, or the uncommitted changes.
+
+use crate::app::{App, Desk, Remark};
+use crate::config::Config;
+use crate::git::FileChange;
+use crate::plan::{LineRange, ObjectId, PlanId, REMOVE};
+use crate::problem::usage;
+use crate::review::{CODE, Thread, file_name, file_section, find_file};
+use crate::text::{digest, size};
+use anyhow::Result;
+
+const MAX_FILE_BYTES: usize = 1 << 20;
+/// Under the limit of a plan, with room for the names of the files that no longer fit.
+const MAX_TOTAL_BYTES: usize = 6 << 20;
+
+pub struct Changes {
+    pub desk: Desk,
+    pub files: Vec<FileChange>,
+    /// The trees or commits compared.
+    pub ends: (ObjectId, ObjectId),
+}
+
+impl App {
+    /// One side of a file as text, or else a line that stands for it.
+    fn side(&self, side: Option<(u32, ObjectId)>, room: usize) -> Result<String> {
+        let Some((mode, object)) = side else { return Ok(String::new()) };
+        if mode == 0o160000 {
+            return Ok(format!("[submodule at {object}]\n"));
+        }
+        let bytes = self.store.repo.size_of(object)?;
+        let text = (bytes <= room.min(MAX_FILE_BYTES)).then(|| self.store.repo.read_blob(object)).transpose()?;
+        let text = text.and_then(|bytes| String::from_utf8(bytes).ok()).filter(|text| !text.contains('\0'));
+        Ok(text.unwrap_or_else(|| {
+            format!("[not shown: binary or too large; {}, object {}]\n", size(bytes as u64), object.short())
+        }))
+    }
+
+    /// A plan's build, or with no plan, what is not committed.
+    pub fn changes(&self, plan: Option<&PlanId>) -> Result<Changes> {
+        let repo = &self.store.repo;
+        let (ends, dir, title) = match plan {
+            Some(id) => self.existing_build(id).map(|build| {
+                ((build.base, build.result), self.store.build_dir(id).join("desk"), format!("The build of {id}"))
+            })?,
+            None => {
+                let dir = repo.local_dir().join("desks").join(&digest(self.top().as_os_str().as_encoded_bytes())[..16]);
+                (
+                    (repo.head().map_or_else(|| repo.write_tree(&[]), Ok)?, repo.snapshot(None)?),
+                    dir,
+                    "Uncommitted changes".into(),
+                )
+            }
+        };
+        let files = repo.changed_files(ends.0, ends.1)?;
+        let [mut old, mut new] = [(); 2].map(|()| format!("# {title}\n\n"));
+        for file in &files {
+            let remark = match (file.old, file.new) {
+                (None, Some((0o100644, _))) => "new file".into(),
+                (None, Some((mode, _))) => format!("new file, mode {mode:o}"),
+                (_, None) => "deleted".into(),
+                (Some((before, _)), Some((after, _))) if before != after => format!("mode {before:o} to {after:o}"),
+                _ => String::new(),
+            };
+            let room = MAX_TOTAL_BYTES.saturating_sub(old.len().max(new.len()));
+            old += &file_section(&file.path, "", &self.side(file.old, room)?);
+            new += &file_section(&file.path, &remark, &self.side(file.new, room)?);
+        }
+        let desk = Desk::open(&dir, "code", Some(self))?;
+        let (version, base) = (desk.put(new, &title, CODE, None)?, Some(desk.put(old, &title, CODE, Some("before"))?));
+        Ok(Changes { desk: Desk { base, version, ..desk }, files, ends })
+    }
+}
+
+impl Changes {
+    pub fn rejected(&self) -> Result<Vec<String>> {
+        let brief = self.desk.brief()?;
+        let names: Vec<&str> =
+            brief.threads.iter().filter(|thread| thread.rejects_file()).filter_map(Thread::file).collect();
+        Ok(self
+            .files
+            .iter()
+            .map(|file| file.path.clone())
+            .filter(|path| names.contains(&file_name(path).as_str()))
+            .collect())
+    }
+
+    /// Comments on lines of a file, or on the file as a whole.
+    pub fn comment(&self, path: &str, lines: Option<LineRange>, remark: Remark) -> Result<()> {
+        let (app, brief) = (&self.desk.app, self.desk.brief()?);
+        let (heading, code) = find_file(&brief.document, path)
+            .ok_or_else(|| usage(format!("{path} has no changes"), "`planx changes` shows the files that have"))?;
+        if let Some(lines) = lines.filter(|lines| lines.1 as usize > code.len()) {
+            return Err(usage(format!("{path} has no {lines}"), format!("it has {}", code.len())));
+        }
+        let lines = lines.map_or(LineRange::of(heading..heading + 1), |LineRange(a, b)| {
+            LineRange(a + code.start as u32, b + code.start as u32)
+        });
+        app.comment(&brief.plan, &brief.version, Remark { lines: Some(lines), ..remark }).map(drop)
+    }
+
+    pub fn set_rejected(&self, path: &str, rejected: bool) -> Result<()> {
+        if rejected {
+            return self.comment(
+                path,
+                None,
+                Remark { label: Some(Config::default().label(REMOVE)?), ..Remark::default() },
+            );
+        }
+        let brief = self.desk.brief()?;
+        let mut strikes =
+            brief.threads.iter().filter(|thread| thread.rejects_file() && thread.file() == Some(&file_name(path)));
+        strikes.try_for_each(|strike| self.desk.app.resolve(&brief.plan, &strike.id, true).map(drop))
+    }
+}

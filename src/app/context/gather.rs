@@ -1,0 +1,172 @@
+//! Turning what a user names into pins, leaving out what is ignored or is not text.
+
+use crate::app::{App, read_input};
+use crate::document::MAX_PLAN_BYTES;
+use crate::plan::{Pin, PinKind, tokens};
+use crate::problem::{failure, usage};
+use crate::review::{Pinned, Pins};
+use crate::text::{count, size};
+use anyhow::{Context, Result};
+use std::path::{Component, Path};
+
+const MAX_LAYOUT_LINES: usize = 2000;
+
+#[derive(Default)]
+pub struct Gathered {
+    pub pins: Pins,
+    /// Each thing left out, with the reason.
+    pub skipped: Vec<String>,
+}
+
+impl Gathered {
+    pub fn add(&mut self, pin: Pin, is_shared: bool) {
+        self.pins.push(Pinned { content: pin.text.clone(), pin, is_shared, change: None });
+    }
+
+    /// A note is the user's own words, and is shared like a comment. Piped text can hold anything.
+    pub fn add_text(&mut self, kind: PinKind, name: Option<&str>, text: &str, share: bool) {
+        let name = name
+            .map_or_else(|| format!("{}-{}", kind.label(), &crate::text::digest(text.as_bytes())[..6]), String::from);
+        self.add(Pin::of(kind, name, text.as_bytes()), share || kind == PinKind::Note);
+    }
+
+    pub fn describe(&self) -> String {
+        let bytes = self.pins.iter().map(|pinned| pinned.pin.bytes).sum();
+        let mut lines =
+            vec![format!("{}: {}, about {} tokens.", count(self.pins.len(), "pin"), size(bytes), tokens(bytes))];
+        lines.extend(self.skipped.iter().take(10).map(|skipped| format!("Skipped {skipped}")));
+        lines.extend((self.skipped.len() > 10).then(|| format!("Skipped {} more.", self.skipped.len() - 10)));
+        lines.extend(
+            self.pins
+                .iter()
+                .any(|pinned| !pinned.is_shared)
+                .then(|| "Piped and URL text stays in this clone; --share would push it with the plan.".into()),
+        );
+        lines.join("\n")
+    }
+}
+
+pub(super) fn fetch(url: &str) -> Result<Pin> {
+    let get = || -> Result<String> {
+        let response = crate::http::client(std::time::Duration::from_secs(30)).get(url).call()?;
+        anyhow::ensure!(response.status().is_success(), "the server answered {}", response.status());
+        let is_page = response.body().mime_type() == Some("text/html");
+        let text = read_input(response.into_body().into_reader())?;
+        Ok(if is_page { nanohtml2text::html2text(&text).replace("\r\n", "\n") } else { text })
+    };
+    Ok(Pin::of(PinKind::Url, url, get().with_context(|| format!("cannot pin {url}"))?.as_bytes()))
+}
+
+impl App {
+    /// What a user typed, as a path from the top of the work tree. It need not exist.
+    pub fn path_from_top(&self, typed: &str) -> Result<String> {
+        let mut path = std::path::PathBuf::new();
+        let joined = self.cwd.join(typed);
+        joined
+            .components()
+            .for_each(|part| if part == Component::ParentDir { _ = path.pop() } else { path.push(part) });
+        let inside =
+            [path.clone(), path.canonicalize().unwrap_or(path)].into_iter().find(|path| path.starts_with(self.top()));
+        inside.map(|path| self.relative(&path)).ok_or_else(|| {
+            usage(format!("{typed} is outside the work tree"), "name a path inside it; other text can be piped in")
+        })
+    }
+
+    /// A place in the work tree that no symlink leads to or from, and that is not git's own.
+    fn plain_path(&self, name: &str) -> Option<std::path::PathBuf> {
+        let path = self.store.repo.work_tree()?.join(name);
+        let is_plain =
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(part) if part != ".git"));
+        (is_plain && path.canonicalize().ok()? == path).then_some(path)
+    }
+
+    pub(super) fn pinned_file(&self, name: &str) -> Option<Vec<u8>> {
+        let path = self
+            .plain_path(name)
+            .filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_PLAN_BYTES as u64))?;
+        std::fs::read(path).ok()
+    }
+
+    /// The files that `.gitignore` and `.planxignore` allow, sorted, looking only where `leads_there` says.
+    pub(super) fn pinnable(&self, leads_there: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Vec<String> {
+        let (mut walk, top) = (ignore::WalkBuilder::new(self.top()), self.top().to_owned());
+        walk.hidden(false).ignore(false).require_git(false).parents(false).add_custom_ignore_filename(".planxignore");
+        walk.filter_entry(move |entry| {
+            entry.file_name() != ".git"
+                && entry.file_name() != ".planx"
+                && entry.path().strip_prefix(&top).is_ok_and(&leads_there)
+        });
+        let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        let mut names: Vec<String> = files.map(|entry| self.relative(entry.path())).collect();
+        names.sort();
+        names
+    }
+
+    fn pinnable_under(&self, root: &Path) -> Vec<String> {
+        let root = root.to_owned();
+        self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path))
+    }
+
+    pub(super) fn layout(&self, name: &str) -> Option<String> {
+        let name = name.strip_prefix('.').filter(|rest| rest.is_empty()).unwrap_or(name);
+        self.plain_path(name)?;
+        let mut files = self.pinnable_under(name.as_ref());
+        let more = files.len().checked_sub(MAX_LAYOUT_LINES).map(|more| format!("… and {more} more"));
+        files.truncate(MAX_LAYOUT_LINES);
+        Some(files.into_iter().chain(more).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// `spec` is a file, a folder or a glob, from the top.
+    pub(super) fn gather_files(&self, spec: &str, into: &mut Gathered) {
+        let glob = globset::GlobBuilder::new(spec)
+            .literal_separator(true)
+            .build()
+            .ok()
+            .filter(|_| !self.top().join(spec).exists());
+        let is_literal = |part: &&str| glob.is_none() || !part.contains(['*', '?', '[', '{']);
+        let mut names =
+            self.pinnable_under(spec.split('/').take_while(is_literal).collect::<Vec<_>>().join("/").as_ref());
+        if let Some(glob) = glob.map(|glob| glob.compile_matcher()) {
+            names.retain(|name| Path::new(name).ancestors().any(|path| glob.is_match(path)));
+        }
+        if names.is_empty() && self.top().join(spec).exists() {
+            into.skipped.push(format!("{spec}: it is ignored, empty or a link"));
+        }
+        for name in names {
+            match self.pinned_file(&name).filter(|bytes| !bytes[..bytes.len().min(8000)].contains(&0)) {
+                Some(bytes) => into.add(
+                    Pin { from: (name != spec).then(|| spec.into()), ..Pin::of(PinKind::File, name, &bytes) },
+                    true,
+                ),
+                None => into.skipped.push(format!("{name}: it is binary, or over 8 MiB")),
+            }
+        }
+    }
+
+    /// Adds a file, a folder, a glob or a URL; with `tree`, a folder's layout.
+    pub fn gather(&self, typed: &str, tree: bool, share: bool, into: &mut Gathered) -> Result<()> {
+        if typed.starts_with("http://") || typed.starts_with("https://") {
+            return fetch(typed).map(|pin| into.add(pin, share));
+        }
+        let (spec, before) = (self.path_from_top(typed)?, into.pins.len() + into.skipped.len());
+        self.store
+            .repo
+            .work_tree()
+            .ok_or_else(|| failure("a bare repository has no files to pin", "run this in a checkout"))?;
+        match self.layout_pin(&spec).filter(|_| tree) {
+            Some(pinned) => into.pins.push(pinned),
+            None => self.gather_files(&spec, into),
+        }
+        if into.pins.len() + into.skipped.len() == before {
+            Err(usage(format!("nothing matches {typed}"), "check the path; ignored files are never pinned"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn layout_pin(&self, spec: &str) -> Option<Pinned> {
+        let layout = self.layout(spec)?;
+        let pin = Pin::of(PinKind::Tree, if spec.is_empty() { "." } else { spec }, layout.as_bytes());
+        Some(Pinned { pin, is_shared: true, change: None, content: Some(layout) })
+    }
+}

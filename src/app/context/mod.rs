@@ -1,0 +1,145 @@
+//! Pinning context to a plan, and giving it to agents.
+
+mod gather;
+
+pub use gather::Gathered;
+
+use super::App;
+use crate::agent::headless::Agent;
+use crate::plan::{Pin, PinKind, PlanId};
+use crate::problem::usage;
+use crate::review::{Change, Pinned, Pins, describe_pins};
+use anyhow::Result;
+
+impl App {
+    fn as_it_stands(&self, pin: Pin, is_shared: bool) -> Pinned {
+        let (now, content) = match pin.kind {
+            PinKind::File => (self.pinned_file(&pin.name).map(|bytes| crate::text::digest(&bytes)), None),
+            PinKind::Tree => {
+                self.layout(&pin.name).map(|layout| (crate::text::digest(layout.as_bytes()), layout)).unzip()
+            }
+            _ => (Some(pin.hash.clone()), pin.text.clone()),
+        };
+        Pinned {
+            change: now.map_or(Some(Change::Deleted), |hash| (hash != pin.hash).then_some(Change::Changed)),
+            pin,
+            is_shared,
+            content,
+        }
+    }
+
+    /// A plan's context. A shared pin stands for a private one of the same name.
+    pub fn pins(&self, id: &PlanId) -> Result<Pins> {
+        let shared: Vec<Pin> = self.store.shared_pins(id)?.into_iter().filter(|pin| !pin.removed).collect();
+        let mut private = self.store.private_pins(id);
+        private.retain(|pin| !shared.iter().any(|other| (other.kind, &other.name) == (pin.kind, &pin.name)));
+        let all = shared.into_iter().map(|pin| (pin, true)).chain(private.into_iter().map(|pin| (pin, false)));
+        Ok(all.map(|(pin, is_shared)| self.as_it_stands(pin, is_shared)).collect())
+    }
+
+    pub fn add_pins(&self, id: &PlanId, pins: Pins) -> Result<()> {
+        if pins.is_empty() {
+            return Ok(());
+        }
+        // A URL is always kept here too: only one that this clone pinned is ever fetched again.
+        let kept = |wanted: fn(&Pinned) -> bool| {
+            pins.iter().filter(|pinned| wanted(pinned)).map(|pinned| pinned.pin.clone()).collect::<Vec<_>>()
+        };
+        self.store.change_private_pins(id, &kept(|pinned| !pinned.is_shared || pinned.pin.kind == PinKind::Url))?;
+        self.store.change_shared_pins(id, &kept(|pinned| pinned.is_shared))
+    }
+
+    fn unpin(&self, id: &PlanId, pins: &[Pinned]) -> Result<()> {
+        let removal = |pinned: &Pinned| Pin { removed: true, text: None, ..pinned.pin.clone() };
+        let removals: Vec<Pin> = pins.iter().map(removal).collect();
+        self.store.change_private_pins(id, &removals).and_then(|()| self.store.change_shared_pins(id, &removals))
+    }
+
+    /// Removes the pins that have these names, numbers or folders; with none, all of them. Returns how many.
+    pub fn remove_pins(&self, id: &PlanId, typed: &[String]) -> Result<usize> {
+        let all = self.pins(id)?;
+        let mut doomed = vec![typed.is_empty(); all.len()];
+        for typed in typed {
+            let path = self.path_from_top(typed).ok();
+            let is_named = |n: &usize| {
+                let pin = &all[*n].pin;
+                let is_under = |path: &String| {
+                    pin.kind <= PinKind::Tree
+                        && (std::path::Path::new(&pin.name).starts_with(path) || pin.from.as_ref() == Some(path))
+                };
+                pin.name == *typed || typed.parse() == Ok(n + 1) || path.as_ref().is_some_and(is_under)
+            };
+            let named: Vec<usize> = (0..all.len()).filter(is_named).collect();
+            if named.is_empty() {
+                return Err(usage(
+                    format!("`{typed}` is not pinned to {id}"),
+                    format!("`planx context ls {id}` lists what is"),
+                ));
+            }
+            named.into_iter().for_each(|n| doomed[n] = true);
+        }
+        let doomed: Pins =
+            all.into_iter().zip(doomed).filter_map(|(pinned, is_doomed)| is_doomed.then_some(pinned)).collect();
+        self.unpin(id, &doomed).map(|()| doomed.len())
+    }
+
+    /// Pins everything anew as it now is: folders and globs are looked through again, and deleted files are dropped.
+    pub fn update_pins(&self, id: &PlanId) -> Result<Gathered> {
+        let (pins, mut fresh) = (self.pins(id)?, Gathered::default());
+        let (own, removed) = (
+            self.store.private_pins(id),
+            self.store.shared_pins(id)?.into_iter().filter(|pin| pin.removed).collect::<Vec<_>>(),
+        );
+        let files = pins
+            .iter()
+            .filter(|pinned| pinned.pin.kind == PinKind::File)
+            .map(|pinned| pinned.pin.from.as_ref().unwrap_or(&pinned.pin.name));
+        files
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .for_each(|spec| self.gather_files(spec, &mut fresh));
+        fresh
+            .pins
+            .retain(|found| !removed.iter().any(|pin| (pin.kind, &pin.name) == (found.pin.kind, &found.pin.name)));
+        for Pinned { pin, is_shared, content, .. } in &pins {
+            match (pin.kind, content) {
+                (PinKind::Tree, Some(layout)) => fresh.add(Pin::of(pin.kind, &pin.name, layout.as_bytes()), true),
+                (PinKind::Url, _) if own.iter().any(|other| other.name == pin.name) => match gather::fetch(&pin.name) {
+                    Ok(fetched) => fresh.add(fetched, *is_shared),
+                    Err(error) => fresh.skipped.push(format!("{error:#}")),
+                },
+                _ => {}
+            }
+        }
+        self.unpin(id, &pins.into_iter().filter(|pinned| pinned.change == Some(Change::Deleted)).collect::<Vec<_>>())?;
+        self.add_pins(id, fresh.pins.clone()).map(|()| fresh)
+    }
+
+    /// The context for a run: paths, globs and URLs, or another plan's own.
+    pub(super) fn pins_for_run(&self, typed: &[String], say: &dyn Fn(&str)) -> Result<Pins> {
+        let mut gathered = Gathered::default();
+        for typed in typed {
+            match self.gather(typed, false, false, &mut gathered) {
+                Err(error) => gathered.pins.extend(self.pins(&self.store.resolve(typed).map_err(|_| error)?)?),
+                Ok(()) => continue,
+            }
+        }
+        if !typed.is_empty() {
+            gathered.describe().lines().for_each(say);
+        }
+        Ok(gathered.pins)
+    }
+
+    /// The context as part of a prompt. An agent that cannot read files is given their text.
+    pub(super) fn context_for(&self, agent: &Agent, pins: &[Pinned]) -> String {
+        let mut pins = pins.to_vec();
+        let is_needed = |pinned: &&mut Pinned| pinned.pin.kind == PinKind::File && !agent.reads_files();
+        // A pulled pin can name any path, so only what this user could pin themselves is sent anywhere.
+        let allowed = if pins.iter_mut().any(|pinned| is_needed(&pinned)) { self.pinnable(|_| true) } else { vec![] };
+        for pinned in pins.iter_mut().filter(is_needed).filter(|pinned| allowed.binary_search(&pinned.pin.name).is_ok())
+        {
+            pinned.content = self.pinned_file(&pinned.pin.name).map(|bytes| String::from_utf8_lossy(&bytes).into());
+        }
+        describe_pins(&pins)
+    }
+}

@@ -1,0 +1,109 @@
+//! Reviewing what is not a plan. It is kept as one in a small repository of its own, so that threads, journals and
+//! both front ends work unchanged, and nothing of it can be pushed.
+
+use super::{App, read_input};
+use crate::document::Document;
+use crate::git::Repo;
+use crate::plan::{Origin, Plan, PlanId, Version};
+use crate::problem::usage;
+use crate::review::{Brief, Task};
+use crate::store::{NewVersion, Store};
+use crate::text::digest;
+use anyhow::{Context, Result};
+use std::path::Path;
+use std::sync::Arc;
+
+pub struct Desk {
+    pub app: App,
+    pub id: PlanId,
+    /// The names of the versions to review: what to compare with, if that is fixed, and what to read.
+    pub base: Option<String>,
+    pub version: String,
+}
+
+impl Desk {
+    /// `host` lends its user's identity.
+    pub(super) fn open(dir: &Path, name: &str, host: Option<&App>) -> Result<Desk> {
+        let repo = Repo::private(dir, host.map(|app| app.store.repo.identity()))?;
+        let app = App {
+            store: Store { repo },
+            cwd: dir.into(),
+            caller: host.map(|app| app.caller.clone()).unwrap_or_default(),
+        };
+        Ok(Desk { app, id: PlanId::parse(name)?, base: None, version: "latest".into() })
+    }
+
+    /// Stores a text on a branch, unless it is already the newest there, and returns the version's name.
+    pub(super) fn put(&self, text: String, title: &str, source: &str, branch: Option<&str>) -> Result<String> {
+        let (app, document, mut same) = (&self.app, Arc::new(Document::checked(text)?), None);
+        app.settle(&self.id)?;
+        let decide = |plan: Option<&Plan>| {
+            let on_branch = || {
+                plan.into_iter()
+                    .flat_map(|plan| plan.versions.iter().rev())
+                    .filter(|version| version.branch.as_deref() == branch)
+            };
+            // Edits made in the review are requests, so an unchanged file is still the version that they were made to.
+            if app
+                .with_text(
+                    on_branch().find(|version| version.is_agents()).into_iter().chain(on_branch().next()),
+                    document.text(),
+                )?
+                .is_some()
+            {
+                same = on_branch().next().map(Version::name);
+                return Ok(None);
+            }
+            let origin = Origin { source: source.into(), ..Origin::default() };
+            let new = NewVersion::revising(on_branch().next(), document.clone(), origin, app.store.repo.identity());
+            Ok(Some(NewVersion { title: Some(title.into()), branch: branch.map(String::from), ..new }))
+        };
+        let added = app.store.add_version(&self.id, decide, |_| Ok(()))?;
+        Ok(added.map(|version| version.name()).or(same).unwrap_or_default())
+    }
+
+    /// The versions, as `planx diff` takes them.
+    pub fn named(&self) -> (Option<&str>, Option<&str>) {
+        self.base.as_deref().map_or((Some(&self.version), None), |base| (Some(base), Some(&self.version)))
+    }
+
+    pub fn compared<'p>(&self, plan: &'p Plan) -> Result<super::Comparison<'p>> {
+        super::Comparison::select(plan, self.named().0, self.named().1)
+    }
+
+    pub fn brief(&self) -> Result<Brief> {
+        let plan = self.app.load(&self.id)?;
+        self.app.brief(
+            Task::Replan,
+            &plan,
+            plan.latest(),
+            self.app.store.pending(&self.id, None)?.edit_of(plan.latest().commit),
+        )
+    }
+
+    /// Opens any Markdown file. Its earlier states are kept in its repository's local state, or else the user's.
+    pub fn annotate(file: &Path) -> Result<Desk> {
+        let path = file
+            .canonicalize()
+            .map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "check the path"))?;
+        let text = std::fs::File::open(&path)
+            .map_err(Into::into)
+            .and_then(read_input)
+            .with_context(|| file.display().to_string())?;
+        let host = App::open(path.parent().unwrap_or(&path)).ok();
+        let state = host.as_ref().map_or_else(crate::config::state_folder, |app| app.store.repo.local_dir());
+        let desk = Desk::open(
+            &state.join("desks").join(&digest(path.as_os_str().as_encoded_bytes())[..16]),
+            "file",
+            host.as_ref(),
+        )?;
+        let name = host
+            .as_ref()
+            .map(|app| app.relative(&path))
+            .filter(|name| !name.is_empty())
+            .unwrap_or(path.display().to_string());
+        let mut desk = Desk { version: desk.put(text, &name, "file", None)?, ..desk };
+        desk.app.cwd = path.parent().unwrap_or(&path).into();
+        Ok(desk)
+    }
+}

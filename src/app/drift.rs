@@ -1,0 +1,112 @@
+//! Which of the files that a plan names or pins have moved on. It looks at those files alone, so the size of the
+//! repository does not matter.
+
+use super::App;
+use crate::document::Document;
+use crate::git::Snapshot;
+use crate::plan::{ObjectId, PinKind, Plan, Version};
+use crate::review::{Change, Drift, Pinned};
+use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
+use std::{fs, path::Path};
+
+/// The files of a commit that the text names, from the directory that it was written in or from the top.
+fn named_files(document: &Document, dir: &str, top: &Path, commit: &mut Snapshot) -> BTreeMap<String, ObjectId> {
+    // Agents often write a file's whole path.
+    let relative = Document::parse(document.text().replace(&format!("{}/", top.display()), "./"));
+    let words: BTreeSet<&str> = relative.path_words().map(|(_, word)| word).collect();
+    let find = |word: &str| {
+        let near = (!dir.is_empty()).then(|| format!("{dir}/{word}"));
+        near.into_iter().chain([word.to_owned()]).find_map(|path| Some((path.clone(), commit.file(&path)?)))
+    };
+    words.into_iter().filter_map(find).collect()
+}
+
+impl App {
+    /// Whether a file on disk holds this blob, as it is or with the line ends of a Windows checkout.
+    fn holds(&self, file: &Path, blob: ObjectId) -> bool {
+        let is = |bytes: &[u8]| self.store.repo.blob_id(bytes).is_ok_and(|id| id == blob);
+        file.is_file()
+            && fs::read(file).is_ok_and(|bytes| {
+                is(&bytes) || str::from_utf8(&bytes).is_ok_and(|text| is(text.replace("\r\n", "\n").as_bytes()))
+            })
+    }
+
+    /// `written` is when this clone wrote the plan: an edit from before then is one that its author saw.
+    fn change_of(&self, path: &str, then: ObjectId, in_head: Option<ObjectId>, written: Option<i64>) -> Option<Change> {
+        let (repo, file) = (&self.store.repo, self.top().join(path));
+        let committed = in_head.map_or(Some(Change::Deleted), |blob| (blob != then).then_some(Change::Changed));
+        let Some(found) = repo.work_tree().and_then(|_| file.symlink_metadata().ok()) else {
+            return if repo.work_tree().is_none() || repo.is_sparse() { committed } else { Some(Change::Deleted) };
+        };
+        let modified = found.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
+        let was_seen = committed.is_none()
+            && modified.zip(written).is_some_and(|(modified, written)| modified.as_second() < written);
+        match was_seen || self.holds(&file, then) {
+            true => None,
+            false if committed.is_none() && repo.is_filtered(path) => None,
+            false => Some(Change::Changed),
+        }
+    }
+
+    /// A file beside the deleted one that has its content, which git does not know of until it is added.
+    fn untracked_twin(&self, path: &str, blob: ObjectId, base: &mut Snapshot) -> Option<String> {
+        let size = self.store.repo.size_of(blob).ok()? as u64;
+        let siblings = fs::read_dir(self.top().join(path).parent()?)
+            .ok()?
+            .flatten()
+            .filter(|entry| entry.metadata().is_ok_and(|found| found.len() == size));
+        siblings
+            .map(|entry| self.relative(&entry.path()))
+            .find(|other| base.file(other).is_none() && self.holds(&self.top().join(other), blob))
+    }
+
+    pub(super) fn drift_in(&self, plan: &Plan, version: &Version, document: &Document, pins: &[Pinned]) -> Vec<Drift> {
+        let (repo, dir) = (&self.store.repo, version.origin.dir.as_str());
+        let (mut base, mut head) = (
+            version.origin.base.and_then(|base| repo.snapshot_of(base)),
+            repo.head().and_then(|head| repo.snapshot_of(head)),
+        );
+        let mut changes = BTreeMap::new();
+        if let Some(base) = &mut base {
+            let author = plan.lineage(version).find(|version| version.is_agents()).unwrap_or(version);
+            let written = self.store.launched(&plan.id, &author.commit.to_string()).map(|_| author.time.as_second());
+            for (path, then) in named_files(document, dir, self.top(), base) {
+                let change = self.change_of(&path, then, head.as_mut().and_then(|head| head.file(&path)), written);
+                changes.extend(change.map(|change| (path, change)));
+            }
+        } else if version.origin.base.is_some() {
+            let named = head.as_mut().map(|head| named_files(document, dir, self.top(), head)).unwrap_or_default();
+            let paths: Vec<String> = if named.is_empty() { vec![".".into()] } else { named.into_keys().collect() };
+            changes.extend(paths.into_iter().map(|path| (path, Change::Unknown)));
+        }
+        changes.extend(
+            pins.iter()
+                .filter(|pinned| pinned.pin.kind == PinKind::File)
+                .filter_map(|pinned| Some((pinned.pin.name.clone(), pinned.change?))),
+        );
+        let has_deletion = changes.values().any(|change| *change == Change::Deleted);
+        let renames = version
+            .origin
+            .base
+            .filter(|_| has_deletion && base.is_some())
+            .map(|base| repo.renames_since(base))
+            .unwrap_or_default();
+        let drift = |(path, change): (String, Change)| {
+            let twin = |base: &mut Snapshot| self.untracked_twin(&path, base.file(&path)?, base);
+            let to = (change == Change::Deleted)
+                .then(|| renames.get(&path).cloned().or_else(|| base.as_mut().and_then(twin)))
+                .flatten();
+            Drift { change: if to.is_some() { Change::Renamed } else { change }, path, to }
+        };
+        changes.into_iter().map(drift).collect()
+    }
+
+    pub fn drift(&self, plan: &Plan, version: &Version) -> Result<Vec<Drift>> {
+        Ok(self.drift_in(plan, version, &*self.store.document(version)?, &self.pins(&plan.id)?))
+    }
+
+    pub fn drift_warning(&self, plan: &Plan, version: &Version) -> Result<Option<String>> {
+        Ok(Drift::summary(&self.drift(plan, version)?))
+    }
+}

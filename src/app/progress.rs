@@ -1,0 +1,85 @@
+//! How far a build has come. Progress is recorded in notes, never by editing the plan.
+
+use super::App;
+use crate::document::Document;
+use crate::plan::{Action, Plan, State, Version};
+use crate::problem::usage;
+use crate::review::{Drift, TaskItem, progress, tasks};
+use crate::text::count;
+use anyhow::Result;
+use std::sync::Arc;
+
+pub struct Standing {
+    pub plan: Plan,
+    pub version: Version,
+    pub tasks: Vec<TaskItem>,
+    pub drift: Vec<Drift>,
+}
+
+impl App {
+    pub(super) fn tasks(&self, plan: &Plan, shown: &Arc<Document>) -> Result<Vec<TaskItem>> {
+        tasks(plan, shown, |from| self.align(plan, from, shown))
+    }
+
+    /// Tasks done and in all, once a build has begun.
+    pub(super) fn progress(&self, plan: &Plan) -> Option<(usize, usize)> {
+        plan.events.iter().find(|noted| matches!(noted.event.action, Action::Execute { .. } | Action::Done { .. }))?;
+        Some(progress(&self.tasks(plan, &self.store.document(plan.latest()).ok()?).ok()?))
+            .filter(|(_, total)| *total > 0)
+    }
+
+    pub fn status(&self, plan: Plan, version: Version) -> Result<Standing> {
+        let document = self.store.document(&version)?;
+        let drift = self.drift_in(&plan, &version, &document, &self.pins(&plan.id)?);
+        Ok(Standing { tasks: self.tasks(&plan, &document)?, drift, plan, version })
+    }
+
+    /// Records a task as done, or as not done after all, and returns all the tasks as they then stand.
+    pub fn done(&self, plan: &Plan, version: &Version, number: usize, undone: bool) -> Result<Vec<TaskItem>> {
+        let document = self.store.document(version)?;
+        let all = self.tasks(plan, &document)?;
+        let task = all.get(number.wrapping_sub(1)).ok_or_else(|| {
+            let cause =
+                format!("there is no task {number}: {} {} has {}", plan.id, version.name(), count(all.len(), "task"));
+            usage(cause, format!("`planx status {}` lists them", plan.id))
+        })?;
+        if task.done == undone {
+            self.record(plan, version, Action::Done { task: task.text.clone(), line: task.line as u32, undone })?;
+        }
+        // Another agent may have finished other tasks meanwhile.
+        let plan = self.load(&plan.id)?;
+        let all = self.tasks(&plan, &document)?;
+        // An isolated build is not built until it is applied.
+        if all.iter().all(|task| task.done)
+            && plan.state_of(version) != State::Built
+            && self.store.build(&plan.id).is_none()
+        {
+            self.record(&plan, version, Action::Built { commit: None })?;
+        }
+        Ok(all)
+    }
+}
+
+impl Standing {
+    pub fn state(&self) -> State {
+        if self.plan.is_archived() { State::Archived } else { self.plan.state_of(&self.version) }
+    }
+
+    pub fn describe(&self) -> String {
+        let (done, total) = progress(&self.tasks);
+        let approved = self.plan.approved().map_or("none".into(), Version::name);
+        let mut lines = vec![
+            format!("{} {}: {}", self.plan.id, self.version.name(), self.version.title),
+            format!("State: {}. Approved here: {approved}.", self.state().label()),
+        ];
+        lines.extend((total > 0).then(|| format!("\nTasks: {done} of {total} done")));
+        lines.extend(
+            self.tasks
+                .iter()
+                .map(|task| format!("{:>4}. [{}] {}", task.number, if task.done { 'x' } else { ' ' }, task.text)),
+        );
+        lines.push(if self.drift.is_empty() { "\nNo drift." } else { "\nDrift since it was written:" }.into());
+        lines.extend(self.drift.iter().map(|drift| format!("  {}", drift.describe())));
+        lines.join("\n")
+    }
+}

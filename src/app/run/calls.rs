@@ -1,0 +1,152 @@
+//! Calling agents within a run: logging, retries, and giving up.
+
+use super::record::{Run, Said, Step, TALK};
+use crate::agent::headless::{Access, Agent, Answer, Call, Event, Failure, Trouble, Usage};
+use crate::problem::failure;
+use crate::store::RunFiles;
+use crate::text::one_line;
+use crate::workflow::{Team, prompts};
+use anyhow::Result;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+pub struct Runner<'a> {
+    pub team: Team,
+    files: &'a RunFiles,
+    observe: &'a (dyn Fn(&Step) + Sync),
+    signalled: &'a AtomicBool,
+    calls: AtomicUsize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub prompt: &'a str,
+    pub cwd: &'a Path,
+    pub access: Access,
+    pub resume: Option<&'a str>,
+    pub schema: Option<&'a str>,
+}
+
+impl<'a> Question<'a> {
+    pub fn reading(prompt: &'a str, cwd: &'a Path) -> Question<'a> {
+        Question { prompt, cwd, access: Access::ReadOnly, resume: None, schema: None }
+    }
+}
+
+/// Makes sense of an answer to a prompt, and sums it up in a few words; or says why it cannot.
+pub type Reader<'a, T> = &'a dyn Fn(&str, &str) -> Result<(T, String), String>;
+
+impl<'a> Runner<'a> {
+    pub(super) fn new(
+        files: &'a RunFiles,
+        team: Team,
+        observe: &'a (dyn Fn(&Step) + Sync),
+        signalled: &'a AtomicBool,
+    ) -> Self {
+        Runner { team, files, observe, signalled, calls: AtomicUsize::new(0) }
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.signalled.load(Ordering::SeqCst) || self.files.is_asked_to_stop()
+    }
+
+    /// What matters is in git, so a log that cannot be written does not end the run.
+    pub fn log(&self, step: Step) {
+        (self.observe)(&step);
+        _ = Run::log(self.files, step);
+    }
+
+    pub fn phase(&self, name: &str, round: u32) {
+        self.log(Step::Phase { name: name.into(), round: round.max(1), of: self.team.rules.max_rounds });
+    }
+
+    /// One call. The inner error is an answer that could not be read.
+    pub fn ask_once<T>(
+        &self,
+        agent: &Agent,
+        question: Question,
+        hear: &mut dyn FnMut(&str),
+        read: Reader<T>,
+    ) -> Result<Result<(T, Answer), String>, Failure> {
+        let (call, mut usage) = (self.calls.fetch_add(1, Ordering::SeqCst), Usage::default());
+        let say = |kind: &str, text: &str| {
+            _ = self.files.append(TALK, &Said { call, agent: agent.name.clone(), kind: kind.into(), text: text.into() })
+        };
+        self.log(Step::Called { call, agent: agent.name.clone() });
+        say("prompt", question.prompt);
+        let Question { prompt, cwd, access, resume, schema } = question;
+        let mut observe = |event: &Event| match event {
+            Event::Started(group) => self.log(Step::Started { call, group: *group }),
+            Event::Text(text) => {
+                say("output", text);
+                hear(text);
+            }
+            Event::Tool(tool) => say("tool", tool),
+            Event::Usage(more) => usage += *more,
+            _ => {}
+        };
+        let answer = agent.call(
+            Call { prompt, cwd, access, resume, schema, limits: self.team.limits(), is_stopped: &|| self.is_stopped() },
+            &mut observe,
+        );
+        say("reply", answer.as_ref().map_or_else(|failure| &failure.message, |answer| &answer.text));
+        let answer = answer.map(|answer| (read(&answer.text, prompt), answer));
+        let result = match &answer {
+            Ok((Ok((_, summary)), _)) => summary.clone(),
+            Ok((Err(fault), answer)) => format!("its answer cannot be used, because {fault}: {}", answer.text),
+            Err(failure) => failure.message.clone(),
+        };
+        self.log(Step::Returned {
+            call,
+            agent: agent.name.clone(),
+            usage,
+            result: one_line(&result, 240),
+            is_ok: matches!(answer, Ok((Ok(_), _))),
+        });
+        answer.map(|(read, answer)| read.map(|(value, _)| (value, answer)))
+    }
+
+    /// An answer that cannot be read gets one retry. A failed call gets the policy's retries.
+    pub fn ask<T>(
+        &self,
+        agent: &Agent,
+        mut question: Question,
+        hear: &mut dyn FnMut(&str),
+        read: Reader<T>,
+    ) -> Result<(T, Answer)> {
+        let (mut retries, mut second_prompt) = (0, None::<String>);
+        let gave_up = |cause: &str| {
+            failure(format!("{} failed: {}", agent.name, one_line(cause, 600)), "`planx convo` shows all that it said")
+        };
+        loop {
+            match self.ask_once(
+                agent,
+                Question { prompt: second_prompt.as_deref().unwrap_or(question.prompt), ..question },
+                hear,
+                read,
+            ) {
+                Ok(Ok(answered)) => return Ok(answered),
+                Ok(Err(fault)) if second_prompt.is_none() => {
+                    second_prompt = Some(prompts::retry(question.prompt, &fault))
+                }
+                Ok(Err(fault)) => return Err(gave_up(&format!("its answer could not be used, because {fault}"))),
+                // The conversation may be gone. The prompt holds all that a new one needs.
+                Err(Failure { trouble: Trouble::Passing, .. }) if question.resume.take().is_some() => {}
+                Err(Failure { trouble, message }) => {
+                    let pause = self
+                        .team
+                        .backoff(retries, trouble == Trouble::RateLimit)
+                        .filter(|_| matches!(trouble, Trouble::RateLimit | Trouble::Passing));
+                    let (pause, since) = (pause.ok_or_else(|| gave_up(&message))?, Instant::now());
+                    self.log(Step::Remark(format!("  Trying {} again in {} s", agent.name, pause.as_secs())));
+                    while since.elapsed() < pause && !self.is_stopped() {
+                        std::thread::sleep(Duration::from_millis(20));
+                    }
+                    anyhow::ensure!(!self.is_stopped(), "the run was stopped");
+                    retries += 1;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Unattended work by agents: starting it, following it, and stopping it.
+
+mod calls;
+mod planning;
+mod record;
+mod teams;
+
+pub(super) use calls::{Question, Runner};
+pub(super) use planning::read_judgement;
+pub use record::{Job, Run, Said, Stage, Status, Step, Work};
+pub use teams::Packs;
+
+use super::App;
+use crate::plan::PlanId;
+use crate::problem::{Fault, explain, failure, usage};
+use crate::store::RunFiles;
+use crate::workflow::Outcome;
+use anyhow::Result;
+use std::fs::File;
+use std::process::{Command, Stdio};
+use std::sync::{Arc, atomic::AtomicBool};
+use std::time::{Duration, Instant};
+
+const HANGUP: &[i32] = &[
+    #[cfg(unix)]
+    signal_hook::consts::SIGHUP,
+];
+
+impl App {
+    /// Newest first.
+    pub fn runs(&self) -> Vec<Run> {
+        let mut runs: Vec<Run> = self.store.runs().into_iter().filter_map(Run::open).collect();
+        runs.sort_by_key(|run| std::cmp::Reverse(run.started));
+        runs
+    }
+
+    /// A plan's runs, newest first, under its present id or a former one.
+    pub fn runs_of(&self, id: &PlanId) -> Vec<Run> {
+        let is_of =
+            |run: &Run| run.plan.clone().is_some_and(|plan| self.store.successive_ids(plan).any(|later| later == *id));
+        self.runs().into_iter().filter(is_of).collect()
+    }
+
+    /// The run that a user means: by its id, by its plan, or the one that is running.
+    pub fn find_run(&self, typed: Option<&str>) -> Result<Run> {
+        let mut runs = self.runs();
+        let unknown = |cause: String| usage(cause, "`planx ps` lists the runs");
+        let Some(typed) = typed else {
+            let running = runs.iter().filter(|run| run.status == Status::Running).count();
+            runs.retain(|run| running == 0 || run.status == Status::Running);
+            let found = runs.into_iter().next().filter(|_| running < 2);
+            return found.ok_or_else(|| {
+                unknown(if running == 0 {
+                    "there are no runs".into()
+                } else {
+                    format!("{running} runs are going; name one")
+                })
+            });
+        };
+        let is_named = |run: &Run| {
+            run.files.id == typed
+                || run.plan.is_none() && matches!(&run.job.work, Work::Plan { name: Some(name), .. } if name == typed)
+        };
+        let of_plan = self.store.resolve(typed).ok().and_then(|id| self.runs_of(&id).into_iter().next());
+        of_plan.or(runs.into_iter().find(is_named)).ok_or_else(|| unknown(format!("there is no run `{typed}`")))
+    }
+
+    /// Checks a job and records it. The file is its lock: whoever holds it is the run. `warn` is told of what a
+    /// person should know before any agent starts.
+    pub fn begin_run(&self, mut job: Job, warn: &dyn Fn(&str)) -> Result<(RunFiles, File)> {
+        job.config = job.config.map(std::path::absolute).transpose()?;
+        let (team, warnings) = self.team_for(&job)?;
+        warnings.iter().for_each(|warning| warn(warning));
+        let agents: Vec<_> = match job.work {
+            Work::Plan { .. } => {
+                [&team.planner, &team.reviser].into_iter().chain(&team.reviewers).map(|member| &member.agent).collect()
+            }
+            Work::Build { .. } => {
+                [&team.builder].into_iter().chain(team.build_reviewer.iter().map(|member| &member.agent)).collect()
+            }
+        };
+        if let Some(program) =
+            agents.iter().filter_map(|agent| agent.program()).find(|program| which::which(program).is_err())
+        {
+            return Err(Fault::MissingProgram.because(
+                format!("`{program}` is not installed, or not on PATH"),
+                "install it, or choose other agents: see `planx models`",
+            ));
+        }
+        for earlier in job.plan.iter().flat_map(|id| self.runs_of(id)) {
+            if earlier.status == Status::Running {
+                let id = &earlier.files.id;
+                return Err(failure(
+                    format!("{id} is still at work on this plan"),
+                    format!("follow it with `planx connect {id}`, or end it with `planx stop {id}`"),
+                ));
+            }
+            earlier.end_leftovers();
+        }
+        let (files, lock) = self.store.new_run()?;
+        Run::log(&files, Step::Began(job))?;
+        Ok((files, lock))
+    }
+
+    /// Does a recorded job in this process, to its end. `observe` is told of each step.
+    pub fn perform_run(&self, files: &RunFiles, observe: &(dyn Fn(&Step) + Sync)) -> Result<Run> {
+        let open = || {
+            Run::open(files.clone())
+                .ok_or_else(|| failure(format!("the log of {} is gone", files.id), "start the run again"))
+        };
+        let (job, signalled) = (open()?.job, Arc::new(AtomicBool::new(false)));
+        for &signal in signal_hook::consts::TERM_SIGNALS.iter().chain(HANGUP) {
+            signal_hook::flag::register(signal, signalled.clone())?;
+        }
+        let outcome = self.team_for(&job).and_then(|(team, _)| {
+            let runner = Runner::new(files, team, observe, &signalled);
+            let outcome = match &job.work {
+                Work::Plan { .. } => self.run_planning(&job, &runner),
+                Work::Build { .. } => self.run_building(&job, &runner),
+            };
+            if outcome.is_err() && runner.is_stopped() { Ok(Outcome::Stopped) } else { outcome }
+        });
+        let (outcome, error) =
+            outcome.map_or_else(|error| (Outcome::Failed, Some(explain(&error))), |outcome| (outcome, None));
+        Run::log(files, Step::Ended { outcome, error })?;
+        open()
+    }
+
+    /// Hands a recorded job to a process of its own, which inherits the lock as its standard input.
+    pub fn detach_run(&self, files: &RunFiles, lock: File) -> Result<()> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .args(["run", "--perform", &files.id])
+            .current_dir(&self.cwd)
+            .stdin(lock)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let mut child = command.spawn()?;
+        std::thread::spawn(move || child.wait());
+        Ok(())
+    }
+
+    /// Ends a run and every process that it started.
+    pub fn stop_run(&self, run: &Run) -> Result<()> {
+        run.files.ask_to_stop()?;
+        let asked = Instant::now();
+        while run.files.is_running() && asked.elapsed() < Duration::from_secs(10) {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        Run::open(run.files.clone()).iter().for_each(Run::end_leftovers);
+        anyhow::ensure!(!run.files.is_running(), "{} has not stopped yet; it will when it next looks", run.files.id);
+        Ok(())
+    }
+
+    /// Removes the logs of runs that ended at least so many days ago, and returns how many.
+    pub fn clean_runs(&self, days: u32) -> Result<usize> {
+        let is_old =
+            |run: &Run| jiff::Timestamp::now().as_second() - run.updated.as_second() >= i64::from(days) * 86_400;
+        let old: Vec<Run> =
+            self.runs().into_iter().filter(|run| run.status != Status::Running && is_old(run)).collect();
+        old.iter().try_for_each(|run| run.files.remove()).map(|()| old.len())
+    }
+}

@@ -1,0 +1,257 @@
+//! Agents planning, reviewing and revising. Each finished call is in git before the next step is chosen.
+
+use super::calls::{Question, Runner};
+use super::{Job, Run, Status, Step, Work};
+use crate::agent::Caller;
+use crate::agent::headless::Agent;
+use crate::app::{App, Capture, Remark};
+use crate::document::Document;
+use crate::plan::{Action, Actor, LineRange, Noted, Plan, PlanId, Version};
+use crate::problem::usage;
+use crate::review::{Pins, Task, gather};
+use crate::text::{Needle, count};
+use crate::workflow::{self, Finding, Judgement, Member, Outcome, Position, SCHEMA, Written, prompts};
+use anyhow::Result;
+
+pub fn read_judgement(answer: &str, prompt: &str) -> Result<(Judgement, String), String> {
+    let judgement = Judgement::read(answer, prompt)?;
+    let verdict = if judgement.approves { "approves" } else { "asks for changes" };
+    let summary = format!("{verdict}, with {}. {}", count(judgement.findings.len(), "finding"), judgement.summary);
+    Ok((judgement, summary))
+}
+
+/// A finding goes on the words that it quotes, however they are wrapped; else on the whole plan.
+fn remark(document: &Document, Finding { quote, text }: Finding) -> Remark {
+    let quote = quote.unwrap_or_default();
+    let exact =
+        document.text().find(quote.trim()).map(|at| at..at + quote.trim().len()).filter(|span| !span.is_empty());
+    match exact.or_else(|| Needle::new(&quote)?.spans(document.text()).next()) {
+        Some(span) => Remark {
+            text,
+            lines: Some(LineRange::of(document.lines_of(&span))),
+            quote: Some(document.text()[span].into()),
+            ..Remark::default()
+        },
+        None if quote.trim().is_empty() => Remark { text, ..Remark::default() },
+        None => Remark {
+            text: format!("{text}\n\nIt quotes words that are not in the plan: {}", quote.trim()),
+            ..Remark::default()
+        },
+    }
+}
+
+fn verdict_of(plan: &Plan, version: &Version, reviewer: &Agent) -> Option<bool> {
+    plan.events_on(version).rev().filter(|noted| noted.event.by.agent.as_ref() == Some(&reviewer.name)).find_map(
+        |noted| match noted.event.action {
+            Action::Approve { .. } => Some(true),
+            Action::Reject { .. } => Some(false),
+            _ => None,
+        },
+    )
+}
+
+/// Whether a person has asked for changes to the latest version.
+fn is_declined(plan: &Plan) -> bool {
+    let by_person =
+        |thread: &crate::review::Thread| thread.is_pressed || thread.is_current && thread.by.agent.is_none();
+    plan.state() != crate::plan::State::Approved
+        && (plan.latest().is_reviewers_edit()
+            || gather(plan, plan.latest()).iter().any(|thread| thread.is_waiting() && by_person(thread)))
+}
+
+impl App {
+    /// The job that takes up a plan, or a run that never got as far as one.
+    pub fn continuation(&self, typed: &str) -> Result<Job> {
+        let plan = self.store.resolve(typed);
+        let runs =
+            plan.as_ref().map_or_else(|_| Vec::from_iter(self.find_run(Some(typed)).ok()), |id| self.runs_of(id));
+        let Some(earlier) = runs.into_iter().find(|run: &Run| !run.is_build()) else {
+            let work = Work::Plan { objective: None, name: None, context: Vec::new(), round: 0 };
+            return Ok(Job { work, plan: Some(plan?), config: None, pack: None, max_rounds: None });
+        };
+        if earlier.status != Status::Running {
+            earlier.end_leftovers();
+        }
+        let plan = earlier.plan.clone().map(|id| self.store.resolve(id.as_str())).transpose()?;
+        let mut job = Job { plan, ..earlier.job.clone() };
+        if let Work::Plan { round, context, .. } = &mut job.work {
+            let is_whole = matches!(earlier.status, Status::Ended(Outcome::Approved | Outcome::Limit));
+            *round = if is_whole { 0 } else { earlier.round.0 };
+            context.retain(|_| job.plan.is_none());
+        }
+        Ok(job)
+    }
+
+    fn store_written(
+        &self,
+        runner: &Runner,
+        agent: &Agent,
+        session: Option<String>,
+        request: Capture,
+        replies: &[(String, String)],
+    ) -> Result<PlanId> {
+        let writer = self.as_agent(agent.as_caller(session))?;
+        let captured = writer.capture(Capture { source: Some(agent.name.clone()), ..request })?;
+        runner.log(Step::Stored {
+            plan: captured.id.clone(),
+            version: captured.version.name(),
+            number: captured.version.number,
+        });
+        let (plan, by) = (
+            self.load(&captured.id)?,
+            self.as_agent(Caller { agent: agent.name.clone(), ..Caller::default() })?.actor(),
+        );
+        let known: Vec<String> = gather(&plan, &captured.version).into_iter().map(|thread| thread.id).collect();
+        let replies = replies
+            .iter()
+            .filter(|(to, text)| known.contains(to) && !text.is_empty() && crate::plan::check_length(text).is_ok());
+        let reply = |(to, text): &(String, String)| {
+            Noted::new(captured.version.commit, by.clone(), Action::Reply { text: text.clone(), to: to.clone() })
+        };
+        self.store.append(&captured.id, &replies.map(reply).collect::<Vec<_>>()).map(|_| captured.id)
+    }
+
+    fn write_plan(&self, runner: &Runner, agent: &Agent, question: Question, request: Capture) -> Result<PlanId> {
+        let read = |answer: &str, prompt: &str| {
+            Written::read(answer, prompt)
+                .map(|written| (written.clone(), format!("wrote {}", count(written.text.lines().count(), "line"))))
+        };
+        let (Written { text, replies }, answer) = runner.ask(agent, question, &mut |_| {}, &read)?;
+        self.store_written(runner, agent, answer.session, Capture { text, ..request }, &replies)
+    }
+
+    fn revise_plan(&self, runner: &Runner, plan: &Plan, objective: Option<&str>) -> Result<PlanId> {
+        let (Member { agent, focus }, version) = (&runner.team.reviser, plan.latest());
+        let brief = self.brief(Task::Replan, plan, version, None)?;
+        let review = brief.review() + &self.context_for(agent, &brief.pins);
+        let prompt = prompts::revise(objective, brief.document.text(), &review, focus.as_deref());
+        // Its own last conversation about this plan, if this clone had it.
+        let callers = plan
+            .lineage(version)
+            .filter_map(|version| self.store.launched(&plan.id, &version.commit.to_string())?.caller);
+        let session =
+            callers.filter(|caller| caller.agent == agent.as_caller(None).agent).find_map(|caller| caller.session);
+        let resume = session.as_deref().filter(|session| agent.can_resume(session));
+        let request =
+            Capture { plan_id: Some(plan.id.to_string()), parent: Some(version.name()), ..Capture::default() };
+        self.write_plan(runner, agent, Question { resume, ..Question::reading(&prompt, &self.cwd) }, request)
+    }
+
+    /// The findings and the verdict go in one write, so a review is in git whole or not at all.
+    fn store_judgement(
+        &self,
+        plan: &Plan,
+        document: &Document,
+        reviewer: &Agent,
+        mut judgement: Judgement,
+    ) -> Result<()> {
+        if !judgement.approves && judgement.findings.is_empty() && !judgement.summary.is_empty() {
+            judgement.findings.push(Finding { quote: None, text: judgement.summary.clone() });
+        }
+        let by = Actor { author: self.store.repo.identity(), agent: Some(reviewer.name.clone()) };
+        let comments = judgement
+            .findings
+            .into_iter()
+            .map(|finding| remark(document, finding).into_comment(document).map(Action::Comment));
+        let text = crate::text::one_line(&judgement.summary, 2000);
+        let actions =
+            comments.chain([Ok(if judgement.approves { Action::Approve { text } } else { Action::Reject { text } })]);
+        let events = actions
+            .map(|action| Ok(Noted::new(plan.latest().commit, by.clone(), action?)))
+            .collect::<Result<Vec<_>>>()?;
+        self.store.append(&plan.id, &events).map(drop)
+    }
+
+    /// Asks these reviewers at once, and returns each that failed with the reason.
+    fn review_plan(
+        &self,
+        runner: &Runner,
+        plan: &Plan,
+        objective: Option<&str>,
+        asked: &[usize],
+    ) -> Result<Vec<(usize, anyhow::Error)>> {
+        let mut brief = self.brief(Task::Replan, plan, plan.latest(), None)?;
+        // Each reviewer judges alone, so it does not see what the others said of this version.
+        brief.threads.retain(|thread| !thread.is_current || thread.by.agent.is_none());
+        brief.verdicts.clear();
+        let ((sender, answers), cwd) = (std::sync::mpsc::channel(), &self.cwd);
+        std::thread::scope(|scope| {
+            for &n in asked {
+                let (Member { agent, focus }, sender) = (&runner.team.reviewers[n], sender.clone());
+                let prompt = prompts::review(
+                    objective,
+                    brief.document.text(),
+                    &(brief.review() + &self.context_for(agent, &brief.pins)),
+                    focus.as_deref(),
+                );
+                scope.spawn(move || {
+                    let question = Question { schema: Some(SCHEMA), ..Question::reading(&prompt, cwd) };
+                    _ = sender.send((n, runner.ask(agent, question, &mut |_| {}, &read_judgement)));
+                });
+            }
+            drop(sender);
+            let store = |(n, answer): (usize, Result<(Judgement, _)>)| {
+                let stored = answer.and_then(|(judgement, _)| {
+                    self.store_judgement(plan, &brief.document, &runner.team.reviewers[n].agent, judgement)
+                });
+                stored.err().map(|error| (n, error))
+            };
+            Ok(answers.into_iter().filter_map(store).collect())
+        })
+    }
+
+    pub(super) fn run_planning(&self, job: &Job, runner: &Runner) -> Result<Outcome> {
+        let Work::Plan { objective, name, context, round } = &job.work else { unreachable!("the job is to plan") };
+        let (objective, team, mut id) = (objective.as_deref(), &runner.team, job.plan.clone());
+        let (mut round, mut failures, mut has_revised) = (*round, Vec::new(), false);
+        let mut unpinned: Pins = self.pins_for_run(context, &|line| runner.log(Step::Remark(line.into())))?;
+        if let Some(plan) = id.as_ref().map(|id| self.settle(id).and_then(|()| self.load(id))).transpose()? {
+            runner.log(Step::Stored {
+                plan: plan.id.clone(),
+                version: plan.latest().name(),
+                number: plan.latest().number,
+            });
+            self.drift_warning(&plan, plan.latest())?.into_iter().for_each(|warning| runner.log(Step::Remark(warning)));
+        }
+        loop {
+            anyhow::ensure!(!runner.is_stopped(), "the run was stopped");
+            if let Some(id) = &id {
+                self.add_pins(id, std::mem::take(&mut unpinned))?;
+            }
+            let plan = id.as_ref().map(|id| self.load(id)).transpose()?;
+            let verdicts = team
+                .reviewers
+                .iter()
+                .map(|reviewer| plan.as_ref().and_then(|plan| verdict_of(plan, plan.latest(), &reviewer.agent)));
+            let (has_plan, is_declined) = (plan.is_some(), !has_revised && plan.as_ref().is_some_and(is_declined));
+            let failed = failures.iter().map(|(n, _)| *n).collect();
+            match (
+                team.rules.next(&Position { has_plan, is_declined, verdicts: verdicts.collect(), failed, round }),
+                plan,
+            ) {
+                (workflow::Step::End(Outcome::Failed), _) => {
+                    return Err(failures.into_iter().map(|(_, error)| error).next().expect("a reviewer failed"));
+                }
+                (workflow::Step::End(outcome), _) => return Ok(outcome),
+                (workflow::Step::Review(asked), Some(plan)) => {
+                    round = round.max(1);
+                    runner.phase("reviewing", round);
+                    failures.extend(self.review_plan(runner, &plan, objective, &asked)?);
+                }
+                (workflow::Step::Revise, Some(plan)) => {
+                    runner.phase("revising", round);
+                    self.revise_plan(runner, &plan, objective)?;
+                    (round, failures, has_revised) = (round + 1, Vec::new(), true);
+                }
+                _ => {
+                    let (Member { agent, focus }, request) =
+                        (&team.planner, Capture { name: name.clone(), ..Capture::default() });
+                    let objective = objective.ok_or_else(|| usage("there is no objective", "give one"))?;
+                    let prompt = prompts::plan(objective, &self.context_for(agent, &unpinned), focus.as_deref());
+                    runner.phase("planning", 1);
+                    id = Some(self.write_plan(runner, agent, Question::reading(&prompt, &self.cwd), request)?);
+                }
+            }
+        }
+    }
+}

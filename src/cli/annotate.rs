@@ -1,0 +1,55 @@
+use super::Context;
+use crate::app::{Desk, json};
+use crate::tui::{self, Mode, Opening, Screen};
+use anyhow::Result;
+use std::path::PathBuf;
+
+/// Review any Markdown file, and print the feedback for an agent
+///
+/// The file is never changed. Annotate it again later to see what changed, and what became of each comment.
+#[derive(clap::Args)]
+pub struct Args {
+    file: PathBuf,
+    #[command(flatten)]
+    surface: Surface,
+}
+
+/// Where a review is shown.
+#[derive(clap::Args)]
+pub struct Surface {
+    /// Print, even on a terminal
+    #[arg(long)]
+    print: bool,
+}
+
+impl Surface {
+    /// Says whether there was anywhere to show it. Standard output may be a pipe that waits for the feedback.
+    pub fn review(&self, cx: &mut Context, desk: &Desk) -> Result<bool> {
+        if self.print || !Screen::is_reachable() || cx.json && cx.is_terminal {
+            return Ok(false);
+        }
+        let (a, b) = desk.named();
+        tui::review(
+            &desk.app,
+            &desk.id,
+            Opening { a, b, mode: Mode::Feedback, from_picker: false },
+            &mut Screen::open(cx.wants_color)?,
+        )
+        .map(|_| true)
+    }
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let desk = Desk::annotate(&self.file)?;
+        if !self.surface.review(cx, &desk)? && !cx.json {
+            let plan = desk.app.load(&desk.id)?;
+            if plan.versions.len() > 1 {
+                cx.print_sheet(&desk.app.sheet(&plan, desk.compared(&plan)?)?)?;
+            }
+            cx.warn("To comment, run this on a terminal, or with --web.");
+        }
+        let brief = desk.brief()?;
+        if cx.json { cx.print_json(&json::brief(&brief)) } else { cx.verbatim(&brief.file_feedback()) }
+    }
+}

@@ -1,0 +1,47 @@
+use super::Context;
+use super::runs::Manner;
+use anyhow::Result;
+use serde_json::json;
+
+/// Have an agent build a version in a worktree of its own
+///
+/// Your files stay untouched until `planx apply`. Run it again to send your comments from `planx changes` to the
+/// builder.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+    /// The version to build, such as approved or v3
+    #[arg(value_name = "VER", required_unless_present = "discard")]
+    version: Option<String>,
+    /// The builder: claude, codex, gemini, or an agent in the workflow file
+    #[arg(long)]
+    agent: Option<String>,
+    /// Build without asking, even if the version is not approved
+    #[arg(short, long)]
+    yes: bool,
+    /// Throw the build away, with its worktree
+    #[arg(long)]
+    discard: bool,
+    #[command(flatten)]
+    manner: Manner,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let Some(typed) = self.version.filter(|_| !self.discard) else {
+            let id = app.store.resolve(&self.id)?;
+            return app.discard(&id).and_then(|()| {
+                cx.report(json!({"plan_id": id, "discarded": true}), &format!("Discarded the build of {id}."))
+            });
+        };
+        let (plan, version) = app.version(&self.id, &typed)?;
+        cx.confirm(
+            &format!("{} {} is not approved in this clone. Build it anyway?", plan.id, version.name()),
+            self.yes || plan.is_approved(&version),
+        )?;
+        let job = app.build_job(&plan, &version, self.agent, &|warning| cx.warn(warning))?;
+        self.manner.start(cx, &app, job)
+    }
+}

@@ -1,0 +1,85 @@
+use super::Context;
+use super::annotate::Surface;
+use crate::app::{Remark, json};
+use anyhow::Result;
+
+/// Review a build's code, or with no plan, your uncommitted changes
+///
+/// In the review, `x` on a file's name rejects the file. Afterwards it prints the feedback for an agent.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planx changes rate-limit
+  planx changes rate-limit --on src/limit.rs:40 -m \"Handle the overflow\"
+  planx changes rate-limit --reject Cargo.lock")]
+pub struct Args {
+    /// The plan whose build to review [default: what is not committed]
+    id: Option<String>,
+    /// Comment on these lines, or on a file
+    #[arg(long, value_name = "FILE[:A[-B]]", requires = "message")]
+    on: Option<String>,
+    /// The comment
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true, requires = "on")]
+    message: Option<String>,
+    /// Leave this file out of `planx apply`
+    #[arg(long, value_name = "FILE")]
+    reject: Vec<String>,
+    /// Take a rejection back
+    #[arg(long, value_name = "FILE")]
+    keep: Vec<String>,
+    /// Print a unified diff
+    #[arg(long)]
+    plain: bool,
+    #[command(flatten)]
+    surface: Surface,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let id = self.id.map(|typed| app.store.resolve(&typed)).transpose()?;
+        let changes = app.changes(id.as_ref())?;
+        if self.plain {
+            return cx.verbatim(&(app.store.repo.patch(changes.ends.0, changes.ends.1)? + "\n"));
+        }
+        if changes.files.is_empty() && !cx.json {
+            return cx.say("There are no changes.");
+        }
+        if let Some((place, text)) = self.on.as_deref().zip(self.message) {
+            let (file, lines) = place
+                .rsplit_once(':')
+                .and_then(|(file, lines)| Some((file, Some(lines.parse().ok()?))))
+                .unwrap_or((place, None));
+            changes.comment(&app.path_from_top(file)?, lines, Remark { text, ..Remark::default() })?;
+        }
+        for (files, rejected) in [(&self.reject, true), (&self.keep, false)] {
+            files.iter().try_for_each(|file| changes.set_rejected(&app.path_from_top(file)?, rejected))?;
+        }
+        if self.on.is_none()
+            && self.reject.is_empty()
+            && self.keep.is_empty()
+            && !self.surface.review(cx, &changes.desk)?
+            && !cx.json
+        {
+            let plan = changes.desk.app.load(&changes.desk.id)?;
+            cx.print_sheet(&changes.desk.app.sheet(&plan, changes.desk.compared(&plan)?)?)?;
+        }
+        let brief = changes.desk.brief()?;
+        if cx.json {
+            return cx.print_json(&json::changes(&changes.files, &changes.rejected()?, &brief));
+        }
+        let feedback = brief.code_feedback();
+        if !feedback.is_empty() {
+            cx.verbatim(&format!("\n## Review of the changes\n{feedback}"))?;
+        }
+        if let Some((id, build)) = id.and_then(|id| app.store.build(&id).map(|build| (id, build))) {
+            let version = app.load(&id)?.version(build.version).map(|version| version.name()).unwrap_or_default();
+            let again = if feedback.is_empty() {
+                String::new()
+            } else {
+                format!("`planx build {id} {version}` sends this to the builder. ")
+            };
+            cx.warn(&format!("\n{again}`planx apply {id}` commits the build."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,37 @@
+use super::Context;
+use crate::review::progress;
+use anyhow::Result;
+use serde_json::json;
+
+/// Record that a task is done
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+    /// Its number, as `planx status` and the brief list it
+    #[arg(value_name = "TASK", required = true)]
+    tasks: Vec<usize>,
+    /// The version whose numbers these are
+    #[arg(long = "in", value_name = "VER", default_value = "latest")]
+    version: String,
+    /// It is not done after all
+    #[arg(long)]
+    undo: bool,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.confined_app()?;
+        let (plan, version) = app.version(&self.id, &self.version)?;
+        let tasks = self.tasks.iter().try_fold(Vec::new(), |_, &task| app.done(&plan, &version, task, self.undo))?;
+        let (done, total) = progress(&tasks);
+        let next = tasks
+            .iter()
+            .find(|task| !task.done)
+            .map_or(String::new(), |task| format!(" Next is {}: {}", task.number, task.text));
+        cx.report(
+            json!({"plan_id": plan.id, "tasks": {"done": done, "total": total}}),
+            &format!("{done} of {total} tasks are done.{next}"),
+        )
+    }
+}

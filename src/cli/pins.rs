@@ -1,0 +1,142 @@
+//! `context`.
+
+use super::Context;
+use crate::app::{Gathered, json, read_input};
+use crate::plan::{PinKind, check_length, tokens};
+use crate::problem::usage;
+use crate::review::Change;
+use crate::text::{count, one_line, size};
+use anyhow::Result;
+use std::io::{IsTerminal, stdin};
+
+/// Pin files, notes and other context to a plan, for its agents
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planx context add rate-limit src/api \"tests/**/*.rs\"
+  planx context add rate-limit --tree src --note \"Keep the public API\"
+  cargo test 2>&1 | planx context add rate-limit --name failures")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Pin files, folders, globs, URLs, a note or piped text
+    Add(Add),
+    /// List what is pinned, with sizes
+    #[command(alias = "list")]
+    Ls { id: String },
+    /// Unpin, by name, folder or number
+    Rm {
+        id: String,
+        #[arg(required = true)]
+        names: Vec<String>,
+    },
+    /// Pin everything anew, as it now is
+    Update { id: String },
+    /// Unpin everything
+    Clear { id: String },
+}
+
+#[derive(clap::Args)]
+struct Add {
+    /// A plan's id, or a unique part of it
+    id: String,
+    /// Files, folders, globs and URLs; `-` or none for piped text
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// Pin the names in a folder, not its files
+    #[arg(long)]
+    tree: bool,
+    /// Pin a note
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// A name for the note or the piped text
+    #[arg(long)]
+    name: Option<String>,
+    /// Push piped and URL text with the plan; it may hold secrets
+    #[arg(long)]
+    share: bool,
+}
+
+impl Add {
+    fn gather(mut self, app: &crate::app::App) -> Result<Gathered> {
+        let mut gathered = Gathered::default();
+        match (self.paths.is_empty(), self.tree, &self.note) {
+            (true, true, _) => self.paths.push(".".into()),
+            (true, _, None) if stdin().is_terminal() => {
+                return Err(usage("there is nothing to pin", "name a path or a URL, give --note, or pipe text in"));
+            }
+            (true, _, None) => self.paths.push("-".into()),
+            _ => {}
+        }
+        for path in &self.paths {
+            match path.as_str() {
+                "-" => gathered.add_text(PinKind::Text, self.name.as_deref(), &read_input(stdin())?, self.share),
+                path => app.gather(path, self.tree, self.share, &mut gathered)?,
+            }
+        }
+        if let Some(note) = &self.note {
+            check_length(note)?;
+            gathered.add_text(PinKind::Note, self.name.as_deref(), note, true);
+        }
+        Ok(gathered)
+    }
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let (Action::Add(Add { id, .. })
+        | Action::Ls { id }
+        | Action::Rm { id, .. }
+        | Action::Update { id }
+        | Action::Clear { id }) = &self.action;
+        let id = app.store.resolve(id)?;
+        let said = match self.action {
+            Action::Add(add) => {
+                let gathered = add.gather(&app)?;
+                if cx.json {
+                    cx.warn(&gathered.describe())
+                } else {
+                    cx.say(&gathered.describe())?
+                }
+                if gathered.pins.is_empty() {
+                    return Err(usage("nothing was pinned", "ignored and binary files are left out"));
+                }
+                app.add_pins(&id, gathered.pins).map(|()| format!("Pinned to {id}."))?
+            }
+            Action::Rm { names, .. } => format!("Removed {}.", count(app.remove_pins(&id, &names)?, "pin")),
+            Action::Clear { .. } => format!("Removed {}.", count(app.remove_pins(&id, &[])?, "pin")),
+            Action::Update { .. } => format!("Updated. {}", app.update_pins(&id)?.describe()),
+            Action::Ls { .. } => {
+                let pins = app.pins(&id)?;
+                let rows = pins.iter().enumerate().map(|(n, pinned)| {
+                    let (pin, local) = (&pinned.pin, if pinned.is_shared { "" } else { "  (this clone only)" });
+                    let change = pinned
+                        .change
+                        .map_or("", |change| if change == Change::Deleted { "  (deleted)" } else { "  (changed)" });
+                    let note = pin
+                        .text
+                        .as_deref()
+                        .filter(|_| pin.kind == PinKind::Note)
+                        .map_or(String::new(), |text| format!(": {}", one_line(text, 60)));
+                    format!(
+                        "{:>4}  {:<5}{:>9}{:>8} tokens  {}{note}{change}{local}",
+                        n + 1,
+                        pin.kind.label(),
+                        size(pin.bytes),
+                        tokens(pin.bytes),
+                        pin.name
+                    )
+                });
+                let bytes = pins.iter().map(|pinned| pinned.pin.bytes).sum();
+                rows.chain([format!("{}: {}, about {} tokens.", count(pins.len(), "pin"), size(bytes), tokens(bytes))])
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            }
+        };
+        if cx.json { cx.print_json(&json::pins(&app.pins(&id)?)) } else { cx.say(&said) }
+    }
+}

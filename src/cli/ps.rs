@@ -1,0 +1,115 @@
+//! `ps`, `connect`, `stop` and `convo`: looking after runs.
+
+use super::Context;
+use crate::app::{Status, json};
+use crate::problem::usage;
+use crate::text::{ago, count};
+use anyhow::Result;
+use serde_json::{Value, json};
+
+/// List runs and builds, newest first
+#[derive(clap::Args)]
+pub struct Ps {
+    /// Remove the logs of those that have ended; plans are untouched
+    #[arg(long)]
+    clean: bool,
+    /// Only those that ended so many days ago
+    #[arg(long, value_name = "DAYS", requires = "clean", default_value_t = 0)]
+    older_than: u32,
+}
+
+/// Follow a run
+#[derive(clap::Args)]
+pub struct Connect {
+    /// A run's id, or its plan's [default: the one that is running]
+    id: Option<String>,
+}
+
+/// End a run, and every process that it started
+#[derive(clap::Args)]
+pub struct Stop {
+    /// A run's id, or its plan's [default: the one that is running]
+    id: Option<String>,
+}
+
+/// Show what a plan's agents were asked, and what they answered
+#[derive(clap::Args)]
+pub struct Convo {
+    /// A plan's id, or a run's [default: the last run]
+    id: Option<String>,
+}
+
+impl Ps {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        if self.clean {
+            let removed = app.clean_runs(self.older_than)?;
+            return cx.report(json!({"removed": removed}), &format!("Removed the logs of {}.", count(removed, "run")));
+        }
+        let runs = app.runs();
+        if cx.json {
+            return cx.print_json(&runs.iter().map(json::run).collect::<Value>());
+        }
+        if runs.is_empty() {
+            cx.warn("No runs. Start one with `planx run OBJECTIVE`.");
+        }
+        runs.iter().try_for_each(|run| {
+            let phase = if run.status == Status::Running { &run.phase } else { "" };
+            cx.say(&format!(
+                "{}  {:<11}  {phase:<9}  {:<10}  {}",
+                run.files.id,
+                run.status_word(),
+                ago(run.started),
+                run.subject()
+            ))
+        })
+    }
+}
+
+impl Connect {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        super::runs::follow(cx, &app, app.find_run(self.id.as_deref())?)
+    }
+}
+
+impl Stop {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let run = app.find_run(self.id.as_deref())?;
+        app.stop_run(&run)?;
+        let run = app.find_run(Some(&run.files.id))?;
+        cx.report(json::run(&run), &run.describe())
+    }
+}
+
+impl Convo {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?;
+        let runs = match self.id.as_deref().and_then(|typed| app.store.resolve(typed).ok()) {
+            Some(id) => Some(app.runs_of(&id)).filter(|runs| !runs.is_empty()).ok_or_else(|| {
+                usage(format!("this clone has no run logs for `{id}`"), "only `planx run` and `planx build` keep them")
+            })?,
+            None => vec![app.find_run(self.id.as_deref())?],
+        };
+        let mut said = Vec::new();
+        for run in runs.iter().rev() {
+            let mut talk = run.talk(&mut 0);
+            talk.retain(|said| ["prompt", "reply"].contains(&said.kind.as_str()));
+            talk.sort_by_key(|said| said.call);
+            said.extend(talk);
+        }
+        if cx.json {
+            return cx.print_json(&said);
+        }
+        said.iter().try_for_each(|said| {
+            cx.say(&format!(
+                "── {} {} {}\n\n{}\n",
+                said.kind,
+                if said.kind == "prompt" { "to" } else { "from" },
+                said.agent,
+                said.text.trim_end()
+            ))
+        })
+    }
+}

@@ -1,0 +1,84 @@
+use super::Context;
+use super::runs::{Manner, perform_detached};
+use crate::app::{App, Job, Work, read_input};
+use crate::problem::usage;
+use anyhow::{Context as _, Result};
+use std::io::{IsTerminal, stdin};
+use std::path::PathBuf;
+
+/// Have agents write a plan, review it and revise it before you read it
+///
+/// Without a terminal, or with --headless, it exits 0 when the reviewers approve, 3 at the iteration limit, and 1 on
+/// failure.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planx run \"Add rate limiting to the API\"
+  planx run --file task.md --context src/api --headless
+  planx run --continue rate-limit")]
+pub struct Args {
+    /// What to plan [default: from a pipe, else your editor]
+    #[arg(group = "task")]
+    objective: Vec<String>,
+    /// Read the objective from a file
+    #[arg(long, value_name = "F", group = "task")]
+    file: Option<PathBuf>,
+    /// Take up an interrupted run, or put any plan through the reviewers
+    #[arg(long = "continue", value_name = "ID", group = "task", conflicts_with = "name")]
+    resume: Option<String>,
+    /// The id for the new plan
+    #[arg(long, value_name = "N")]
+    name: Option<String>,
+    /// Pin a file, folder, glob or URL, or another plan's context, and give it to the agents
+    #[arg(long, value_name = "PATH")]
+    context: Vec<String>,
+    #[command(flatten)]
+    manner: Manner,
+    #[arg(long, hide = true, exclusive = true)]
+    perform: Option<String>,
+}
+
+impl Args {
+    fn objective(&self, app: &App) -> Result<String> {
+        let text = match (&self.file, self.objective.join(" ")) {
+            (Some(file), _) => std::fs::File::open(file)
+                .map_err(Into::into)
+                .and_then(read_input)
+                .with_context(|| file.display().to_string())?,
+            (_, typed) if !typed.is_empty() && typed != "-" => typed,
+            _ if !stdin().is_terminal() => std::io::read_to_string(stdin())?.trim_start_matches('\u{feff}').into(),
+            _ => crate::editor::edit("", &app.store.repo.local_dir())?
+                .map(|edited| edited.accept(|text| Ok(text.to_owned())))
+                .transpose()?
+                .unwrap_or_default(),
+        };
+        if text.trim().is_empty() {
+            Err(usage("there is no objective", "say what to plan, as in `planx run \"Add rate limiting\"`"))
+        } else {
+            Ok(text)
+        }
+    }
+
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.app()?.acting_as(None);
+        if let Some(id) = &self.perform {
+            return perform_detached(&app, id);
+        }
+        self.name.iter().try_for_each(|name| crate::plan::PlanId::named(name).map(drop))?;
+        let mut job = match &self.resume {
+            Some(typed) => app.continuation(typed)?,
+            None => {
+                let work = Work::Plan {
+                    objective: Some(self.objective(&app)?),
+                    name: self.name,
+                    context: Vec::new(),
+                    round: 0,
+                };
+                Job { work, plan: None, config: None, pack: None, max_rounds: None }
+            }
+        };
+        if let Work::Plan { context, .. } = &mut job.work {
+            context.extend(self.context);
+        }
+        self.manner.start(cx, &app, job)
+    }
+}

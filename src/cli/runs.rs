@@ -1,0 +1,99 @@
+//! Starting and following a run, for `run`, `build` and `connect`.
+
+use super::Context;
+use crate::app::{App, Job, Run, Status, json};
+use crate::tui::{self, Departure, Mode, Opening, Screen};
+use crate::workflow::Outcome;
+use anyhow::{Context as _, Result};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(clap::Args, Default)]
+pub struct Manner {
+    /// Print progress, and open no screen
+    #[arg(long)]
+    headless: bool,
+    /// Run in the background; see `planx ps`
+    #[arg(long)]
+    bg: bool,
+    /// The most rounds of review [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_iterations: Option<u32>,
+    /// The workflow file to use
+    #[arg(long, value_name = "F")]
+    config: Option<PathBuf>,
+    /// The pack of roles to use; see `planx models`
+    #[arg(long, value_name = "NAME")]
+    pack: Option<String>,
+}
+
+fn progress(step: &crate::app::Step) {
+    use std::io::Write;
+    step.describe().into_iter().for_each(|line| _ = writeln!(std::io::stderr(), "{}", crate::text::visible(&line)));
+}
+
+fn report(cx: &mut Context, run: &Run) -> Result<()> {
+    run.error.iter().for_each(|error| cx.warn(&format!("Error: {error}")));
+    cx.exit_code = match run.status {
+        Status::Running | Status::Ended(Outcome::Approved) => 0,
+        Status::Ended(Outcome::Limit) => 3,
+        _ => 1,
+    };
+    cx.report(json::run(run), &run.describe())
+}
+
+/// What the process started by `App::detach_run` does.
+pub fn perform_detached(app: &App, id: &str) -> Result<()> {
+    #[cfg(unix)]
+    let _ = rustix::process::setsid();
+    app.perform_run(&app.store.run_files(id), &|_| {}).map(drop)
+}
+
+impl Manner {
+    pub fn start(self, cx: &mut Context, app: &App, job: Job) -> Result<()> {
+        let job = Job {
+            config: self.config.or(job.config),
+            pack: self.pack.or(job.pack),
+            max_rounds: self.max_iterations.or(job.max_rounds),
+            ..job
+        };
+        let (files, lock) = app.begin_run(job, &|warning| cx.warn(&format!("Warning: {warning}")))?;
+        if !self.bg && (self.headless || !cx.is_interactive()) {
+            return report(cx, &app.perform_run(&files, &progress)?);
+        }
+        // With a screen too the work is in a process of its own, so that leaving the screen need not end it.
+        app.detach_run(&files, lock)?;
+        let run = Run::open(files).context("the run's log cannot be read")?;
+        if self.bg { report(cx, &run) } else { follow(cx, app, run) }
+    }
+}
+
+/// Watches a run to its end; on a terminal, the person then reviews the plan.
+pub fn follow(cx: &mut Context, app: &App, mut run: Run) -> Result<()> {
+    if !cx.is_interactive() {
+        let mut shown = 0;
+        loop {
+            run.steps[std::mem::replace(&mut shown, run.steps.len())..].iter().for_each(progress);
+            if run.status != Status::Running {
+                return report(cx, &run);
+            }
+            std::thread::sleep(Duration::from_millis(50));
+            run = Run::open(run.files).context("the run's log is gone")?;
+        }
+    }
+    let mut screen = Screen::open(cx.color)?;
+    let run = tui::watch(app, run, &mut screen)?;
+    let is_ready = !run.is_build() && matches!(run.status, Status::Ended(Outcome::Approved | Outcome::Limit));
+    let Some(id) = run.plan.as_ref().filter(|_| is_ready) else {
+        drop(screen);
+        return report(cx, &run);
+    };
+    let mode = Mode::AfterRun { is_approved: run.status == Status::Ended(Outcome::Approved) };
+    let departure =
+        tui::review(app, &app.store.resolve(id.as_str())?, Opening { mode, ..Opening::default() }, &mut screen)?;
+    drop(screen);
+    match departure {
+        Departure::Again => Manner::default().start(cx, app, app.continuation(id.as_str())?),
+        departure => cx.depart(departure),
+    }
+}

@@ -1,0 +1,21 @@
+use super::Context;
+use crate::app::json;
+use anyhow::Result;
+
+/// Show a plan's state, its tasks, and which of its files have changed since
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: String,
+    #[arg(value_name = "VER", default_value = "latest")]
+    version: String,
+}
+
+impl Args {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        let app = cx.confined_app()?;
+        let (plan, version) = app.version(&self.id, &self.version)?;
+        let standing = app.status(plan, version)?;
+        cx.report(json::status(&standing), &standing.describe())
+    }
+}

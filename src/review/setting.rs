@@ -1,0 +1,95 @@
+//! What surrounds a plan: the context pinned to it, and how the code has moved on since it was written.
+
+use crate::plan::{Pin, PinKind};
+use crate::text::{count, fenced, one_line};
+use serde::Serialize;
+use std::fmt::Write;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Changed,
+    Renamed,
+    Deleted,
+    /// This clone lacks the commit that the plan was written against.
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Drift {
+    pub path: String,
+    pub change: Change,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+}
+
+impl Drift {
+    pub fn describe(&self) -> String {
+        let change = match self.change {
+            Change::Changed => "changed".into(),
+            Change::Renamed => format!("renamed to {}", self.to.as_deref().unwrap_or("")),
+            Change::Deleted => "deleted".into(),
+            Change::Unknown => "unknown: this clone lacks the commit that the plan was written against".into(),
+        };
+        one_line(&format!("{} ({change})", self.path), 400)
+    }
+
+    /// One line for all of them. None if there is no drift.
+    pub fn summary(all: &[Drift]) -> Option<String> {
+        let more = if all.len() > 3 { format!(", and {} more", all.len() - 3) } else { String::new() };
+        match all.first()?.change {
+            Change::Unknown => {
+                Some("Drift is unknown: this clone lacks the commit that the plan was written against.".into())
+            }
+            _ => Some(format!(
+                "Since this plan was written: {}{more}",
+                all.iter().take(3).map(Drift::describe).collect::<Vec<_>>().join(", ")
+            )),
+        }
+    }
+}
+
+/// A pin as it stands in this clone.
+#[derive(Debug, Clone)]
+pub struct Pinned {
+    pub pin: Pin,
+    pub is_shared: bool,
+    pub change: Option<Change>,
+    /// What to give an agent in full: a text, a layout, or a file for an agent that cannot read one.
+    pub content: Option<String>,
+}
+
+pub type Pins = Vec<Pinned>;
+
+/// A section for a brief or a prompt.
+pub fn describe_pins(pins: &[Pinned]) -> String {
+    let mut text = String::new();
+    let state = |pinned: &Pinned| {
+        pinned.change.map_or("", |change| {
+            if change == Change::Deleted { " (deleted since it was pinned)" } else { " (changed since it was pinned)" }
+        })
+    };
+    let (named, given): (Vec<_>, Vec<_>) = pins.iter().partition(|pinned| pinned.content.is_none());
+    if !pins.is_empty() {
+        text += "\n## Pinned context\n";
+    }
+    if !named.is_empty() {
+        _ = writeln!(
+            text,
+            "\nRead {}, from the top of the work tree:\n",
+            if named.len() == 1 { "this file".into() } else { format!("these {}", count(named.len(), "file")) }
+        );
+    }
+    named.into_iter().for_each(|pinned| _ = writeln!(text, "- {}{}", one_line(&pinned.pin.name, 400), state(pinned)));
+    for pinned in given {
+        let kind = if pinned.pin.kind == PinKind::Tree { "layout of".into() } else { pinned.pin.kind.label() };
+        _ = write!(
+            text,
+            "\nThe {kind} {}{}:\n\n{}",
+            one_line(&pinned.pin.name, 400),
+            state(pinned),
+            fenced(pinned.content.as_deref().unwrap_or(""), "text")
+        );
+    }
+    text
+}

@@ -1,0 +1,102 @@
+//! Pinned context: one list in the plan's tree, which is pushed, and one in local state, which is not.
+
+use super::local::refused;
+use super::{Store, message, no_plan, plan_ref};
+use crate::git::{Entry, NewCommit};
+use crate::plan::{ObjectId, Pin, PlanId, now};
+use anyhow::Result;
+use std::io::Write;
+
+const FILE: &str = "context.jsonl";
+
+fn parse(bytes: &[u8]) -> Vec<Pin> {
+    bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+}
+
+fn print(pins: &[Pin]) -> Result<String> {
+    pins.iter().map(|pin| Ok(crate::text::safe_json(pin)? + "\n")).collect()
+}
+
+/// `present` with `changes` made after all of it. A change that changes nothing is dropped.
+fn changed(present: &[Pin], changes: &[Pin]) -> Vec<Pin> {
+    let counter = present.iter().map(|pin| pin.counter).max().unwrap_or(0).saturating_add(1);
+    let is_news =
+        |change: &&Pin| match present.binary_search_by(|pin| (pin.kind, &pin.name).cmp(&(change.kind, &change.name))) {
+            Ok(at) => {
+                Pin { counter: change.counter, ..present[at].clone() } != **change
+                    && !(present[at].removed && change.removed)
+            }
+            Err(_) => !change.removed,
+        };
+    Pin::merge(present.iter().cloned().chain(changes.iter().filter(is_news).map(|pin| Pin { counter, ..pin.clone() })))
+}
+
+impl Store {
+    pub(super) fn pins_at(&self, commit: ObjectId) -> Result<Vec<Pin>> {
+        let entries = self.repo.read_tree(self.repo.read_commit(commit)?.tree)?;
+        let blob = entries
+            .iter()
+            .find(|entry| entry.name == FILE && !entry.is_tree)
+            .map(|entry| self.repo.read_blob(entry.id));
+        Ok(Pin::merge(parse(&blob.transpose()?.unwrap_or_default())))
+    }
+
+    pub(super) fn tree_with_pins(&self, tree: ObjectId, pins: &[Pin]) -> Result<ObjectId> {
+        if pins.is_empty() {
+            return Ok(tree);
+        }
+        let mut entries = self.repo.read_tree(tree)?;
+        entries.retain(|entry| entry.name != FILE);
+        entries.push(Entry { name: FILE.into(), id: self.repo.write_blob(print(pins)?.as_bytes())?, is_tree: false });
+        self.repo.write_tree(&entries)
+    }
+
+    pub fn shared_pins(&self, id: &PlanId) -> Result<Vec<Pin>> {
+        self.repo.tip(&plan_ref(id))?.map_or(Ok(Vec::new()), |tip| self.pins_at(tip))
+    }
+
+    /// Makes a `context` commit, which takes no version number.
+    pub fn change_shared_pins(&self, id: &PlanId, changes: &[Pin]) -> Result<()> {
+        let mut before = None;
+        let after = self.repo.update(&plan_ref(id), |tip| {
+            let tip = *before.insert(tip.ok_or_else(|| no_plan(id.as_str()))?);
+            let present = self.pins_at(tip)?;
+            let pins = changed(&present, changes);
+            if pins == present {
+                return Ok(Some(tip));
+            }
+            let (tree, message) = (
+                self.tree_with_pins(self.repo.read_commit(tip)?.tree, &pins)?,
+                &message::plain(&format!("{id}: context"), "context"),
+            );
+            self.repo
+                .write_own_commit(&NewCommit {
+                    tree,
+                    parents: &[tip],
+                    author: &self.repo.identity(),
+                    time: now(),
+                    message,
+                })
+                .map(Some)
+        })?;
+        after.into_iter().filter(|_| after != before).for_each(|after| self.index_tip(before, after));
+        Ok(())
+    }
+
+    pub fn private_pins(&self, id: &PlanId) -> Vec<Pin> {
+        Pin::merge(parse(&std::fs::read(self.plan_dir(id).join(FILE)).unwrap_or_default()))
+    }
+
+    pub fn change_private_pins(&self, id: &PlanId, changes: &[Pin]) -> Result<()> {
+        let _turn = self.repo.turn("private pins")?;
+        let (present, dir) = (self.private_pins(id), self.plan_dir(id));
+        let pins: Vec<Pin> = changed(&present, changes).into_iter().filter(|pin| !pin.removed).collect();
+        let text = print(&pins)?;
+        let write = || {
+            let mut file = std::fs::create_dir_all(&dir).and_then(|()| tempfile::NamedTempFile::new_in(&dir))?;
+            file.write_all(text.as_bytes()).and_then(|()| file.as_file().sync_all())?;
+            Ok(file.persist(dir.join(FILE)).map(drop)?)
+        };
+        if pins == present { Ok(()) } else { write().map_err(refused(&dir)) }
+    }
+}

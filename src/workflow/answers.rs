@@ -1,0 +1,159 @@
+//! Reading what agents answer. What cannot be read is never taken for an approval, or for a plan.
+
+use super::prompts::REPLIES;
+use crate::document::{Document, clean};
+use serde::Deserialize;
+use serde_json::Value;
+
+pub const SCHEMA: &str = r#"{"type":"object","additionalProperties":false,"required":["verdict","summary","findings"],"properties":{"verdict":{"type":"string","enum":["approve","revise"]},"summary":{"type":"string"},"findings":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["quote","text"],"properties":{"quote":{"type":"string"},"text":{"type":"string"}}}}}}"#;
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Finding {
+    #[serde(default)]
+    pub quote: Option<String>,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Judgement {
+    pub approves: bool,
+    pub summary: String,
+    pub findings: Vec<Finding>,
+}
+
+impl Judgement {
+    fn of(value: &Value) -> Option<Judgement> {
+        let approves = match value["verdict"].as_str()?.trim().to_lowercase().as_str() {
+            "approve" => true,
+            "revise" => false,
+            _ => return None,
+        };
+        let summary = value["summary"].as_str().unwrap_or("").trim().to_owned();
+        let findings: Option<Vec<Finding>> = serde_json::from_value(value["findings"].clone()).ok()?;
+        let findings = findings.into_iter().flatten().filter(|finding| !finding.text.trim().is_empty()).collect();
+        (!["…", "..."].contains(&summary.as_str())).then_some(Judgement { approves, summary, findings })
+    }
+
+    /// Finds the verdict among whatever else was said. One that the agent only repeated from `prompt`, such as an
+    /// example in the plan, does not count, and verdicts that disagree are no verdict.
+    pub fn read(answer: &str, prompt: &str) -> Result<Judgement, String> {
+        let (mut found, mut from) = (Vec::new(), 0);
+        for _ in 0..1000 {
+            let Some(start) = answer[from..].find('{').map(|at| from + at) else { break };
+            let mut values = serde_json::Deserializer::from_str(&answer[start..]).into_iter::<Value>();
+            let judgement = values.next().and_then(Result::ok).as_ref().and_then(Judgement::of);
+            from = start + if judgement.is_some() { values.byte_offset() } else { 1 };
+            found.extend(judgement.filter(|_| !prompt.contains(&answer[start..from])));
+        }
+        match found.pop() {
+            Some(last) if found.iter().all(|other| other.approves == last.approves) => Ok(last),
+            Some(_) => Err("it holds verdicts that disagree".into()),
+            None if answer.trim().is_empty() => Err("it is empty".into()),
+            None => Err("it holds no verdict".into()),
+        }
+    }
+}
+
+/// A plan as an agent wrote it, with its answers to comments by their ids.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Written {
+    pub text: String,
+    pub replies: Vec<(String, String)>,
+}
+
+/// The plan without the chat or the fence that models put around it.
+fn unwrapped(text: &str) -> &str {
+    let text = text
+        .split_once("<proposed_plan>")
+        .and_then(|(_, rest)| rest.rsplit_once("</proposed_plan>"))
+        .map_or(text, |(plan, _)| plan);
+    let document = Document::parse(text.into());
+    let largest = document
+        .code
+        .iter()
+        .filter(|code| ["", "md", "markdown"].contains(&code.language.as_str()))
+        .max_by_key(|code| code.lines.len());
+    let first_heading = document.headings.first().map_or(usize::MAX, |heading| heading.line);
+    if let Some(code) =
+        largest.filter(|code| code.lines.start < first_heading && document.line(code.lines.start).starts_with("# "))
+    {
+        // The plan's own fences close a wrapper of the same length early, so the last fence is taken for its end.
+        let end = (code.lines.end..document.line_count()).rfind(|&line| document.line(line).starts_with("```"));
+        return &text[document.span(code.lines.start..end.unwrap_or(code.lines.end))];
+    }
+    let is_chat = !text.starts_with("---") && first_heading <= 4 && document.headings[0].level == 1;
+    if is_chat { &text[document.span(first_heading..first_heading).start..] } else { text }
+}
+
+impl Written {
+    pub fn read(answer: &str, prompt: &str) -> Result<Written, String> {
+        let (plan, replies) = answer.rsplit_once(REPLIES).unwrap_or((answer, ""));
+        let text = clean(plan).and_then(|plan| clean(unwrapped(&plan))).map_err(|error| error.to_string())?;
+        let document = Document::checked(text.clone()).map_err(|error| error.to_string())?;
+        if document.headings.is_empty() || prompt.lines().next().is_some_and(|first| answer.starts_with(first)) {
+            return Err("it is not a Markdown plan with a title".into());
+        }
+        let reply = |line: &str| {
+            line.split_once(':').map(|(id, text)| (id.trim_matches(['-', '*', '`', ' ']).into(), text.trim().into()))
+        };
+        Ok(Written { text, replies: replies.lines().filter_map(reply).collect() })
+    }
+}
+
+/// The numbers in each `[DONE:n]`.
+pub fn tasks_done(text: &str) -> Vec<usize> {
+    text.split("[DONE:").skip(1).filter_map(|rest| rest.split_once(']')?.0.trim().parse().ok()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const APPROVAL: &str = r#"{"verdict": "approve", "summary": "Sound.", "findings": []}"#;
+
+    #[test]
+    fn a_verdict_is_found_in_chat_or_a_fence() {
+        for answer in [APPROVAL.into(), format!("Here {{it}} is:\n```json\n{APPROVAL}\n```\nThanks.")] {
+            assert!(Judgement::read(&answer, "").unwrap().approves);
+        }
+    }
+
+    #[test]
+    fn nothing_else_is_an_approval() {
+        let prompt = crate::workflow::prompts::review(None, &format!("# Plan\n\n{APPROVAL}\n"), "", None);
+        let both = format!("{}{}", APPROVAL.replace("approve", "revise"), APPROVAL.replace("Sound", "Fine"));
+        let template = r#"{"verdict": "approve", "summary": "…", "findings": []}"#;
+        for answer in [
+            "",
+            "You have hit your usage limit.",
+            "I approve.",
+            &prompt,
+            APPROVAL,
+            &both,
+            template,
+            r#"{"verdict": "ok"}"#,
+        ] {
+            assert!(Judgement::read(answer, &prompt).is_err(), "{answer}");
+        }
+    }
+
+    #[test]
+    fn a_plan_is_taken_out_of_its_wrapping() {
+        let plan = "# Title\n\n```sh\nmake\n```\n\n## End\n";
+        for answer in [
+            plan.into(),
+            format!("Sure:\n\n{plan}"),
+            format!("Here:\n```markdown\n{plan}```\n"),
+            format!("x<proposed_plan>\n{plan}</proposed_plan>"),
+        ] {
+            assert_eq!(Written::read(&answer, "Write.").unwrap().text, plan, "{answer}");
+        }
+        assert_eq!(
+            Written::read(&format!("{plan}{REPLIES}\n- a1: Done: twice."), "Write.").unwrap().replies,
+            [("a1".into(), "Done: twice.".into())]
+        );
+        assert!(
+            ["", "Quota exceeded.", "Write.\n# Title"].iter().all(|answer| Written::read(answer, "Write.").is_err())
+        );
+    }
+}

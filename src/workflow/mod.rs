@@ -1,0 +1,13 @@
+//! Unattended runs, without I/O: who takes which role, what happens next, what agents are asked, and their answers.
+
+mod answers;
+mod file;
+mod machine;
+pub mod prompts;
+mod team;
+mod yaml;
+
+pub use answers::{Finding, Judgement, SCHEMA, Written, tasks_done};
+pub use file::WorkflowFile;
+pub use machine::{Aggregation, Outcome, Position, Rules, Step};
+pub use team::{Member, Team};

@@ -1,0 +1,51 @@
+//! The only user of serde_yaml.
+
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny};
+
+/// The value, and the path of each key that nothing read. An error has its line.
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Vec<String>), (usize, String)> {
+    let mut unread = Vec::new();
+    let note = |path: serde_ignored::Path| unread.push(path.to_string().replace(".?", ""));
+    let parsed = serde_ignored::deserialize(serde_yaml::Deserializer::from_str(text), note);
+    parsed.map(|value| (value, unread)).map_err(|error| (error.location().map_or(1, |at| at.line()), error.to_string()))
+}
+
+/// The library gives a position only with an error, so this walks to a path and fails there.
+struct Seek<'a>(&'a [&'a str]);
+
+impl<'de> DeserializeSeed<'de> for Seek<'_> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for Seek<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("more of the path")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some((key, (first, rest))) = map.next_key::<String>()?.zip(self.0.split_first()) {
+            if key == *first { map.next_value_seed(Seek(rest))? } else { map.next_value::<IgnoredAny>().map(|_| ())? }
+        }
+        Err(de::Error::custom("here"))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        if let Some((Ok(index), rest)) = self.0.split_first().map(|(first, rest)| (first.parse::<usize>(), rest)) {
+            (0..index).try_for_each(|_| items.next_element::<IgnoredAny>().map(drop))?;
+            items.next_element_seed(Seek(rest))?;
+        }
+        Err(de::Error::custom("here"))
+    }
+}
+
+/// The line of the value at a path such as `workflow.reviewing.agents.0`, or of as much of the path as exists.
+pub fn line_of(text: &str, path: &str) -> usize {
+    let sought = Seek(&path.split('.').collect::<Vec<_>>()).deserialize(serde_yaml::Deserializer::from_str(text));
+    sought.err().and_then(|error| error.location()).map_or(1, |at| at.line())
+}
