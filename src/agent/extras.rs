@@ -20,6 +20,11 @@ pub(super) fn hook(keys: &'static [&'static str], matcher: Option<&str>, waits: 
     Content::Entries(keys, vec![entry])
 }
 
+pub(super) fn runs_hook(entry: &Value) -> bool {
+    let mut commands = entry["hooks"].as_array().into_iter().flatten().filter_map(|hook| hook["command"].as_str());
+    commands.any(|command| command.contains("planx hook"))
+}
+
 pub(super) fn server(syntax: Syntax, table: &'static str) -> Content {
     Content::Member(syntax, table, json!({"command": "planx", "args": ["mcp"]}))
 }

@@ -108,14 +108,17 @@ impl App {
 
     fn check_agents(&self, found: &mut Vec<Finding>) {
         let local = setup::check(&Options { project: Some(self.top().into()), ..Options::default() });
-        for step in setup::check(&Options::default()) {
+        let local_extras = local.iter().filter(|step| step.flag().is_some()).cloned();
+        for step in setup::check(&Options::default()).into_iter().chain(local_extras) {
             let here = local.iter().find(|other| {
                 (&other.agent, &other.what) == (&step.agent, &step.what) && other.outcome != Outcome::Missing
             });
             let step = here.filter(|_| step.outcome == Outcome::Missing).unwrap_or(&step);
             let (status, state) = match step.outcome {
                 Outcome::Missing | Outcome::Outdated => {
-                    (Health::Note, format!("{}; run `planx add-skills`", step.outcome.label()))
+                    let flags = step.flag().into_iter().chain(local.contains(step).then_some("--local"));
+                    let flags: String = flags.flat_map(|flag| [" ", flag]).collect();
+                    (Health::Note, format!("{}; run `planx add-skills{flags}`", step.outcome.label()))
                 }
                 Outcome::Unreadable => (Health::Problem, "cannot be read; `planx add-skills` says why".into()),
                 Outcome::Kept => (Health::Ok, "edited by hand".into()),

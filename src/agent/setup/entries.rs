@@ -2,10 +2,10 @@
 
 use super::Outcome;
 use super::item::{Receipt, State};
+use super::splice::splice;
+use crate::agent::extras::runs_hook;
 use crate::problem::failure;
 use anyhow::Result;
-use serde::Serialize;
-use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Value, json};
 
 pub(super) const HINT: &str = "fix the file, which was left as it is, and run this again";
@@ -15,6 +15,11 @@ pub fn add(keys: &[&str], wanted: &[Value], now: &State) -> Result<(Outcome, Sta
     let absent = (1..=keys.len()).filter(|&depth| root.pointer(&pointer(&keys[..depth])).is_none()).count();
     let list = list(&mut root, keys)?;
     let mut ours = now.receipt.entries.clone();
+    // Beside a hook that the user wrote or edited, a second would review every plan twice.
+    let is_users_hook = |entry: &Value| runs_hook(entry) && !wanted.contains(entry) && !ours.contains(entry);
+    if wanted.iter().any(runs_hook) && list.iter().any(is_users_hook) {
+        return Ok((Outcome::Kept, now.clone()));
+    }
     // A few entries gone is the user's choice. All of them gone is a fresh start, such as a replaced file.
     if !ours.iter().any(|entry| list.contains(entry)) {
         ours.clear();
@@ -86,13 +91,6 @@ pub(super) fn parse(state: &State) -> Result<Value> {
     serde_json::from_str(text).map_err(|error| failure(format!("it is not valid JSON ({error})"), HINT))
 }
 
-/// `root` with the indent and line ends of the text that it replaces, so that a diff shows only the entries.
 pub(super) fn print(root: &Value, before: &State) -> Result<String> {
-    let old = before.text.as_deref().unwrap_or("\n");
-    let mut indents = old.lines().filter_map(|line| Some(&line[..line.find(|c: char| !c.is_whitespace())?]));
-    let indent = indents.find(|indent| !indent.is_empty()).unwrap_or("  ");
-    let mut bytes = Vec::new();
-    root.serialize(&mut Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(indent.as_bytes())))?;
-    let text = String::from_utf8(bytes)? + if old.ends_with('\n') { "\n" } else { "" };
-    Ok(if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
+    splice(before.text.as_deref().unwrap_or_default(), root)
 }

@@ -6,6 +6,7 @@
 mod entries;
 pub(super) mod item;
 mod member;
+mod splice;
 mod target;
 
 pub use item::Extra;
@@ -36,6 +37,17 @@ pub struct Step {
     pub what: String,
     pub path: PathBuf,
     pub outcome: Outcome,
+}
+
+impl Step {
+    /// The flag of `add-skills` that installs this item, if it is an extra.
+    pub fn flag(&self) -> Option<&'static str> {
+        let mut extras = Vendor::ALL.into_iter().flat_map(|vendor| vendor.facts().extras);
+        extras.find(|(_, item)| item.what == self.what).map(|(extra, _)| match extra {
+            Extra::Hooks | Extra::CaptureHooks => "--hooks",
+            Extra::Mcp => "--mcp",
+        })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
