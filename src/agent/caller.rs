@@ -1,9 +1,10 @@
 //! Which agent is running this process, in which session, and how that agent was started.
 
-use super::flag::{Role, parse};
+use super::codex::{DAEMON, NO_DAEMON};
+use super::flag::{Role, is_uuid, parse};
 use super::vendor::{Variables, Vendor, program_name, variable};
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 /// Windows reuses the ids of dead parents, so a chain of ancestors can loop.
@@ -19,6 +20,19 @@ pub struct Caller {
     pub flags: Vec<String>,
     /// The agent's own working directory, which relative flags and Gemini's sessions belong to.
     pub cwd: Option<PathBuf>,
+    /// The session ran in Codex's shared daemon.
+    #[serde(default)]
+    pub in_daemon: bool,
+}
+
+impl Caller {
+    /// The argv that returns to this session. The daemon keeps hold of a session after its terminal has gone, so
+    /// the way back to one of those is through the daemon.
+    pub fn resume(&self, cwd: &Path, prompt: Option<&str>) -> Option<Vec<String>> {
+        let mut argv = Vendor::parse(&self.agent)?.resume(&self.flags, self.session.as_deref()?, cwd, prompt)?;
+        argv.retain(|word| !(self.in_daemon && word == NO_DAEMON));
+        Some(argv)
+    }
 }
 
 struct Process {
@@ -61,7 +75,7 @@ fn identify<I: Iterator<Item = Process>>(
         return Some(Caller { agent: "unknown".into(), session, ..Caller::default() });
     };
     let session = session.or_else(|| vendor.facts().session_variables.iter().find_map(|name| variable(name)));
-    Some(Caller { agent: vendor.name().into(), session, ..found })
+    Some(Caller { agent: vendor.name().into(), session: session.or(found.session), ..found })
 }
 
 impl Process {
@@ -86,11 +100,13 @@ impl Process {
         let parsed = parse(vendor.facts().flags, args);
         let name = program_name(program);
         if vendor.facts().helpers.iter().any(|&helper| helper == name || Some(helper) == parsed.first_word) {
-            return Some((vendor, Caller::default()));
+            return Some((vendor, Caller { in_daemon: parsed.first_word == Some(DAEMON), ..Caller::default() }));
         }
         let moved = parsed.flags.iter().rfind(|given| given.flag.role == Role::Directory);
         let cwd = self.cwd.as_ref().map(|cwd| moved.map_or(cwd.clone(), |given| cwd.join(given.values[0])));
-        Some((vendor, Caller { flags: vendor.flags_in(args), cwd, ..Caller::default() }))
+        let named = parsed.flags.iter().filter(|given| given.flag.role == Role::Session);
+        let session = named.flat_map(|given| &given.values).find(|id| is_uuid(id)).map(|id| id.to_string());
+        Some((vendor, Caller { flags: vendor.flags_in(args), cwd, session, ..Caller::default() }))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Codex CLI, as of 0.177.4.
 
 use super::extras::{hook, server};
-use super::flag::{Flag, Takes::*, directory, dropped, is_name, is_relative, kept};
+use super::flag::{Flag, Takes::*, directory, dropped, is_name, is_relative, is_uuid, kept};
 use super::line::{Part::*, PromptForm};
 use super::setup::item::{Content, Extra, Item, Place, Syntax};
 use super::skill::{self, ALLOWED_COMMANDS};
@@ -19,11 +19,11 @@ pub(super) static FACTS: Facts = Facts {
     folder_variable: Some("CODEX_HOME"),
     plans: None,
     flags: FLAGS,
-    helpers: &["codex-linux-sandbox", "app-server", "exec-server", "mcp-server", "remote-control", "sandbox"],
+    helpers: &["codex-linux-sandbox", DAEMON, "exec-server", "mcp-server", "remote-control", "sandbox"],
     // The shared daemon would run the session's commands in the environment of whichever session started it.
-    start: &[Word("--no-daemon"), Flags],
+    start: &[Word(NO_DAEMON), Flags],
     // Without `-C`, Codex asks which directory to resume in.
-    resume: &[Word("resume"), Word("--no-daemon"), Flags, Word("-C"), Directory, Session],
+    resume: &[Word("resume"), Word(NO_DAEMON), Flags, Word("-C"), Directory, Session],
     prompt: PromptForm::AfterDashes,
     // Any other word is taken as a session's name, and an unknown name can start an empty session with no error.
     is_session: is_uuid,
@@ -42,6 +42,8 @@ pub(super) static FACTS: Facts = Facts {
     ],
 };
 
+pub(super) const DAEMON: &str = "app-server";
+pub(super) const NO_DAEMON: &str = "--no-daemon";
 const HOOKS: Place = Place::Settings { user: "hooks.json", project: Some("hooks.json") };
 const CONFIG: Place = Place::Settings { user: "config.toml", project: Some("config.toml") };
 const RULES: &str = "rules/planx.rules";
@@ -74,10 +76,6 @@ const FLAGS: &[Flag] = &[
 fn rules() -> Content {
     let rule = |command| format!("prefix_rule(pattern=[\"planx\", \"{command}\"], decision=\"allow\")\n");
     skill::rules_file(&ALLOWED_COMMANDS.map(rule).concat())
-}
-
-fn is_uuid(id: &str) -> bool {
-    id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
 }
 
 fn is_sandboxed(mode: &str) -> bool {

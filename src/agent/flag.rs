@@ -25,6 +25,8 @@ pub(super) enum Role {
     Dropped,
     /// It moves the agent's working directory, which a launch sets for itself.
     Directory,
+    /// It names the session, for an agent that tells its commands no id.
+    Session,
 }
 
 pub(super) struct Flag {
@@ -49,6 +51,10 @@ pub(super) const fn directory(names: &'static str) -> Flag {
     Flag { role: Role::Directory, ..kept(names, Takes::One) }
 }
 
+pub(super) const fn session(names: &'static str, takes: Takes) -> Flag {
+    Flag { role: Role::Session, ..kept(names, takes) }
+}
+
 impl Flag {
     pub const fn portable_if(self, is_portable: Test) -> Flag {
         Flag { is_portable, ..self }
@@ -71,6 +77,10 @@ pub(super) fn is_name(value: &str) -> bool {
         && value.matches(':').count() <= 1
         && !value.contains(":/")
         && value.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/@[]".contains(c))
+}
+
+pub(super) fn is_uuid(id: &str) -> bool {
+    id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
 }
 
 /// Relative directories, perhaps with commas between. Words with spaces may be a prompt that the flag swallowed.

@@ -1,7 +1,7 @@
 //! Gemini CLI, as of 0.72.0.
 
 use super::extras::{hook, server};
-use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
+use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept, session};
 use super::line::{Part::*, PromptForm};
 use super::setup::item::{Content, Extra, Item, Place, Syntax};
 use super::skill::{self, ALLOWED_COMMANDS};
@@ -22,7 +22,8 @@ pub(super) static FACTS: Facts = Facts {
     plans: Some("tmp"),
     flags: FLAGS,
     helpers: &[],
-    start: &[Flags],
+    // An id on the command line is one that the session's commands can find, so that it can be resumed.
+    start: &[Flags, Word("--session-id"), NewSession],
     resume: &[Flags, Word("--resume"), Session],
     // Gemini discards whatever follows `--`.
     prompt: PromptForm::JoinedTo("--prompt-interactive"),
@@ -63,8 +64,10 @@ const FLAGS: &[Flag] = &[
     kept("--extensions -e", One),
     kept("--debug -d", Truth),
     kept("--screen-reader", Truth),
-    dropped("--prompt -p --prompt-interactive -i --output-format -o --session-id --session-file", One),
-    dropped("--resume -r --worktree -w", Optional),
+    dropped("--prompt -p --prompt-interactive -i --output-format -o --session-file", One),
+    dropped("--worktree -w", Optional),
+    session("--session-id", One),
+    session("--resume -r", Optional),
 ];
 
 fn policy() -> Content {

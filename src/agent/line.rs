@@ -9,6 +9,7 @@ pub(super) enum Part {
     Word(&'static str),
     Flags,
     Session,
+    NewSession,
     Directory,
 }
 
@@ -59,6 +60,7 @@ impl Vendor {
                 Part::Word(word) => argv.push(word.to_string()),
                 Part::Flags => argv.extend_from_slice(flags),
                 Part::Session => argv.push(session.into()),
+                Part::NewSession => argv.push(uuid::Uuid::new_v4().to_string()),
                 Part::Directory => argv.push(cwd.to_string_lossy().into()),
             }
         }

@@ -1,7 +1,7 @@
 //! The ways out of a review and back to an agent. Only this clone's own records choose a program or a flag.
 
 use super::App;
-use crate::agent::{self, Errand, Launch, Vendor, custom};
+use crate::agent::{self, Caller, Errand, Launch, Vendor, custom};
 use crate::config::Config;
 use crate::plan::{Plan, Version};
 use crate::problem::failure;
@@ -97,8 +97,7 @@ impl Exit {
 /// An agent that this clone knows how to start again.
 struct Known {
     vendor: Vendor,
-    session: Option<String>,
-    flags: Vec<String>,
+    caller: Caller,
     cwd: PathBuf,
     /// The directory that it ran in is still there.
     is_at_home: bool,
@@ -106,15 +105,15 @@ struct Known {
 
 impl Known {
     fn start(&self, prompt: &str) -> Launch {
-        Launch { argv: self.vendor.start(&self.flags, prompt), cwd: self.cwd.clone() }
+        Launch { argv: self.vendor.start(&self.caller.flags, prompt), cwd: self.cwd.clone() }
     }
 
     fn resume(&self, prompt: Option<&str>) -> Result<Launch, String> {
-        let session = self.session.as_deref().ok_or("no session id was recorded")?;
+        let session = self.caller.session.as_deref().ok_or("no session id was recorded")?;
         if self.vendor == Vendor::Gemini && !self.is_at_home {
             return Err("the directory of that session is gone".into());
         }
-        let argv = self.vendor.resume(&self.flags, session, &self.cwd, prompt);
+        let argv = self.caller.resume(&self.cwd, prompt);
         let argv = argv.ok_or_else(|| format!("{} cannot resume `{}`", self.vendor.title(), one_line(session, 40)))?;
         Ok(Launch { argv, cwd: self.cwd.clone() })
     }
@@ -131,7 +130,7 @@ impl App {
         let vendor = Vendor::parse(&caller.agent)
             .ok_or_else(|| format!("planx cannot start `{}`", one_line(&caller.agent, 40)))?;
         let cwd = self.directory_of(launched);
-        Ok(Known { vendor, session: caller.session, flags: caller.flags, is_at_home: cwd == record.cwd, cwd })
+        Ok(Known { vendor, caller, is_at_home: cwd == record.cwd, cwd })
     }
 
     /// The hand-off list for `version`, which goes by `name`: the name of its edits, if there are any to store.

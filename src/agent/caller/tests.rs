@@ -12,7 +12,13 @@ fn found(named: Option<&str>, session: Option<&str>, variables: &str, tree: &[&s
 }
 
 fn expected(agent: &str, session: Option<&str>, flags: &str, cwd: Option<&str>) -> Caller {
-    Caller { agent: agent.into(), session: session.map(Into::into), flags: words(flags), cwd: cwd.map(Into::into) }
+    Caller {
+        agent: agent.into(),
+        session: session.map(Into::into),
+        flags: words(flags),
+        cwd: cwd.map(Into::into),
+        in_daemon: false,
+    }
 }
 
 #[test]
@@ -44,7 +50,8 @@ fn gemini_does_not_borrow_an_outer_session() {
 fn the_codex_daemon_and_sandbox_give_no_flags() {
     for helper in ["codex -c a=b app-server --managed-daemon", "codex-linux-sandbox --add-dir x"] {
         let tree = [helper, "codex -m another-terminal"];
-        assert_eq!(found(None, None, BOTH, &tree), expected("codex", Some("inner"), "", None));
+        let in_daemon = helper.contains("daemon");
+        assert_eq!(found(None, None, BOTH, &tree), Caller { in_daemon, ..expected("codex", Some("inner"), "", None) });
     }
 }
 

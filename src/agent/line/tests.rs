@@ -6,6 +6,12 @@ use std::path::Path;
 
 const UUID: &str = "03228114-b666-4ce2-aec9-8e96c5f969b7";
 
+/// The argv of a new session, with `UUID` for any id that was made for it.
+fn started(vendor: Vendor, flags: &str, prompt: &str) -> Vec<String> {
+    let fixed = |word: String| if crate::agent::flag::is_uuid(&word) { UUID.into() } else { word };
+    vendor.start(&words(flags), prompt).into_iter().map(fixed).collect()
+}
+
 #[test]
 fn flags_come_back_whole_and_nothing_else_does() {
     for (vendor, line, flags) in [
@@ -64,7 +70,7 @@ fn a_bypass_returns_only_to_its_own_session() {
         (Gemini, "--approval-mode yolo"),
     ] {
         let flags = words(line);
-        assert_eq!(vendor.start(&flags, "go"), vendor.start(&[], "go"), "{line}");
+        assert_eq!(started(vendor, line, "go"), started(vendor, "", "go"), "{line}");
         let resumed = vendor.resume(&flags, UUID, Path::new("/app"), None).unwrap();
         assert!(resumed.windows(flags.len()).any(|window| window == flags), "{line}");
     }
@@ -80,10 +86,15 @@ fn each_vendor_gets_its_own_argv() {
             "codex --no-daemon FLAGS -- -go",
             "codex resume --no-daemon FLAGS -C /app ID -- -go",
         ),
-        (Gemini, "-s", "gemini FLAGS --prompt-interactive=-go", "gemini FLAGS --resume ID --prompt-interactive=-go"),
+        (
+            Gemini,
+            "-s",
+            "gemini FLAGS --session-id ID --prompt-interactive=-go",
+            "gemini FLAGS --resume ID --prompt-interactive=-go",
+        ),
     ] {
         let filled = |line: &str| words(&line.replace("FLAGS", flags).replace("ID", UUID));
-        assert_eq!(vendor.start(&words(flags), "-go"), filled(start));
+        assert_eq!(started(vendor, flags, "-go"), filled(start));
         assert_eq!(vendor.resume(&words(flags), UUID, Path::new("/app"), Some("-go")).unwrap(), filled(resume));
     }
 }

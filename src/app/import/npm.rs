@@ -116,7 +116,7 @@ impl Act {
     fn caller(&self) -> Caller {
         let agent = self.agent.clone().filter(|agent| agent != crate::plan::HUMAN).unwrap_or(UNKNOWN.into());
         let flags = Vendor::parse(&agent).map(|vendor| vendor.flags_in(self.agent_argv.as_deref().unwrap_or_default()));
-        Caller { agent, session: self.session_id.clone(), flags: flags.unwrap_or_default(), cwd: None }
+        Caller { agent, session: self.session_id.clone(), flags: flags.unwrap_or_default(), ..Caller::default() }
     }
 }
 
