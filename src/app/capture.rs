@@ -36,6 +36,10 @@ pub struct Captured {
 }
 
 impl Captured {
+    pub(super) fn unchanged(id: PlanId, version: Version) -> Captured {
+        Captured { id, version, created: false, is_new_plan: false, untouched: vec![], undone: vec![] }
+    }
+
     /// What to tell whoever captured it.
     pub fn describe(&self) -> String {
         let (id, name) = (&self.id, self.version.name());
@@ -138,7 +142,7 @@ impl App {
                 self.store.add_version(&id, decide, |version| self.record_launch(&id, version.commit.to_string()))?;
             let created = added.is_some();
             if let Some(version) = added.or(same) {
-                return Ok(Captured { id, version, created, is_new_plan: created, untouched: vec![], undone: vec![] });
+                return Ok(Captured { created, is_new_plan: created, ..Captured::unchanged(id, version) });
             }
         }
         Err(failure("every id for this plan is taken", "choose one with --name"))

@@ -43,9 +43,17 @@ impl App {
         Ok(None)
     }
 
-    fn note_exchange(&self, proposal: &Proposal, plan: &PlanId, told: usize) -> Result<()> {
-        let exchange = Exchange { plan: plan.clone(), key: proposal.key.clone(), told };
+    fn note_exchange(&self, proposal: &Proposal, plan: &PlanId, told: usize, is_answer: bool) -> Result<()> {
+        let exchange = Exchange { plan: plan.clone(), key: proposal.key.clone(), told, is_answer };
         proposal.session().map_or(Ok(()), |session| self.store.record_exchange(session, &exchange))
+    }
+
+    /// The agent's last version, if `text` repeats it. Storing that again would undo edits that it never heard of.
+    fn repeated(&self, plan: &Plan, text: &str) -> Result<Option<Captured>> {
+        self.settle(&plan.id)?;
+        let plan = self.store.load(&plan.id)?;
+        let same = self.with_text(plan.round(plan.latest()).last(), text)?.cloned();
+        Ok(same.map(|version| Captured::unchanged(plan.id, version)))
     }
 
     /// Stores a proposal. None if there is nothing left to decide about it.
@@ -62,14 +70,18 @@ impl App {
                 return Ok(None);
             }
         }
-        let captured =
-            self.capture(Capture { text, plan_id: earlier.map(|plan| plan.id.to_string()), ..Capture::default() })?;
+        let last = earlier.as_ref().and_then(|plan| exchanges.iter().find(|exchange| exchange.plan == plan.id));
+        let unanswered = earlier.as_ref().filter(|_| last.is_none_or(|last| !last.is_answer));
+        let captured = match unanswered.map(|plan| self.repeated(plan, &text)).transpose()?.flatten() {
+            Some(captured) => captured,
+            None => {
+                self.capture(Capture { text, plan_id: earlier.map(|plan| plan.id.to_string()), ..Capture::default() })?
+            }
+        };
         let events = self.store.load(&captured.id)?.events;
         // The same text again is still owed whatever was said of it since the last answer.
-        let last_told =
-            exchanges.iter().find(|exchange| exchange.plan == captured.id).map_or(0, |exchange| exchange.told);
-        let told = if captured.created { events.len() } else { last_told };
-        self.note_exchange(proposal, &captured.id, told)?;
+        let told = if captured.created { events.len() } else { last.map_or(0, |last| last.told) };
+        self.note_exchange(proposal, &captured.id, told, false)?;
         let told = events.into_iter().take(told).map(|noted| noted.event.id).collect();
         Ok((!proposal.is_past()).then_some(Proposed { captured, told }))
     }
@@ -88,8 +100,11 @@ impl App {
         if !(was_sent || is_over) {
             return Ok(None);
         }
-        let brief = self.brief(Task::Replan, plan, edited, None)?;
-        let has_more = brief.asks_for_something() && (!news.is_empty() || edited.commit != shown.commit);
+        let pending = self.store.pending(&plan.id, None)?;
+        let unstored = pending.edit_of(edited.commit);
+        let brief = self.brief(Task::Replan, plan, edited, unstored)?;
+        let is_edited = edited.commit != shown.commit || unstored.is_some();
+        let has_more = brief.asks_for_something() && (!news.is_empty() || is_edited);
         Ok(if has_more { Some(Verdict::Changes(brief)) } else { was_sent.then_some(Verdict::Undecided) })
     }
 
@@ -114,10 +129,17 @@ impl App {
             }
             let is_over = is_last || (changed.elapsed() > QUIET && !self.store.is_under_review(id));
             // A review that is ending writes its events before the version that holds its edits.
-            if (pending.edits.is_empty() || is_last) && looked.replace((tips, is_over)) != Some((tips, is_over)) {
-                let plan = self.store.load(id)?;
+            if is_last || (pending.edits.is_empty() && looked.replace((tips, is_over)) != Some((tips, is_over))) {
+                let mut plan = self.store.load(id)?;
+                let told = plan.events.len();
+                // With no later chance, a review that is still open counts as far as it has come.
+                if is_last {
+                    plan.add_pending(&pending.events);
+                }
                 if let Some(verdict) = self.verdict(&plan, proposed, is_over)? {
-                    return self.note_exchange(proposal, id, plan.events.len()).map(|()| verdict);
+                    return self
+                        .note_exchange(proposal, id, told, !matches!(verdict, Verdict::Undecided))
+                        .map(|()| verdict);
                 }
             }
             if is_last || !waiting.is_current() {

@@ -30,6 +30,9 @@ pub struct Exchange {
     pub key: Option<String>,
     /// How many of the plan's events the agent has been told of.
     pub told: usize,
+    /// The agent was given a verdict, rather than merely heard.
+    #[serde(default)]
+    pub is_answer: bool,
 }
 
 impl Store {
@@ -54,7 +57,9 @@ impl Store {
 
     /// The agent that is waiting for this plan's review now.
     pub fn waiting_agent(&self, id: &PlanId) -> Option<String> {
-        File::open(self.waiting_file(id)).ok()?.try_lock().err()?;
+        let file = File::open(self.waiting_file(id)).ok()?;
+        // Closing is not enough: a child that is being started holds a copy, and would pass for a waiting hook.
+        file.try_lock().map(|()| file.unlock()).err()?;
         records(&self.waiting_file(id)).lines().next().map(String::from)
     }
 
