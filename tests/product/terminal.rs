@@ -132,11 +132,16 @@ impl Terminal {
     #[track_caller]
     pub fn answers(&mut self) -> bool {
         let is_running = self.read(Instant::now() + PATIENCE, "any output");
+        self.catch_up();
+        is_running
+    }
+
+    /// Takes in what has been printed so far, without waiting.
+    pub fn catch_up(&mut self) {
         while let Ok(bytes) = self.output.try_recv() {
             self.parser.process(&bytes);
             self.raw.extend(bytes);
         }
-        is_running
     }
 
     /// The column and row at which `text` starts.
@@ -179,6 +184,10 @@ impl Terminal {
         self.parser.screen_mut().set_size(nonzero(size.1), nonzero(size.0));
         self.window.as_ref().unwrap().0.resize(size_of(size)).unwrap();
         self
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
     }
 
     /// Waits for the program to end, and returns its exit code.
@@ -226,7 +235,7 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        if matches!(self.child.try_wait(), Ok(None)) {
+        if !self.has_ended() {
             _ = self.child.kill();
             _ = self.child.wait();
         }

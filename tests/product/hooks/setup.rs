@@ -1,0 +1,127 @@
+//! Installing hooks and the MCP server beside the user's own settings.
+
+use super::*;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Formatted by hand, each in another way.
+const OWN: [(&str, &str); 5] = [
+    (
+        ".claude/settings.json",
+        "{\n\t\"permissions\": { \"allow\": [\"Bash(ls:*)\"] },\n\n\t\"hooks\": {\n\t\t\"PostToolUse\": [\n\t\t\t\
+         {\"hooks\": [{\"type\": \"command\", \"command\": \"caf\\u00e9\"}]}\n\t\t]\n\t},\n\t\"n\": 1.50\n}\n",
+    ),
+    (".claude.json", "{\"mcpServers\":{\"mine\":{\"command\":\"mine\"}},\"big\":123456789012345678901234567890}"),
+    (".codex/hooks.json", "\u{feff}{\r\n  \"hooks\": {\r\n    \"Stop\": []\r\n  }\r\n}\r\n"),
+    (".codex/config.toml", "# Mine\nmodel   = 'm1'\n\n[mcp_servers.mine]\ncommand = \"mine\" # too\n\n[tui]\n# Last\n"),
+    (".gemini/settings.json", "{ \"theme\" : \"dark\" }\n\n"),
+];
+const HOOK_FILES: [&str; 3] = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
+const SERVER_FILES: [&str; 3] = [".claude.json", ".codex/config.toml", ".gemini/settings.json"];
+
+fn with_own_settings() -> Sandbox {
+    let s = Sandbox::new();
+    OWN.iter().for_each(|(path, text)| _ = s.write(s.home.join(path), text));
+    s
+}
+
+/// Every file and folder under `dir`.
+fn snapshot(dir: &Path) -> BTreeMap<PathBuf, Option<String>> {
+    let entries = ignore::WalkBuilder::new(dir).standard_filters(false).build().map(Result::unwrap);
+    entries.map(|entry| (entry.path().into(), std::fs::read_to_string(entry.path()).ok())).collect()
+}
+
+fn counts(s: &Sandbox, files: [&str; 3], text: &str) -> [usize; 3] {
+    files.map(|file| std::fs::read_to_string(s.home.join(file)).unwrap().matches(text).count())
+}
+
+/// What doctor says of the agents' items of this kind.
+fn findings(s: &Sandbox, what: &str) -> Vec<String> {
+    s.planx(&["doctor"]).ok().lines().filter(|line| line.contains(&format!(" {what}: "))).map(String::from).collect()
+}
+
+#[test]
+fn twice_is_once_and_removal_restores_every_byte() {
+    for flags in [&["--hooks"][..], &["--capture-only"], &["--mcp"], &["--hooks", "--mcp"]] {
+        let s = with_own_settings();
+        let (before, add) = (snapshot(&s.home), [&["add-skills"], flags].concat());
+        s.planx(&add).ok();
+        let installed = snapshot(&s.home);
+        assert_eq!(counts(&s, HOOK_FILES, "\"planx hook\""), [usize::from(flags.contains(&"--hooks")); 3]);
+        assert_eq!(counts(&s, SERVER_FILES, "\"mcp\""), [usize::from(flags.contains(&"--mcp")); 3]);
+        for again in [&add[..], &["add-skills"]] {
+            s.planx(again).ok();
+            assert_eq!(snapshot(&s.home), installed);
+        }
+        s.planx(&["remove-skills"]).ok();
+        assert_eq!(snapshot(&s.home), before);
+    }
+}
+
+#[test]
+fn removal_from_a_fresh_home_or_project_leaves_nothing() {
+    for place in [&[][..], &["--local"]] {
+        let s = Sandbox::new();
+        let before = snapshot(&s.path("dev"));
+        s.planx(&[&["add-skills", "--hooks", "--mcp", "--agent", "claude,codex,gemini"], place].concat()).ok();
+        assert_ne!(snapshot(&s.path("dev")), before);
+        s.planx(&[&["remove-skills"], place].concat()).ok();
+        assert_eq!(snapshot(&s.path("dev")), before);
+    }
+}
+
+#[test]
+fn one_form_of_hook_replaces_the_other() {
+    let s = with_own_settings();
+    let before = snapshot(&s.home);
+    for (flag, waiting) in [("--hooks", 1), ("--capture-only", 0), ("--hooks", 1)] {
+        s.planx(&["add-skills", flag]).ok();
+        assert_eq!(counts(&s, HOOK_FILES, "\"planx hook\""), [waiting; 3]);
+        assert_eq!(counts(&s, HOOK_FILES, "--capture-only")[1..], [1 - waiting; 2]);
+        assert_eq!(findings(&s, "hook").iter().filter(|line| line.contains("installed")).count(), 3);
+    }
+    s.planx(&["remove-skills"]).ok();
+    assert_eq!(snapshot(&s.home), before);
+}
+
+#[test]
+fn a_hook_edited_by_hand_is_neither_doubled_nor_removed() {
+    let s = with_own_settings();
+    s.planx(&["add-skills", "--hooks"]).ok();
+    for file in HOOK_FILES.map(|file| s.home.join(file)) {
+        s.write(&file, std::fs::read_to_string(&file).unwrap().replace("\"planx hook\"", "\"planx hook --timeout 9\""));
+    }
+    for command in [&["add-skills", "--hooks"][..], &["remove-skills"]] {
+        s.planx(command).ok();
+        assert_eq!(["\"planx hook\"", "--timeout 9"].map(|text| counts(&s, HOOK_FILES, text)), [[0; 3], [1; 3]]);
+    }
+}
+
+#[test]
+fn doctor_sees_the_extras_that_were_installed_and_names_their_repair() {
+    let s = with_own_settings();
+    assert_eq!([findings(&s, "hook").len(), findings(&s, "mcp").len()], [0, 0]);
+    s.planx(&["add-skills", "--hooks", "--mcp"]).ok();
+    OWN.iter().for_each(|(path, text)| _ = s.write(s.home.join(path), text));
+    for (what, repair) in [("hook", "add-skills --hooks"), ("mcp", "add-skills --mcp")] {
+        assert_eq!(findings(&s, what).iter().filter(|line| line.contains(repair)).count(), 3);
+        s.planx(&repair.split(' ').collect::<Vec<_>>()).ok();
+        assert_eq!(findings(&s, what).iter().filter(|line| line.contains("installed")).count(), 3);
+    }
+}
+
+#[test]
+fn doctor_sees_a_projects_extras() {
+    let s = with_own_settings();
+    s.planx(&["add-skills", "--local", "--hooks", "--mcp"]).ok();
+    assert_eq!([findings(&s, "hook").len(), findings(&s, "mcp").len()], [3, 3]);
+}
+
+#[test]
+fn settings_that_cannot_be_read_stop_everything() {
+    let s = with_own_settings();
+    s.write(s.home.join(".gemini/settings.json"), "{");
+    let before = snapshot(&s.home);
+    assert!(s.planx(&["add-skills", "--hooks"]).fails(1).contains(".gemini/settings.json"));
+    assert_eq!(snapshot(&s.home), before);
+}
