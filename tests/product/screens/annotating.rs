@@ -26,12 +26,13 @@ fn labels_and_strikes_are_stored_and_a_second_strike_takes_one_back() {
 #[test]
 fn what_is_undone_or_deleted_never_enters_git() {
     let sandbox = with_versions(&[PLAN]);
+    let before = sandbox.git(&["for-each-ref", "refs/notes"]);
     let mut review = open(&sandbox);
     review.comment("a secret").press("j D").lacks("a secret").press("u").sees("a secret").press("u").lacks("a secret");
     review.go_to("Log the").press("e").types(" loudly").press("enter").sees("v1 edited").press("u").lacks("loudly");
     review.press("a").sees("Approved v1").press("a").sees("already approved").press("u").sees("Undone");
     review.press("u").sees("nothing to undo").quit();
-    assert_eq!(sandbox.git(&["for-each-ref", "refs/notes"]), "");
+    assert_eq!(sandbox.git(&["for-each-ref", "refs/notes"]), before);
     assert_eq!(sandbox.json(&["list"])[0]["latest"], 1);
 }
 

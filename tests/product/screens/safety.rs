@@ -74,6 +74,7 @@ fn the_terminal_is_restored_after_an_error_and_the_comment_is_kept() {
     let mut review = open(&sandbox);
     review.comment("Kept");
     // A file where the notes' directory belongs stops the write even for root.
+    std::fs::remove_dir_all(sandbox.dir.join(".git/refs/notes")).unwrap();
     let obstacle = sandbox.write(".git/refs/notes", "");
     assert_eq!(review.press("q").exit_code(), 1);
     assert!(review.sees("kept in its journal").is_restored());
