@@ -13,8 +13,22 @@ pub struct Config {
     pub execute_command: Option<String>,
     /// The pack of roles that runs use.
     pub pack: Option<String>,
+    /// Where the user hosts the page from `planx export --format viewer`.
+    pub viewer_url: Option<String>,
+    /// Whether the plan-mode hook opens its review in the browser.
+    pub hook_in_browser: bool,
+    pub obsidian: Obsidian,
     /// Each label's name and the instruction that it carries.
     labels: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Obsidian {
+    pub vault: Option<PathBuf>,
+    /// Within the vault.
+    pub folder: Option<String>,
+    pub on_approve: bool,
 }
 
 fn own_folder(variable: &str, usual: &str) -> PathBuf {

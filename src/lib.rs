@@ -17,4 +17,5 @@ pub mod review;
 pub mod store;
 pub mod text;
 pub mod tui;
+pub mod web;
 pub mod workflow;

@@ -14,8 +14,8 @@ pub struct Remark {
     pub label: Option<Label>,
     /// None for a plan-wide note.
     pub lines: Option<LineRange>,
-    /// The words within the lines, if not all of them are meant.
-    pub quote: Option<String>,
+    /// The words within the lines, if not all of them are meant, and how many bytes into the lines they start.
+    pub quote: Option<(String, u32)>,
     /// The earlier version that `lines` are in, for a comment on text that was deleted.
     pub deleted_from: Option<ObjectId>,
 }
@@ -30,6 +30,16 @@ pub(super) fn tidy(text: &str, may_be_empty: bool) -> Result<String> {
 }
 
 impl Remark {
+    /// The remark, on exactly these bytes of a text.
+    pub fn on_words(self, document: &Document, span: std::ops::Range<usize>) -> Result<Remark> {
+        let words = document.text().get(span.clone()).filter(|words| !words.is_empty());
+        let words =
+            words.ok_or_else(|| usage("that is not a part of the text", "select it again"))?.trim_end_matches('\n');
+        let lines = document.lines_of(&span);
+        let quote = Some((words.into(), (span.start - document.span(lines.clone()).start) as u32));
+        Ok(Remark { lines: Some(LineRange::of(lines)), quote, ..self })
+    }
+
     /// `document` is the text that the lines are in.
     pub(super) fn into_comment(self, document: &Document) -> Result<Comment> {
         let length = document.line_count();
@@ -43,7 +53,8 @@ impl Remark {
         Ok(Comment {
             text: tidy(&self.text, self.label.is_some())?,
             instruction: self.label.as_ref().map(|label| label.instruction.clone()),
-            quote: self.quote.unwrap_or_else(whole),
+            at: self.quote.as_ref().map(|(_, at)| *at).filter(|at| *at > 0),
+            quote: self.quote.map_or_else(whole, |(words, _)| words),
             label: self.label.map(|label| label.name),
             lines: self.lines,
             deleted_from: self.deleted_from,

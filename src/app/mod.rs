@@ -10,6 +10,7 @@ mod demo;
 mod desk;
 mod doctor;
 mod drift;
+mod export;
 mod files;
 mod gate;
 mod handoff;

@@ -231,6 +231,16 @@ impl<'a> Session<'a> {
         self.app.store.waiting_agent(&self.plan.id)
     }
 
+    /// Puts what was said into git now, and leaves the edits for the end of the review.
+    pub fn store_events(&mut self) -> Result<()> {
+        if !self.pending.events.is_empty() {
+            self.app.store.append(&self.plan.id, &self.pending.events)?;
+            self.earlier.clear();
+            self.replace(Pending { events: Vec::new(), ..self.pending.clone() })?;
+        }
+        self.refresh().map(drop)
+    }
+
     /// Records that the version was read to the end, so that its brief does not call it unreviewed.
     pub fn conclude(&mut self, version: &Version, exactly: bool) -> Result<Version> {
         if self.waiting_agent().is_some() || !self.plan.events_on(version).any(|noted| noted.event.by == self.me) {

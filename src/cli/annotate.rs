@@ -20,11 +20,16 @@ pub struct Surface {
     /// Print, even on a terminal
     #[arg(long)]
     print: bool,
+    #[command(flatten)]
+    browser: super::browser::Browser,
 }
 
 impl Surface {
     /// Says whether there was anywhere to show it. Standard output may be a pipe that waits for the feedback.
     pub fn review(&self, cx: &mut Context, desk: &Desk) -> Result<bool> {
+        if self.browser.web {
+            return self.browser.serve(&desk.app, &desk.id, desk.named(), true).map(|()| true);
+        }
         if self.print || !Screen::is_reachable() || cx.json && cx.is_terminal {
             return Ok(false);
         }

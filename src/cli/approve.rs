@@ -19,6 +19,7 @@ impl Args {
         let (plan, version) = self.named.find(&app)?;
         let agent = keeping(&text, app.approve(&plan, &version, &text))?.event.by.agent;
         let (id, name, head) = (&plan.id, version.name(), plan.head_of(&version));
+        app.after_approval(&app.load(id)?, &version).iter().for_each(|said| cx.warn(said));
         if head.commit != version.commit {
             cx.warn(&format!("A newer version exists, {}, and this does not approve it.", head.name()));
         }

@@ -35,7 +35,7 @@ impl Args {
         let (plan, version) = self.named.find(&app)?;
         let label = self.label.map(|typed| Config::load()?.label(&typed)).transpose()?;
         let deleted_from = self.deleted_from.map(|typed| plan.select(&typed).map(|from| from.commit)).transpose()?;
-        let remark = Remark { text: text.clone(), label, lines: self.lines, quote: None, deleted_from };
+        let remark = Remark { text: text.clone(), label, lines: self.lines, deleted_from, ..Remark::default() };
         let id = keeping(&text, app.comment(&plan, &version, remark))?.event.id;
         let place = self.lines.map_or(String::new(), |lines| format!(", {lines}"));
         cx.report(json!({"id": id}), &format!("Added comment {id} on {} {}{place}.", plan.id, version.name()))

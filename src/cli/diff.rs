@@ -14,6 +14,7 @@ use anyhow::Result;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planx rate-limit
+  planx rate-limit --web
   planx diff rate-limit v1 v3
   planx diff rate-limit --plain")]
 pub struct Args {
@@ -35,11 +36,16 @@ pub struct Args {
     /// Print how much changed
     #[arg(long)]
     stat: bool,
+    #[command(flatten)]
+    browser: super::browser::Browser,
 }
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let (app, a, b) = (cx.app()?, self.a.as_deref(), self.b.as_deref());
+        if self.browser.web {
+            return self.browser.serve(&app, &app.store.resolve(&self.id)?, (a, b), false);
+        }
         if cx.is_interactive() && !(self.print || self.plain || self.rich || self.stat) {
             let (app, id) = (&app, app.store.resolve(&self.id)?);
             return cx.on_screen(|screen| tui::review(app, &id, Opening { a, b, ..Opening::default() }, screen));

@@ -8,7 +8,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Unattended", &["run", "ps", "connect", "stop", "convo", "models", "trust"]),
     ("Code", &["status", "context", "build", "changes", "apply", "blame"]),
     ("History", &["log", "search", "rewind", "branches", "archive", "unarchive", "mv", "rm", "restore"]),
-    ("Sharing", &["push", "pull", "import"]),
+    ("Sharing", &["push", "pull", "import", "export"]),
     ("Set-up", &["demo", "add-skills", "remove-skills", "defaults", "doctor", "completions", "man"]),
 ];
 
@@ -38,8 +38,12 @@ pub fn grouped(command: clap::Command) -> clap::Command {
 mod tests {
     #[test]
     fn every_command_is_in_a_group_and_cannot_be_a_plan_id() {
-        for command in crate::cli::definition().get_subcommands().map(clap::Command::get_name) {
-            assert!(super::GROUPS.iter().any(|(_, names)| names.contains(&command)), "{command} is in no group");
+        for command in crate::cli::definition().get_subcommands() {
+            let (is_hidden, command) = (command.is_hide_set(), command.get_name());
+            assert!(
+                is_hidden || super::GROUPS.iter().any(|(_, names)| names.contains(&command)),
+                "{command} is in no group"
+            );
             assert!(crate::plan::RESERVED.contains(&command), "{command} is not reserved");
         }
     }

@@ -18,6 +18,8 @@ pub struct Args {
     /// Give up after this long, sending any comments made so far
     #[arg(long, value_name = "SECONDS", default_value_t = HOOK_SECONDS - 60)]
     timeout: u64,
+    #[command(flatten)]
+    browser: super::browser::Browser,
 }
 
 #[cfg(unix)]
@@ -48,13 +50,30 @@ impl Args {
             return Ok(());
         }
         let review = [proposed.captured.id.to_string(), proposed.captured.version.name()];
+        let mut server = None;
+        let invite = || match self.browser.web
+            || crate::config::Config::load().is_ok_and(|config| config.hook_in_browser)
+        {
+            true => {
+                let (browser, dir, id) = (self.browser.clone(), app.cwd.clone(), proposed.captured.id.clone());
+                let serve =
+                    move || browser.serve(&App::open(&dir)?.acting_as(None), &id, (Some(&review[1]), None), true);
+                server = Some(std::thread::spawn(move || serve().inspect_err(|error| eprintln!("{}", explain(error)))));
+            }
+            false => super::pane::open(&app.cwd, &review),
+        };
         let is_wanted = || started.elapsed() < Duration::from_secs(self.timeout) && parent() == agents;
-        let answer =
-            match app.await_verdict(&proposal, &proposed, || super::pane::open(&app.cwd, &review), is_wanted)? {
-                Verdict::Approved(brief) => proposal.allow(brief.amended(&proposal.text).as_deref())?,
-                Verdict::Changes(brief) => Some(proposal.deny(&brief.markdown())),
-                Verdict::Undecided => None,
-            };
+        let answer = match app.await_verdict(&proposal, &proposed, invite, is_wanted)? {
+            Verdict::Approved(brief) => proposal.allow(brief.amended(&proposal.text).as_deref())?,
+            Verdict::Changes(brief) => Some(proposal.deny(&brief.markdown())),
+            Verdict::Undecided => None,
+        };
+        // The page is owed the answer to the click that ended the review.
+        let decided = Instant::now();
+        while server.as_ref().is_some_and(|server| !server.is_finished()) && decided.elapsed() < Duration::from_secs(1)
+        {
+            std::thread::sleep(Duration::from_millis(10));
+        }
         answer.map_or(Ok(()), |answer| cx.print_json(&answer))
     }
 }

@@ -5,13 +5,13 @@ use anyhow::Result;
 use serde_json::json;
 use std::path::PathBuf;
 
-/// Bring in an npm PlanX store, or Markdown files with their git history
+/// Bring in an npm PlanX store, Markdown files with their history, a link, or a feedback file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   planx import ~/.planx
   planx import docs/plans")]
 pub struct Args {
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH|LINK", required = true)]
     paths: Vec<PathBuf>,
     /// Also take a store's plans that were made in other repositories
     #[arg(long)]

@@ -19,7 +19,7 @@ pub fn pages() -> Result<Vec<(String, Vec<u8>)>> {
         man.render(&mut page)?;
         Ok((man.get_filename(), page))
     };
-    [&top].into_iter().chain(top.get_subcommands()).map(render).collect()
+    [&top].into_iter().chain(top.get_subcommands().filter(|command| !command.is_hide_set())).map(render).collect()
 }
 
 impl Args {

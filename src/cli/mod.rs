@@ -6,6 +6,7 @@ mod approve;
 mod archive;
 mod blame;
 mod branches;
+mod browser;
 mod build;
 mod capture;
 mod changes;
@@ -20,6 +21,7 @@ mod diff;
 mod doctor;
 mod done;
 mod execute;
+mod export;
 mod handoff;
 mod help;
 mod hook;
@@ -128,6 +130,8 @@ enum Command {
     Apply(apply::Args),
     Blame(blame::Args),
     Annotate(annotate::Args),
+    Export(export::Args),
+    Mermaid(browser::Mermaid),
     Demo(demo::Args),
     /// Install the planx skill for your agents, with the permission it needs
     AddSkills(skills::AddArgs),
@@ -183,6 +187,8 @@ impl Command {
             Command::Apply(args) => args.run(cx),
             Command::Blame(args) => args.run(cx),
             Command::Annotate(args) => args.run(cx),
+            Command::Export(args) => args.run(cx),
+            Command::Mermaid(args) => args.run(cx),
             Command::Demo(args) => args.run(cx),
             Command::AddSkills(args) => args.run(cx),
             Command::RemoveSkills(args) => args.remove(cx),

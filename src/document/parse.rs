@@ -43,6 +43,14 @@ struct Reader {
 }
 
 impl Document {
+    /// The parser's events for all but the front matter, each with its bytes, for rendering.
+    pub fn events(&self) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+        let body = front_matter(&self.text);
+        Parser::new_ext(&self.text[body..], OPTIONS)
+            .into_offset_iter()
+            .map(move |(event, span)| (event, span.start + body..span.end + body))
+    }
+
     pub fn parse(text: String) -> Document {
         let mut starts = vec![0];
         starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1));

@@ -68,6 +68,9 @@ pub struct Comment {
     pub lines: Option<LineRange>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub quote: String,
+    /// How many bytes into its lines the quote starts, which tells apart the same words twice on them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<u32>,
     /// For a comment on deleted text: the version that `lines` and `quote` are from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_from: Option<ObjectId>,

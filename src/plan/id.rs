@@ -16,9 +16,9 @@ const SLUG_BYTES: usize = 60;
 pub const RESERVED: &[&str] = &[
     "add-skills", "annotate", "apply", "approve", "archive", "blame", "branches", "build", "capture", "changes",
     "comment", "comments", "completions", "connect", "context", "convo", "defaults", "demo", "diff", "doctor",
-    "done", "execute", "export", "handoff", "help", "hook", "import", "list", "log", "man", "mcp", "models", "mv",
-    "ps", "pull", "push", "remove-skills", "reply", "resolve", "restore", "revise", "rewind", "rm", "run",
-    "search", "show", "status", "stop", "trust", "unarchive",
+    "done", "execute", "export", "handoff", "help", "hook", "import", "list", "log", "man", "mcp", "mermaid",
+    "models", "mv", "ps", "pull", "push", "remove-skills", "reply", "resolve", "restore", "revise",
+    "rewind", "rm", "run", "search", "show", "status", "stop", "trust", "unarchive",
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -26,15 +26,22 @@ pub struct Place {
 pub type Places = FxHashMap<String, Place>;
 
 /// The comment's own words within its lines, if they are there.
-fn quoted_span(document: &Document, lines: LineRange, quote: &str) -> Result<Range<usize>, Range<usize>> {
+fn quoted_span(
+    document: &Document,
+    lines: LineRange,
+    Comment { quote, at, .. }: &Comment,
+) -> Result<Range<usize>, Range<usize>> {
     let span = document.span(lines.indices(document.line_count()));
-    let found = document.text()[span.clone()].find(quote).filter(|_| !quote.is_empty());
+    let text = &document.text()[span.clone()];
+    let exact = at.map(|at| at as usize).filter(|&at| text.get(at..).is_some_and(|rest| rest.starts_with(quote)));
+    let found = exact.or_else(|| text.find(quote)).filter(|_| !quote.is_empty());
     found.map(|at| span.start + at..span.start + at + quote.len()).ok_or(span)
 }
 
-fn follow(alignment: &Alignment, lines: LineRange, quote: &str) -> Mapped {
+fn follow(alignment: &Alignment, lines: LineRange, comment: &Comment) -> Mapped {
+    let quote = &comment.quote;
     let elsewhere = || alignment.find_in_new_text(quote).map(|span| Mapped { fate: Fate::Kept, span });
-    match quoted_span(&alignment.old, lines, quote) {
+    match quoted_span(&alignment.old, lines, comment) {
         Ok(span) => match alignment.map(span) {
             gone if gone.fate == Fate::Gone && quote.len() >= MIN_FOUND_BYTES => elsewhere().unwrap_or(gone),
             mapped => mapped,
@@ -46,8 +53,8 @@ fn follow(alignment: &Alignment, lines: LineRange, quote: &str) -> Mapped {
 
 fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Option<&Alignment>) -> Place {
     let Mapped { fate, span } = match alignment {
-        Some(alignment) => follow(alignment, lines, &comment.quote),
-        None => match quoted_span(shown, lines, &comment.quote) {
+        Some(alignment) => follow(alignment, lines, comment),
+        None => match quoted_span(shown, lines, comment) {
             Ok(span) => Mapped { fate: Fate::Kept, span },
             Err(span) => Mapped { fate: if comment.quote.is_empty() { Fate::Kept } else { Fate::Changed }, span },
         },

@@ -53,7 +53,7 @@ fn said(lead: &str, text: &str) -> String {
     }
 }
 
-fn describe(thread: &Thread) -> String {
+pub fn describe_thread(thread: &Thread) -> String {
     let mut facts = vec![format!("### {} {}", if thread.place.is_some() { "Comment" } else { "Note" }, thread.id)];
     facts.extend(thread.section().map(|section| format!("under \"{}\"", one_line(section, 200))));
     facts.extend(thread.lines().map(|lines| lines.to_string()));
@@ -210,7 +210,7 @@ impl Brief {
         for (title, mut threads) in groups.into_iter().filter(|(_, threads)| !threads.is_empty()) {
             threads.sort_by_key(|thread| thread.place.as_ref().map_or(usize::MAX, |place| place.lines.start));
             _ = writeln!(text, "\n## {title}");
-            threads.into_iter().for_each(|thread| _ = write!(text, "\n{}", describe(thread)));
+            threads.into_iter().for_each(|thread| _ = write!(text, "\n{}", describe_thread(thread)));
         }
         text
     }

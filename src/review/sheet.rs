@@ -189,6 +189,14 @@ impl Sheet {
         }
     }
 
+    /// What is under a heading, before the next one of any level.
+    pub fn own_tally(&self, heading: usize) -> Tally {
+        let headings = &self.document().headings;
+        let start = self.position(headings[heading].line);
+        let end = headings.get(heading + 1).map_or(self.diff.lines.len(), |next| self.position(next.line - 1) + 1);
+        self.tally(start..end.max(start))
+    }
+
     /// The indices of the diff's lines in a heading's section.
     pub fn section(&self, heading: usize) -> Range<usize> {
         let lines = self.document().section(heading);

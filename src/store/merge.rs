@@ -9,7 +9,15 @@ impl Store {
     /// Whether two histories are of one plan: they start from the same text.
     pub fn are_related(&self, one: &Plan, other: &Plan) -> Result<bool> {
         Ok(self.text_id(&one.versions[0])? == self.text_id(&other.versions[0])?
-            || one.versions.iter().any(|version| other.version(version.commit).is_some()))
+            || one.versions.iter().any(|version| other.version(version.commit).is_some())
+            || self.began_as_link_to(one, other)?
+            || self.began_as_link_to(other, one)?)
+    }
+
+    fn began_as_link_to(&self, copy: &Plan, original: &Plan) -> Result<bool> {
+        let (first, text) = (&copy.versions[0], self.text_id(&copy.versions[0])?);
+        Ok(first.origin.source == "link"
+            && original.versions.iter().any(|version| self.text_id(version).is_ok_and(|other| other == text)))
     }
 
     /// Moves a ref to a commit that holds both its own history and `theirs`.

@@ -80,7 +80,7 @@ impl App {
         (is_plain && path.canonicalize().ok()? == path).then_some(path)
     }
 
-    pub(super) fn pinned_file(&self, name: &str) -> Option<Vec<u8>> {
+    pub(in crate::app) fn pinned_file(&self, name: &str) -> Option<Vec<u8>> {
         let path = self
             .plain_path(name)
             .filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_PLAN_BYTES as u64))?;
@@ -102,7 +102,7 @@ impl App {
         names
     }
 
-    fn pinnable_under(&self, root: &Path) -> Vec<String> {
+    pub(in crate::app) fn pinnable_under(&self, root: &Path) -> Vec<String> {
         let root = root.to_owned();
         self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path))
     }

@@ -2,7 +2,9 @@
 
 mod markdown;
 mod npm;
+mod shared;
 
+use super::export::Link;
 use super::{App, Gain, Synced};
 use crate::agent::Caller;
 use crate::plan::{ObjectId, Plan, PlanId};
@@ -61,11 +63,29 @@ impl App {
         Ok(())
     }
 
-    /// `path` is an npm PlanX store, a Markdown file, or a folder of them.
+    /// `path` is an npm PlanX store, a Markdown file, a folder of them, a feedback file, or a link or a file that holds one.
     pub fn import(&self, path: &Path, all: bool, imported: &mut Imported) -> Result<()> {
+        if let Some(typed) = path.to_str().filter(|typed| Link::is_in(typed) && !path.exists()) {
+            return self.import_link(Link::read(typed)?, imported);
+        }
         let path = path
             .canonicalize()
             .map_err(|error| usage(format!("cannot read {}: {error}", path.display()), "check the path"))?;
+        let text = std::fs::File::open(&path).ok().and_then(|file| super::read_input(file).ok()).unwrap_or_default();
+        if text.starts_with('{')
+            && (text.contains("\"planx_feedback\"") || path.extension().is_some_and(|kind| kind == "json"))
+        {
+            let damaged = |error| {
+                usage(
+                    format!("{} is not a whole feedback file: {error}", path.display()),
+                    "save it again from the exported page",
+                )
+            };
+            return self.import_feedback(serde_json::from_str(&text).map_err(damaged)?, imported);
+        }
+        if text.split_whitespace().count() == 1 && Link::is_in(&text) {
+            return self.import_link(Link::read(&text)?, imported);
+        }
         match npm::is_store(&path) {
             true => self.import_npm(&path, all, imported),
             false => self.import_markdown(&path, imported),

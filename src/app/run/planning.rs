@@ -6,7 +6,7 @@ use crate::agent::Caller;
 use crate::agent::headless::Agent;
 use crate::app::{App, Capture, Remark};
 use crate::document::Document;
-use crate::plan::{Action, Actor, LineRange, Noted, Plan, PlanId, Version};
+use crate::plan::{Action, Actor, Noted, Plan, PlanId, Version};
 use crate::problem::usage;
 use crate::review::{Pins, Task, gather};
 use crate::text::{Needle, count};
@@ -26,12 +26,7 @@ fn remark(document: &Document, Finding { quote, text }: Finding) -> Remark {
     let exact =
         document.text().find(quote.trim()).map(|at| at..at + quote.trim().len()).filter(|span| !span.is_empty());
     match exact.or_else(|| Needle::new(&quote)?.spans(document.text()).next()) {
-        Some(span) => Remark {
-            text,
-            lines: Some(LineRange::of(document.lines_of(&span))),
-            quote: Some(document.text()[span].into()),
-            ..Remark::default()
-        },
+        Some(span) => Remark { text, ..Remark::default() }.on_words(document, span).unwrap_or_default(),
         None if quote.trim().is_empty() => Remark { text, ..Remark::default() },
         None => Remark {
             text: format!("{text}\n\nIt quotes words that are not in the plan: {}", quote.trim()),

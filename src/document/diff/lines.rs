@@ -279,6 +279,11 @@ impl Diff {
         segments
     }
 
+    /// In the order of the new text.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty() && self.alignment.moves.is_empty()
     }

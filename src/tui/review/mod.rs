@@ -102,12 +102,17 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
         mode: opening.mode,
         departure: None,
     };
+    let approvals = review.session.plan.own_approvals.len();
     let departure = review.run(screen)?;
     let stored = review.session.finish(&review.page.target, false).with_context(|| match review.session.unsaved() {
         lost if lost.is_empty() => "the review is kept in its journal, but could not be put in git".into(),
         lost => format!("the review could not be saved. This is what you wrote:\n\n{}\n\nThe cause", lost.join("\n")),
     })?;
+    let plan = &review.session.plan;
+    let approved = plan.approved().filter(|_| plan.own_approvals.len() > approvals && review.mode != Mode::Feedback);
+    let noted = approved.and_then(|version| app.after_approval(plan, version));
     Ok(match departure {
+        Departure::Quit(_) if noted.is_some() => Departure::Quit(noted.unwrap_or_default()),
         Departure::Quit(_) if stored.commit != review.page.target.commit => {
             Departure::Quit(format!("Your edits are {id} {}.", stored.name()))
         }

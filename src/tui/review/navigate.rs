@@ -171,10 +171,8 @@ impl Review<'_> {
         let (sheet, document) = (&self.page.sheet, self.page.sheet.document());
         let item = |(n, heading): (usize, &crate::document::Heading)| {
             let start = sheet.position(heading.line);
-            let end =
-                document.headings.get(n + 1).map_or(sheet.diff.lines.len(), |next| sheet.position(next.line - 1) + 1);
             let label = format!("{:1$}{2}", "", usize::from(heading.level - 1) * 2, one_line(&heading.text, 100));
-            Item::new(Pick::GoTo(start), label, describe_tally(sheet.tally(start..end.max(start))))
+            Item::new(Pick::GoTo(start), label, describe_tally(sheet.own_tally(n)))
         };
         let items: Vec<_> = document.headings.iter().enumerate().map(item).collect();
         match items.is_empty() {

@@ -1,0 +1,43 @@
+//! The flags that put a review in the browser, and the hidden command that draws its diagrams.
+
+use super::Context;
+use crate::app::App;
+use crate::plan::PlanId;
+use crate::web::{self, Options};
+use anyhow::Result;
+use std::io::Write;
+
+#[derive(clap::Args, Clone)]
+pub struct Browser {
+    /// Review in the browser
+    #[arg(long)]
+    pub web: bool,
+    /// With --web, the port on 127.0.0.1 [default: any free one]
+    #[arg(long, value_name = "N", env = "PLANX_PORT", hide_env_values = true)]
+    port: Option<u16>,
+    /// With --web, only print the address
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Browser {
+    /// With `once`, it returns at the first decision, and the address goes to standard error, because standard output
+    /// is for what follows.
+    pub fn serve(&self, app: &App, id: &PlanId, (a, b): (Option<&str>, Option<&str>), once: bool) -> Result<()> {
+        web::serve(app, id, Options { a, b, port: self.port, open: !self.no_open, once }, |url| {
+            if once { writeln!(std::io::stderr(), "{url}") } else { writeln!(std::io::stdout(), "{url}") }?;
+            Ok(writeln!(std::io::stderr(), "The review is at that address. Ctrl+C ends it, and loses nothing.")?)
+        })
+    }
+}
+
+/// Draw the Mermaid diagram on standard input as SVG
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Mermaid {}
+
+impl Mermaid {
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        cx.verbatim(&web::draw_diagram(&std::io::read_to_string(std::io::stdin())?)?)
+    }
+}

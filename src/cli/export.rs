@@ -1,0 +1,80 @@
+use super::Context;
+use crate::problem::usage;
+use crate::web;
+use anyhow::{Context as _, Result};
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Past this, some chat programs cut a message short.
+const CHAT_LIMIT: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// The plan's Markdown
+    Md,
+    /// One page with the versions and threads, in which anyone can comment
+    Html,
+    /// A note in your vault
+    Obsidian,
+    /// The plan and its comments, inside a URL
+    Link,
+    /// The empty page that shows links in a browser, to host anywhere; it takes no ID
+    Viewer,
+}
+
+/// Write a plan as Markdown, a page, a link or an Obsidian note
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  planx export rate-limit --format html --out plan.html
+  planx export rate-limit approved --format md --review")]
+pub struct Args {
+    /// A plan's id, or a unique part of it
+    id: Option<String>,
+    #[arg(value_name = "VER", default_value = "latest")]
+    version: String,
+    #[arg(long, value_enum, default_value = "md")]
+    format: Format,
+    /// The file to write; for obsidian, the folder [default: standard output, or your vault]
+    #[arg(short, long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    /// With md and obsidian, add the threads
+    #[arg(long)]
+    review: bool,
+}
+
+impl Args {
+    fn write(&self, cx: &mut Context, text: &str) -> Result<()> {
+        match &self.out {
+            None if cx.json => cx.print_json(&json!({"text": text})),
+            None => cx.verbatim(text),
+            Some(path) => {
+                std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?;
+                cx.report(json!({"path": path}), &format!("Wrote {}.", path.display()))
+            }
+        }
+    }
+
+    pub fn run(self, cx: &mut Context) -> Result<()> {
+        if self.format == Format::Viewer {
+            return self.write(cx, &web::viewer());
+        }
+        let (app, id) =
+            (cx.app()?, self.id.as_deref().ok_or_else(|| usage("no plan is named", "run `planx export ID`"))?);
+        let (plan, version) = app.version(id, &self.version)?;
+        match self.format {
+            Format::Html => self.write(cx, &web::export(&app, &plan, &version)?),
+            Format::Link => {
+                let link = app.export_link(&plan, &version, || web::link_view(&app, &plan, &version))?;
+                if link.len() > CHAT_LIMIT {
+                    cx.warn(&format!("Warning: this link is long, at {} characters, and a chat program may cut it short. A file from --format html is safer.", link.len()));
+                }
+                self.write(cx, &(link + "\n"))
+            }
+            Format::Obsidian => {
+                let path = app.export_obsidian(&plan, &version, self.review, self.out.as_deref())?;
+                cx.report(json!({"path": path}), &format!("Saved the note {}.", path.display()))
+            }
+            _ => self.write(cx, &app.export_markdown(&plan, &version, self.review)?),
+        }
+    }
+}

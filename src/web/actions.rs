@@ -1,0 +1,201 @@
+//! What the page can ask for. Each write names the commit, and the text, that the user was looking at.
+
+use super::rendered::Pictures;
+use super::{page, view};
+use crate::app::{Comparison, Remark, Session};
+use crate::config::Config;
+use crate::plan::{Action, ObjectId, Version};
+use crate::problem::{failure, usage};
+use crate::review::{Places, Sheet, gather};
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Wanted {
+    pub version: Option<String>,
+    /// A version, `none`, or nothing for the one that the user read last.
+    pub base: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Request {
+    commit: ObjectId,
+    digest: String,
+    #[serde(flatten)]
+    deed: Deed,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Deed {
+    /// `span` is in bytes, of the version `old` if the words were deleted since.
+    Comment {
+        text: String,
+        label: Option<String>,
+        span: Option<(usize, usize)>,
+        old: Option<ObjectId>,
+    },
+    Reply {
+        to: String,
+        text: String,
+    },
+    Resolve {
+        to: String,
+    },
+    Reopen {
+        to: String,
+    },
+    Delete {
+        to: String,
+    },
+    Edit {
+        span: (usize, usize),
+        text: String,
+    },
+    Revert,
+    Approve,
+    Send,
+}
+
+pub struct Reviewer<'a> {
+    pub session: Session<'a>,
+    pub opening: Wanted,
+    /// The review ends, and the server with it, at the first decision.
+    pub is_once: bool,
+    pub is_over: bool,
+    /// Counts up whenever there is something new to show.
+    pub stamp: u64,
+}
+
+impl Reviewer<'_> {
+    pub fn pulse(&mut self) -> Result<Value> {
+        self.stamp += u64::from(self.session.refresh()?.is_some());
+        Ok(json!({"stamp": self.stamp, "waiting": self.session.waiting_agent()}))
+    }
+
+    fn version(&self, commit: ObjectId) -> Result<Version> {
+        self.session
+            .plan
+            .version(commit)
+            .cloned()
+            .ok_or_else(|| usage("this plan has no such version", "reload the page"))
+    }
+
+    pub fn state(&mut self, wanted: Wanted) -> Result<Value> {
+        let mut state = self.pulse()?;
+        let (session, wanted) = (&self.session, if wanted.version.is_some() { wanted } else { self.opening.clone() });
+        let (app, plan) = (session.app, &session.plan);
+        let select = |typed: &str| {
+            typed.parse().ok().and_then(|commit| plan.version(commit)).map_or_else(|| plan.select(typed), Ok)
+        };
+        let target = select(wanted.version.as_deref().unwrap_or("latest"))?;
+        let base = match wanted.base.as_deref() {
+            Some("none") => None,
+            Some(typed) => Some(select(typed)?),
+            None => session.last_reviewed(target),
+        };
+        let (document, is_edited) = (session.document(target)?, session.edited(target).is_some());
+        let compared = Comparison { base: base.or(is_edited.then_some(target)), target };
+        let mut sheet = Sheet::new(app.diff(compared.base, document.clone())?);
+        app.fill_sheet(plan, compared, &mut sheet, &mut Places::default())?;
+        let image = |path: &str| app.picture(target, path).map(|(kind, bytes)| page::data_url(&kind, &bytes));
+        let diagram = |line, code: &str| {
+            Some(format!(
+                "diagram?commit={}&line={line}&of={}",
+                target.commit,
+                &crate::text::digest(code.as_bytes())[..8]
+            ))
+        };
+        let mut view =
+            view::view(plan, Comparison { base, target }, &sheet, &Pictures { image: &image, diagram: &diagram });
+        let undone = app
+            .undone(plan, target, &document)?
+            .into_iter()
+            .map(|edit| format!("{} undid the reviewer's edit {}", target.name(), edit.describe()));
+        view["notices"] = undone.chain(app.drift_warning(plan, target)?).collect();
+        (view["edited"], view["deletedFrom"]) = (is_edited.into(), json!(compared.base.map(|base| base.commit)));
+        session.mark_seen(target);
+        (state["plan"], state["view"], state["labels"], state["once"]) =
+            (view::plan(plan), view, page::labels()?, self.is_once.into());
+        Ok(state)
+    }
+
+    /// The Mermaid block that starts on a line.
+    pub fn diagram_code(&self, commit: ObjectId, line: usize) -> Result<String> {
+        let document = self.session.document(&self.version(commit)?)?;
+        Ok(document.code_at(line).map_or("", |block| document.lines(block.lines.clone())).into())
+    }
+
+    fn comment(
+        &mut self,
+        version: &Version,
+        text: String,
+        label: Option<String>,
+        span: Option<(usize, usize)>,
+        old: Option<ObjectId>,
+    ) -> Result<()> {
+        let quoted = match old {
+            Some(commit) => self.session.app.store.document(&self.version(commit)?)?,
+            None => self.session.document(version)?,
+        };
+        let label = label.map(|name| Config::load()?.label(&name)).transpose()?;
+        let remark = Remark { text, label, deleted_from: old, ..Remark::default() };
+        self.session.comment(
+            version,
+            &quoted,
+            span.map_or(Ok(remark.clone()), |(from, to)| remark.on_words(&quoted, from..to))?,
+        )
+    }
+
+    /// Returns the commit to show next, and for a decision, the commands that take it to an agent.
+    pub fn act(&mut self, Request { commit, digest, deed }: Request) -> Result<Value> {
+        self.session.refresh()?;
+        let (mut version, mut exits, mut said) = (self.version(commit)?, Vec::new(), None);
+        let (document, waiting) = (self.session.document(&version)?, self.session.waiting_agent());
+        if digest != crate::text::digest(document.text().as_bytes()) {
+            return Err(failure("this version was edited in another tab", "copy your text, and reload the page"));
+        }
+        self.stamp += 1;
+        match deed {
+            Deed::Comment { text, label, span, old } => self.comment(&version, text, label, span, old)?,
+            Deed::Reply { to, text } => self.session.reply(&version, &to, &text)?,
+            Deed::Resolve { to } => self.session.add(commit, Action::Resolve { to })?,
+            Deed::Reopen { to } => self.session.add(commit, Action::Reopen { to })?,
+            Deed::Delete { to } => {
+                let thread = gather(&self.session.plan, &version).into_iter().find(|thread| thread.id == to);
+                thread.map_or(Ok(()), |thread| self.session.delete(&version, &thread))?;
+            }
+            Deed::Edit { .. } if version.origin.source == crate::review::CODE => {
+                return Err(usage("code is only read here", "comment on it instead"));
+            }
+            Deed::Edit { span: (from, to), text } => {
+                let kept = document.text().get(..from).zip(document.text().get(to.max(from)..));
+                let (before, after) = kept.ok_or_else(|| usage("that is not a part of the text", "select it again"))?;
+                self.session.edit(&version, &[before, &text, after].concat())?;
+            }
+            Deed::Revert => self.session.edit(&version, &self.session.app.store.text(&version)?)?,
+            Deed::Approve | Deed::Send => {
+                let is_approval = matches!(deed, Deed::Approve);
+                version = if is_approval {
+                    self.session.approve(&version)?
+                } else {
+                    self.session.conclude(&version, false)?
+                };
+                self.session.finish(&version, true)?;
+                said = self.session.app.after_approval(&self.session.plan, &version).filter(|_| is_approval);
+                let errand = if is_approval { crate::agent::Errand::Execute } else { crate::agent::Errand::Revise };
+                exits = self.session.exits(&version)?.0;
+                exits.retain(|exit| {
+                    exit.errand == errand && exit.obstacle.is_none() && waiting.is_none() && !self.is_once
+                });
+                self.is_over = self.is_once;
+            }
+        }
+        self.session.store_events()?;
+        let exits = exits.iter().map(|exit| json!({"label": exit.label, "line": exit.line}));
+        Ok(
+            json!({"commit": version.commit, "exits": exits.collect::<Value>(), "sentTo": waiting, "over": self.is_over, "said": said}),
+        )
+    }
+}

@@ -1,0 +1,13 @@
+//! The browser front end, and the same page as one file. It draws what `review` gives, and works nothing out itself.
+
+mod actions;
+mod diagram;
+mod nodes;
+mod page;
+mod rendered;
+mod server;
+mod view;
+
+pub use diagram::draw as draw_diagram;
+pub use page::{export, link_view, viewer};
+pub use server::{Options, serve};

@@ -1,0 +1,106 @@
+//! The one page: served live, exported with its data inside, or hosted empty to read links.
+
+use super::rendered::Pictures;
+use super::{diagram, view};
+use crate::app::{App, Comparison};
+use crate::config::Config;
+use crate::plan::{Plan, Version};
+use anyhow::Result;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use std::sync::LazyLock;
+
+const STYLE: &str = include_str!("assets/style.css");
+/// In an order in which each module's top level needs only those before it.
+const MODULES: [&str; 8] = [
+    include_str!("assets/dom.js"),
+    include_str!("assets/selection.js"),
+    include_str!("assets/backend.js"),
+    include_str!("assets/composer.js"),
+    include_str!("assets/threads.js"),
+    include_str!("assets/frame.js"),
+    include_str!("assets/commands.js"),
+    include_str!("assets/main.js"),
+];
+/// An export holds this many of the newest versions.
+const MAX_VERSIONS: usize = 50;
+
+/// The modules as one, so that the page needs no build step and no second request.
+static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    MODULES
+        .iter()
+        .flat_map(|module| module.lines())
+        .filter(|line| !line.starts_with("import "))
+        .flat_map(|line| [line, "\n"])
+        .collect()
+});
+
+/// Only the page's own script and style run, and nothing is loaded from another host.
+pub fn policy(is_live: bool) -> String {
+    let hash = |text: &str| format!("'sha256-{}'", STANDARD.encode(Sha256::digest(text.replace('\r', ""))));
+    let own = if is_live { "connect-src 'self'; img-src 'self' data:" } else { "img-src data:" };
+    format!(
+        "default-src 'none'; script-src {}; style-src {}; {own}; base-uri 'none'; form-action 'none'",
+        hash(&SCRIPT),
+        hash(STYLE)
+    )
+}
+
+pub fn data_url(kind: &str, bytes: &[u8]) -> String {
+    format!("data:image/{kind};base64,{}", STANDARD.encode(bytes))
+}
+
+/// `fallback` is HTML for a reader whose mail program runs no script.
+pub fn page(data: &Value, is_live: bool, fallback: &str) -> String {
+    let (policy, script, data) = (policy(is_live), &*SCRIPT, data.to_string().replace('<', "\\u003c"));
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<meta name=\"referrer\" content=\"no-referrer\">\n\
+         <title>planx</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>{STYLE}</style>\n<body>\n<noscript><article>{fallback}</article></noscript>\n\
+         <script type=\"application/json\" id=\"data\">{data}</script>\n<script type=\"module\">{script}</script>\n</body>\n</html>\n"
+    )
+}
+
+pub fn labels() -> Result<Value> {
+    Ok(Config::load()?
+        .labels()
+        .iter()
+        .map(|label| json!({"name": label.name, "instruction": label.instruction}))
+        .collect())
+}
+
+/// No file of this machine goes into it, not even a picture that the plan names.
+fn portable_view(app: &App, plan: &Plan, compared: Comparison, diagrams: bool) -> Result<Value> {
+    let diagram =
+        |_, code: &str| diagrams.then(|| diagram::draw_apart(code)).flatten().map(|svg| data_url("svg+xml", &svg));
+    Ok(view::view(plan, compared, &app.sheet(plan, compared)?, &Pictures { image: &|_| None, diagram: &diagram }))
+}
+
+/// One self-contained file, open at `version`, with the versions before it.
+pub fn export(app: &App, plan: &Plan, version: &Version) -> Result<String> {
+    let included: Vec<&Version> = plan.lineage(version).take(MAX_VERSIONS).collect();
+    let view = |&target: &&Version| {
+        let mut view = portable_view(app, plan, Comparison { base: plan.parent(target), target }, true)?;
+        view["newer"] =
+            json!((target.commit != version.commit).then(|| json!({"name": version.name(), "commit": version.commit})));
+        Ok(view)
+    };
+    let views = included.iter().map(view).collect::<Result<Vec<_>>>()?;
+    let about = view::plan(&Plan::new(plan.id.clone(), included.into_iter().cloned().collect(), Vec::new()));
+    let fallback =
+        markdown::to_html_with_options(&app.store.text(version)?, &markdown::Options::gfm()).unwrap_or_default();
+    Ok(page(&json!({"plan": about, "views": views, "labels": labels()?}), false, &fallback))
+}
+
+/// The page with no plan in it. Hosted anywhere, it shows the one in its address's fragment.
+pub fn viewer() -> String {
+    page(&Value::Null, false, "<p>This page needs JavaScript to read the plan in its link.</p>")
+}
+
+/// What the viewer needs besides the text that a link already holds.
+pub fn link_view(app: &App, plan: &Plan, version: &Version) -> Result<Value> {
+    let mut view = portable_view(app, plan, Comparison { base: None, target: version }, false)?;
+    (view["text"], view["newer"]) = (Value::Null, Value::Null);
+    Ok(json!({"view": view, "labels": labels()?}))
+}

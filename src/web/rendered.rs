@@ -1,0 +1,305 @@
+//! Rendered Markdown with the word diff inside it. Every piece of text keeps its place in the source, and whatever
+//! rendering would hide (HTML, link definitions, a changed address) is shown as source.
+
+use super::nodes::{classed, coloured, colours, covering, deleted, element, standing_for};
+use crate::document::diff::{Change, Side};
+use crate::document::highlight::Class;
+use crate::document::{Document, Kind};
+use crate::review::{Sheet, describe_move};
+use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd};
+use serde_json::{Value, json};
+use std::ops::Range;
+
+/// Gives the address of a picture, if it may be shown.
+pub struct Pictures<'a> {
+    /// From a path in the plan.
+    pub image: &'a dyn Fn(&str) -> Option<String>,
+    /// From the first line of a Mermaid block, and its code.
+    pub diagram: &'a dyn Fn(usize, &str) -> Option<String>,
+}
+
+struct Renderer<'a> {
+    sheet: &'a Sheet,
+    new: &'a Document,
+    pictures: &'a Pictures<'a>,
+    /// The elements that are open, the page itself first. Each is its tag, its attributes and its children so far.
+    open: Vec<Vec<Value>>,
+    changes: &'a [Change],
+    /// The first of `changes` has had its old text put out, and some of its new text.
+    progress: (bool, bool),
+    /// Where each move begins, with its index, last first.
+    moves: Vec<(usize, u32)>,
+    /// How far the source has been shown.
+    shown: usize,
+    colours: Vec<(Range<usize>, Class)>,
+    /// The table's alignments, the next column, and whether this is its head.
+    table: (Vec<Alignment>, usize, bool),
+}
+
+impl Renderer<'_> {
+    fn push(&mut self, node: Value) {
+        self.open.last_mut().expect("the page is always open").push(node);
+    }
+
+    fn begin(&mut self, tag: &str, attributes: Value) {
+        self.open.push(vec![tag.into(), attributes]);
+    }
+
+    fn end(&mut self) {
+        let node = self.open.pop().expect("the parser balances its tags");
+        self.push(node.into());
+    }
+
+    /// Whole lines that are gone, with nothing in their place.
+    fn is_removal(&self, change: &Change) -> bool {
+        let old = self.sheet.diff.document(Side::Old);
+        change.new.is_empty()
+            && old.span(old.lines_of(&change.old)) == change.old
+            && self.new.text()[..change.new.start].ends_with('\n')
+    }
+
+    fn show_old(&mut self, change: &Change) {
+        if !std::mem::replace(&mut self.progress.0, true) && !change.old.is_empty() {
+            let class = if self.is_removal(change) { "leaf lines" } else { "leaf" };
+            let node = deleted(class, self.sheet.diff.document(Side::Old), &change.old);
+            match self.open.last().and_then(|open| open.first()?.as_str()) {
+                Some("ul" | "ol") => self.push(json!(["li", {"class": "gone"}, node])),
+                Some("table") => {
+                    self.push(json!(["tr", {"class": "gone"}, ["td", {"colspan": self.table.0.len()}, node]]))
+                }
+                _ => self.push(node),
+            }
+        }
+    }
+
+    /// Deals with the changes that end by `offset`. One that touched no rendered text is shown as its source.
+    fn pass(&mut self, offset: usize, removals_too: bool) {
+        while let Some(change) =
+            self.changes.first().filter(|change| change.new.end <= offset && (removals_too || !self.is_removal(change)))
+        {
+            self.show_old(change);
+            let source = &self.new.text()[change.new.clone()];
+            if !self.progress.1 && !source.trim().is_empty() {
+                self.push(classed("ins", "source", source));
+            }
+            (self.changes, self.progress) = (&self.changes[1..], (false, false));
+        }
+    }
+
+    /// Bytes of the source, split where they changed.
+    fn source(&mut self, span: Range<usize>) {
+        let mut at = span.start;
+        while at < span.end {
+            self.pass(at, true);
+            let change = self.changes.first().filter(|change| change.new.start < span.end);
+            let inside = change.filter(|change| change.new.start <= at);
+            let end = inside
+                .map(|change| change.new.end)
+                .or(change.map(|change| change.new.start))
+                .unwrap_or(span.end)
+                .min(span.end);
+            let nodes = coloured(self.new, at..end, &self.colours);
+            match inside {
+                Some(change) => {
+                    self.show_old(change);
+                    self.progress.1 = true;
+                    self.push(element("ins", json!({}), nodes));
+                }
+                None => nodes.into_iter().for_each(|node| self.push(node)),
+            }
+            at = end;
+        }
+        self.shown = self.shown.max(span.end);
+    }
+
+    /// Something that stands for its bytes as a whole. With `quietly`, what it replaces goes without saying.
+    fn whole(&mut self, span: Range<usize>, node: Value, quietly: bool) {
+        self.pass(span.start, true);
+        let change = self.changes.first().filter(|change| change.new.start < span.end);
+        if let Some(change) = change {
+            self.progress.0 |= quietly && change.new == span;
+            self.show_old(change);
+            self.progress.1 = true;
+        }
+        self.push(if change.is_some() { json!(["ins", {}, node]) } else { node });
+        self.shown = self.shown.max(span.end);
+    }
+
+    fn text(&mut self, text: &str, span: Range<usize>) {
+        match self.new.text()[span.clone()].find(text) {
+            Some(at) => self.source(span.start + at..span.start + at + text.len()),
+            None => self.whole(span.clone(), standing_for(&span, text), false),
+        }
+    }
+
+    /// What comes before a block: lines that the parser gave no event for, deletions, and a move's announcement.
+    fn catch_up(&mut self, offset: usize) {
+        let (new, until) =
+            (self.new, if offset < self.new.text().len() { self.new.line_at(offset) } else { self.new.line_count() });
+        for line in new.line_at(self.shown)..until {
+            let (span, kind) = (new.span(line..line + 1), new.block_at(line).map(|block| block.shape.kind));
+            if span.start >= self.shown
+                && (kind == Some(Kind::FrontMatter)
+                    || kind == Some(Kind::Other) && new.line(line).contains(char::is_alphanumeric))
+            {
+                self.begin("pre", covering("raw unit", &span));
+                self.source(span);
+                self.end();
+            }
+        }
+        self.pass(offset, true);
+        while let Some((_, index)) = self.moves.pop_if(|(start, _)| *start <= offset) {
+            self.push(classed("p", "moved", &describe_move(&self.sheet.diff, index)));
+        }
+        self.shown = self.shown.max(offset);
+    }
+
+    fn begin_block(&mut self, tag: &str, is_unit: bool, span: &Range<usize>) {
+        self.catch_up(span.start);
+        let class = [("block", self.open.len() == 1), ("unit", is_unit)]
+            .into_iter()
+            .filter(|(_, is)| *is)
+            .map(|(name, _)| name);
+        let span = span.start..span.start + self.new.text()[span.clone()].trim_end().len();
+        self.begin(tag, covering(&class.collect::<Vec<_>>().join(" "), &span));
+    }
+
+    fn begin_code(&mut self, kind: &CodeBlockKind, span: &Range<usize>) {
+        self.begin_block("figure", true, span);
+        let first = self.new.line_at(span.start) + usize::from(kind.is_fenced());
+        let block = self.new.code_at(first).filter(|block| block.lines.start == first);
+        let diagram = block
+            .filter(|block| block.language == "mermaid")
+            .and_then(|block| (self.pictures.diagram)(first, self.new.lines(block.lines.clone())));
+        diagram
+            .into_iter()
+            .for_each(|address| self.push(json!(["img", {"class": "diagram", "src": address, "alt": "Diagram"}])));
+        if let CodeBlockKind::Fenced(info) = kind
+            && !info.is_empty()
+        {
+            self.push(classed("figcaption", "", info));
+        }
+        self.colours = block.map(|block| colours(self.new, block)).unwrap_or_default();
+        self.begin("pre", json!({}));
+    }
+
+    fn start(&mut self, tag: Tag, span: Range<usize>) {
+        match tag {
+            Tag::Paragraph => self.begin_block("p", true, &span),
+            Tag::Heading { level, .. } => self.begin_block(&level.to_string(), true, &span),
+            Tag::BlockQuote(_) => self.begin_block("blockquote", false, &span),
+            Tag::CodeBlock(kind) => self.begin_code(&kind, &span),
+            Tag::HtmlBlock => self.begin_block("pre", true, &span),
+            Tag::List(first) => {
+                self.begin_block(if first.is_some() { "ol" } else { "ul" }, false, &span);
+                first.zip(self.open.last_mut()).into_iter().for_each(|(first, list)| list[1]["start"] = first.into());
+            }
+            Tag::Item => self.begin_block("li", true, &span),
+            Tag::Table(alignments) => {
+                self.begin_block("div", false, &span);
+                self.begin("table", json!({}));
+                self.table.0 = alignments;
+            }
+            Tag::TableHead | Tag::TableRow => {
+                self.begin_block("tr", true, &span);
+                (self.table.1, self.table.2) = (0, tag == Tag::TableHead);
+            }
+            Tag::TableCell => {
+                let class = format!("{:?}", self.table.0.get(self.table.1).unwrap_or(&Alignment::None)).to_lowercase();
+                self.begin(if self.table.2 { "th" } else { "td" }, json!({"class": class}));
+                self.table.1 += 1;
+            }
+            Tag::Link { dest_url, .. } => {
+                self.begin("a", json!({"href": &*dest_url, "title": crate::text::visible(&dest_url)}))
+            }
+            Tag::Image { dest_url, .. } => {
+                self.begin("span", json!({"class": "picture"}));
+                let shown = (self.pictures.image)(&dest_url).map(|address| json!(["img", {"src": address, "alt": ""}]));
+                self.push(
+                    shown.unwrap_or_else(|| classed("span", "remark", &format!("Image not loaded ({dest_url}) "))),
+                );
+            }
+            Tag::Emphasis => self.begin("em", json!({})),
+            Tag::Strong => self.begin("strong", json!({})),
+            _ => self.begin("s", json!({})),
+        }
+    }
+
+    fn finish(&mut self, tag: TagEnd, span: Range<usize>) {
+        let rest = self.shown.clamp(span.start, span.end)..span.end;
+        let unshown = &self.new.text()[rest.clone()];
+        match tag {
+            // A link's title, and cells past the head's last, are text that only an agent would read.
+            TagEnd::Link | TagEnd::Image if unshown.contains([' ', '\n']) => {
+                self.push(classed("span", "remark", unshown))
+            }
+            TagEnd::TableRow if unshown.contains(char::is_alphanumeric) => self.push(classed("td", "remark", unshown)),
+            TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item | TagEnd::TableCell | TagEnd::HtmlBlock => {
+                self.pass(span.end, false)
+            }
+            TagEnd::CodeBlock | TagEnd::Table => {
+                self.pass(span.end.saturating_sub(1), true);
+                self.colours.clear();
+                self.end();
+            }
+            _ => {}
+        }
+        if !matches!(tag, TagEnd::Item | TagEnd::List(_) | TagEnd::BlockQuote(_)) {
+            self.shown = self.shown.max(span.end);
+        }
+        self.end();
+    }
+
+    fn event(&mut self, event: Event, span: Range<usize>) {
+        match event {
+            Event::Start(tag) => self.start(tag, span),
+            Event::End(tag) => self.finish(tag, span),
+            Event::Code(text) | Event::InlineHtml(text) => {
+                self.begin("code", json!({}));
+                self.text(&text, span);
+                self.end();
+            }
+            Event::Text(text) | Event::Html(text) => self.text(&text, span),
+            Event::SoftBreak => self.push(" ".into()),
+            Event::HardBreak => self.push(json!(["br", {}])),
+            Event::Rule => {
+                self.begin_block("hr", false, &span);
+                self.end();
+            }
+            Event::TaskListMarker(checked) => {
+                let is_done = checked || self.sheet.is_done(self.new.line_at(span.start));
+                let label = if is_done { "done" } else { "to do" };
+                self.whole(
+                    span,
+                    json!(["span", {"class": if is_done { "box ticked" } else { "box" }, "title": label}]),
+                    true,
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+pub fn render(sheet: &Sheet, pictures: &Pictures) -> Vec<Value> {
+    let new = &**sheet.document();
+    let moves =
+        sheet.diff.alignment.moves.iter().enumerate().map(|(n, moved)| (new.span(moved.new.clone()).start, n as u32));
+    let mut moves: Vec<_> = moves.collect();
+    moves.sort_by(|a, b| b.cmp(a));
+    let (open, changes, table) = (vec![Vec::new()], sheet.diff.changes(), (Vec::new(), 0, false));
+    let mut renderer = Renderer {
+        sheet,
+        new,
+        pictures,
+        open,
+        changes,
+        progress: (false, false),
+        moves,
+        shown: 0,
+        colours: Vec::new(),
+        table,
+    };
+    new.events().for_each(|(event, span)| renderer.event(event, span));
+    renderer.catch_up(new.text().len());
+    renderer.open.swap_remove(0)
+}

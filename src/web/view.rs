@@ -1,0 +1,59 @@
+//! One version as the page is given it.
+
+use super::nodes::code_lines;
+use super::rendered::{Pictures, render};
+use crate::app::Comparison;
+use crate::plan::{Action, Plan};
+use crate::review::{Folds, Row, Sheet, Thread};
+use crate::text::{digest, one_line, visible};
+use serde_json::{Value, json};
+
+/// Names only: an export must carry no email address.
+fn thread(thread: &Thread) -> Value {
+    let replies =
+        thread.replies.iter().map(|reply| json!({"author": visible(reply.by.name()), "text": visible(&reply.text)}));
+    let place = thread.place.as_ref();
+    json!({
+        "id": thread.id, "author": visible(thread.by.name()), "version": thread.version, "current": thread.is_current,
+        "state": thread.state(), "closed": thread.is_closed(), "label": thread.comment.label.as_deref().map(visible),
+        "text": visible(if thread.comment.text.is_empty() { thread.comment.instruction.as_deref().unwrap_or("") } else { &thread.comment.text }),
+        "span": place.map(|place| [place.span.start, place.span.end]), "replies": replies.collect::<Value>(),
+        "was": place.filter(|place| place.state != crate::review::ThreadState::Open || thread.comment.deleted_from.is_some()).map(|_| one_line(&thread.comment.quote, 400)),
+    })
+}
+
+pub fn plan(plan: &Plan) -> Value {
+    let version = |version: &crate::plan::Version| json!({"name": version.name(), "commit": version.commit, "about": version.describe()});
+    json!({"id": plan.id, "versions": plan.versions.iter().map(version).collect::<Value>()})
+}
+
+pub fn view(plan: &Plan, Comparison { base, target }: Comparison, sheet: &Sheet, pictures: &Pictures) -> Value {
+    let document = sheet.document();
+    let bytes =
+        |first: u32, end: u32| document.span(sheet.line_near(first as usize)..sheet.line_near(end as usize - 1) + 1);
+    let gaps =
+        sheet.rows(&Folds { whole: base.is_none(), ..Folds::default() }).into_iter().filter_map(|row| match row {
+            Row::Gap(first, end) => Some(bytes(first, end)).map(|span| json!([span.start, span.end])),
+            _ => None,
+        });
+    let outline = document.headings.iter().enumerate().map(|(n, heading)| {
+        let tally = sheet.own_tally(n);
+        let at = document.span(heading.line..heading.line + 1).start;
+        json!({"text": one_line(&heading.text, 100), "level": heading.level, "at": at, "changes": tally.changes, "comments": tally.comments})
+    });
+    let approvals = plan
+        .events_on(target)
+        .filter(|noted| matches!(noted.event.action, Action::Approve { .. }))
+        .map(|noted| visible(noted.event.by.name()));
+    let head = plan.head_of(target);
+    json!({
+        "commit": target.commit, "name": target.name(), "number": target.number, "title": visible(&target.title),
+        "state": plan.state_of(target).label(), "approvals": approvals.collect::<Vec<_>>(),
+        "base": base.map(|base| base.commit), "changes": sheet.tally(0..sheet.diff.lines.len()).changes,
+        "newer": (head.commit != target.commit).then(|| json!({"name": head.name(), "commit": head.commit})),
+        "text": document.text(), "digest": digest(document.text().as_bytes()), "isCode": sheet.is_code,
+        "nodes": if sheet.is_code { code_lines(sheet) } else { render(sheet, pictures) },
+        "gaps": gaps.collect::<Value>(), "outline": outline.collect::<Value>(),
+        "threads": sheet.threads.iter().map(thread).collect::<Value>(), "notices": [],
+    })
+}
