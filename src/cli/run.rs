@@ -37,25 +37,25 @@ pub struct Args {
     perform: Option<String>,
 }
 
+const HINT: &str = "say what to plan, as in `planx run \"Add rate limiting\"`";
+
+/// An objective is read as a plan is, but a refusal should not speak of plans.
+fn read(source: impl std::io::Read) -> Result<String> {
+    read_input(source).map_err(|_| usage("the objective is empty, too large, or not text", HINT))
+}
+
 impl Args {
     fn objective(&self, app: &App) -> Result<String> {
         let text = match (&self.file, self.objective.join(" ")) {
-            (Some(file), _) => std::fs::File::open(file)
-                .map_err(Into::into)
-                .and_then(read_input)
-                .with_context(|| file.display().to_string())?,
+            (Some(file), _) => read(std::fs::File::open(file).with_context(|| file.display().to_string())?)?,
             (_, typed) if !typed.is_empty() && typed != "-" => typed,
-            _ if !stdin().is_terminal() => std::io::read_to_string(stdin())?.trim_start_matches('\u{feff}').into(),
+            _ if !stdin().is_terminal() => read(stdin())?,
             _ => crate::editor::edit("", &app.store.repo.local_dir())?
                 .map(|edited| edited.accept(|text| Ok(text.to_owned())))
                 .transpose()?
                 .unwrap_or_default(),
         };
-        if text.trim().is_empty() {
-            Err(usage("there is no objective", "say what to plan, as in `planx run \"Add rate limiting\"`"))
-        } else {
-            Ok(text)
-        }
+        if text.trim().is_empty() { Err(usage("there is no objective", HINT)) } else { Ok(text) }
     }
 
     pub fn run(self, cx: &mut Context) -> Result<()> {

@@ -61,22 +61,34 @@ pub struct Written {
     pub replies: Vec<(String, String)>,
 }
 
+/// What is inside Codex's tags. A plan may itself speak of them, so they count only when they open before its title.
+fn untagged(text: &str) -> &str {
+    let tagged = text
+        .split_once("<proposed_plan>\n")
+        .filter(|(before, _)| Document::parse((*before).into()).headings.is_empty());
+    tagged.and_then(|(_, rest)| rest.rsplit_once("</proposed_plan>")).map_or(text, |(plan, _)| plan)
+}
+
+/// The plan, and what follows the replies' marker. The marker is a line of its own, and not in one of the plan's code
+/// blocks.
+fn split_replies(text: &str) -> (&str, &str) {
+    let document = Document::parse(text.into());
+    let is_marker = |line: &usize| {
+        document.line(*line).trim() == REPLIES && !document.code.iter().any(|code| code.lines.contains(line))
+    };
+    let marker = (0..document.line_count()).rfind(is_marker);
+    marker.map_or((text, ""), |line| text.split_at(document.span(line..line).start))
+}
+
 /// The plan without the chat or the fence that models put around it.
 fn unwrapped(text: &str) -> &str {
-    let text = text
-        .split_once("<proposed_plan>")
-        .and_then(|(_, rest)| rest.rsplit_once("</proposed_plan>"))
-        .map_or(text, |(plan, _)| plan);
     let document = Document::parse(text.into());
-    let largest = document
-        .code
-        .iter()
-        .filter(|code| ["", "md", "markdown"].contains(&code.language.as_str()))
-        .max_by_key(|code| code.lines.len());
     let first_heading = document.headings.first().map_or(usize::MAX, |heading| heading.line);
-    if let Some(code) =
-        largest.filter(|code| code.lines.start < first_heading && document.line(code.lines.start).starts_with("# "))
-    {
+    let wrapper = document.code.iter().take_while(|code| code.lines.start < first_heading).find(|code| {
+        ["", "md", "markdown"].contains(&code.language.as_str())
+            && text[document.span(code.lines.clone())].starts_with("# ")
+    });
+    if let Some(code) = wrapper {
         // The plan's own fences close a wrapper of the same length early, so the last fence is taken for its end.
         let end = (code.lines.end..document.line_count()).rfind(|&line| document.line(line).starts_with("```"));
         return &text[document.span(code.lines.start..end.unwrap_or(code.lines.end))];
@@ -87,8 +99,12 @@ fn unwrapped(text: &str) -> &str {
 
 impl Written {
     pub fn read(answer: &str, prompt: &str) -> Result<Written, String> {
-        let (plan, replies) = answer.rsplit_once(REPLIES).unwrap_or((answer, ""));
-        let text = clean(plan).and_then(|plan| clean(unwrapped(&plan))).map_err(|error| error.to_string())?;
+        let whole = clean(answer).map_err(|error| error.to_string())?;
+        // The replies are inside the plan's wrapping, or after it.
+        let (plan, inside) = split_replies(unwrapped(untagged(&whole)));
+        let replies =
+            if inside.is_empty() { whole.rsplit_once(REPLIES).map_or("", |(_, after)| after) } else { inside };
+        let text = clean(plan).map_err(|error| error.to_string())?;
         let document = Document::checked(text.clone()).map_err(|error| error.to_string())?;
         if document.headings.is_empty() || prompt.lines().next().is_some_and(|first| answer.starts_with(first)) {
             return Err("it is not a Markdown plan with a title".into());
@@ -152,6 +168,13 @@ mod tests {
             Written::read(&format!("{plan}{REPLIES}\n- a1: Done: twice."), "Write.").unwrap().replies,
             [("a1".into(), "Done: twice.".into())]
         );
+        for (open, close) in [("```markdown\n", "```\n"), ("<proposed_plan>\n", "</proposed_plan>\n")] {
+            let replies = format!("{REPLIES}\na1: Done.\n");
+            for answer in [format!("{open}{plan}{replies}{close}"), format!("{open}{plan}{close}{replies}")] {
+                let expected = Written { text: plan.into(), replies: vec![("a1".into(), "Done.".into())] };
+                assert_eq!(Written::read(&answer, "Write.").unwrap(), expected, "{answer}");
+            }
+        }
         assert!(
             ["", "Quota exceeded.", "Write.\n# Title"].iter().all(|answer| Written::read(answer, "Write.").is_err())
         );

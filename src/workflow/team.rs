@@ -81,7 +81,9 @@ impl WorkflowFile {
         };
         let is_endpoint = base_url.is_some() || api_key_env.is_some() || temperature.is_some() || max_tokens.is_some();
         let named = Vendor::parse(name);
-        let Some(command) = command.or(named.filter(|_| !is_endpoint).map(|vendor| vendor.name().into())) else {
+        let command = command.or(named.filter(|_| !is_endpoint).map(|vendor| vendor.name().into()));
+        // Arguments with no command to take them are the mistake reported below.
+        let Some(command) = command.or((!args.is_empty()).then(String::new)) else {
             model.ok_or_else(|| {
                 mistake("has neither a command nor a model", "give it `command`, or `model` and `base_url`")
             })?;
@@ -135,7 +137,8 @@ impl WorkflowFile {
         }
         let mut free: Vec<&str> = self.content.agents.keys().map(String::as_str).collect();
         if free.is_empty() {
-            free.extend(installed.iter().map(|vendor| vendor.name()).chain(builder.filter(|_| installed.is_empty())));
+            let two = installed.iter().take(2).map(|vendor| vendor.name());
+            free.extend(two.chain(builder.filter(|_| installed.is_empty())));
         }
         let usual = |wanted: &str| match free.iter().find(|name| **name == wanted).or(free.first()) {
             Some(name) => self.member(&Role::of(name).0, ""),
@@ -154,7 +157,7 @@ impl WorkflowFile {
         let reviewers = match first!(reviewing.agents) {
             Some((at, roles)) => self.reviewers(roles, &format!("{at}.reviewing.agents"))?,
             None if free.is_empty() => vec![planner.clone()],
-            None => free.iter().take(2).map(|name| usual(name)).collect::<Result<_>>()?,
+            None => free.iter().map(|name| usual(name)).collect::<Result<_>>()?,
         };
         let (at, building) =
             first!(building).map(|(at, building)| (format!("{at}.building"), building.clone())).unwrap_or_default();

@@ -6,7 +6,9 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny};
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<(T, Vec<String>), (usize, String)> {
     let mut unread = Vec::new();
     let note = |path: serde_ignored::Path| unread.push(path.to_string().replace(".?", ""));
-    let parsed = serde_ignored::deserialize(serde_yaml::Deserializer::from_str(text), note);
+    // Only the library's own value refuses a repeated key; a map would silently keep the last.
+    let parsed = serde_yaml::from_str::<serde_yaml::Value>(text)
+        .and_then(|_| serde_ignored::deserialize(serde_yaml::Deserializer::from_str(text), note));
     parsed.map(|value| (value, unread)).map_err(|error| (error.location().map_or(1, |at| at.line()), error.to_string()))
 }
 
@@ -29,8 +31,12 @@ impl<'de> de::Visitor<'de> for Seek<'_> {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((key, (first, rest))) = map.next_key::<String>()?.zip(self.0.split_first()) {
-            if key == *first { map.next_value_seed(Seek(rest))? } else { map.next_value::<IgnoredAny>().map(|_| ())? }
+        while let Some(is_on_path) = map.next_key_seed(Key(self.0))? {
+            if is_on_path {
+                map.next_value_seed(Seek(&self.0[1..]))?
+            } else {
+                map.next_value::<IgnoredAny>().map(drop)?
+            }
         }
         Err(de::Error::custom("here"))
     }
@@ -44,7 +50,30 @@ impl<'de> de::Visitor<'de> for Seek<'_> {
     }
 }
 
-/// The line of the value at a path such as `workflow.reviewing.agents.0`, or of as much of the path as exists.
+/// Whether a key begins the path. It fails on the path's last key, because that key's value may start on a later line.
+struct Key<'a>(&'a [&'a str]);
+
+impl<'de> DeserializeSeed<'de> for Key<'_> {
+    type Value = bool;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl de::Visitor<'_> for Key<'_> {
+    type Value = bool;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<bool, E> {
+        if self.0 == [key] { Err(E::custom("here")) } else { Ok(self.0.first() == Some(&key)) }
+    }
+}
+
+/// The line of the key or item at a path such as `workflow.reviewing.agents.0`, or of as much of the path as exists.
 pub fn line_of(text: &str, path: &str) -> usize {
     let sought = Seek(&path.split('.').collect::<Vec<_>>()).deserialize(serde_yaml::Deserializer::from_str(text));
     sought.err().and_then(|error| error.location()).map_or(1, |at| at.line())

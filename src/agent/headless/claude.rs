@@ -7,6 +7,7 @@ use serde_json::Value;
 pub(super) const DIALECT: Dialect = Dialect {
     replaced: &[("-p", false), ("--print", false), ("--verbose", false), ("--output-format", true)],
     permissions: &["--dangerously-skip-permissions", "--permission-mode", "--tools"],
+    cautious: &["plan", "default", "dontAsk"],
     arguments,
     events,
 };

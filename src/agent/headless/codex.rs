@@ -5,8 +5,9 @@ use super::{Access, Event, Usage};
 use serde_json::Value;
 
 pub(super) const DIALECT: Dialect = Dialect {
-    replaced: &[("exec", false), ("--json", false), ("-", false)],
+    replaced: &[("--json", false), ("-", false)],
     permissions: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "-s", "--sandbox"],
+    cautious: &["read-only"],
     arguments,
     events,
 };
@@ -23,7 +24,9 @@ fn arguments(line: Line) -> std::io::Result<Vec<String>> {
     };
     let schema = line.call.schema.map(|schema| line.file("schema.json", schema)).transpose()?;
     let tail = [flag("--output-schema", schema.as_deref()), flag("resume", line.call.resume), words("-")].concat();
-    Ok([words("exec --json"), line.own, words(limits), tail].concat())
+    // What the user put before `exec` belongs there: a launcher's arguments, or Codex's own.
+    let exec = if line.own.iter().any(|arg| arg == "exec") { Vec::new() } else { words("exec") };
+    Ok([exec, line.own, words("--json"), words(limits), tail].concat())
 }
 
 fn events(event: &Value) -> Vec<Event> {

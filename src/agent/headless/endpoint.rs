@@ -95,7 +95,7 @@ impl Endpoint {
         std::thread::spawn(move || {
             let url = format!("{}/chat/completions", base.trim_end_matches('/'));
             if let Err(error) = request(&url, key.as_deref(), body, timeout, &sender) {
-                _ = sender.send(vec![Event::Failed(format!("{error:#}"))]);
+                _ = sender.send(vec![Event::Failed(format!("{url}: {error:#}"))]);
             }
         });
         loop {

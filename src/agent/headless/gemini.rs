@@ -7,6 +7,7 @@ use serde_json::Value;
 pub(super) const DIALECT: Dialect = Dialect {
     replaced: &[("-p", true), ("--prompt", true), ("-o", true), ("--output-format", true), ("--skip-trust", false)],
     permissions: &["-y", "--yolo", "--approval-mode"],
+    cautious: &["plan", "default"],
     arguments,
     events,
 };
@@ -14,14 +15,15 @@ pub(super) const DIALECT: Dialect = Dialect {
 fn arguments(line: Line) -> std::io::Result<Vec<String>> {
     // Leaving plan mode switches a headless Gemini to allowing everything, so it may never enter it.
     let (mode, denied) = match line.call.access {
-        Access::ReadOnly => ("default", r#""write_file", "replace", "#),
-        Access::Edit => ("auto_edit", ""),
+        _ if !line.restrict => (None, ""),
+        Access::ReadOnly => (Some("default"), r#""write_file", "replace", "run_shell_command", "#),
+        Access::Edit => (Some("auto_edit"), r#""run_shell_command", "#),
     };
     let rule = format!(
-        "[[rule]]\ntoolName = [{denied}\"run_shell_command\", \"enter_plan_mode\", \"exit_plan_mode\"]\ndecision = \"deny\"\npriority = 999\n"
+        "[[rule]]\ntoolName = [{denied}\"enter_plan_mode\", \"exit_plan_mode\"]\ndecision = \"deny\"\npriority = 999\n"
     );
-    let policy = line.restrict.then(|| line.file("policy.toml", &rule)).transpose()?;
-    let limits = [flag("--approval-mode", line.restrict.then_some(mode)), flag("--policy", policy.as_deref())].concat();
+    let policy = line.file("policy.toml", &rule)?;
+    let limits = [flag("--approval-mode", mode), flag("--policy", Some(&policy))].concat();
     // `-p` needs a value, which Gemini puts after what it reads from standard input.
     let tail = [flag("--resume", line.call.resume), flag("-p", Some("Do as the text above says."))].concat();
     Ok([line.own, words("--skip-trust -o stream-json"), limits, tail].concat())

@@ -122,27 +122,29 @@ pub struct Failure {
     pub message: String,
 }
 
+const BUSY: &[&str] = &["rate limit", "rate_limit", "resource_exhausted", "overloaded", "too many requests"];
+const HOPELESS: &[&str] = &[
+    "unauthorized",
+    "unauthenticated",
+    "authentication",
+    "api key",
+    "unexpected argument",
+    "unknown option",
+    "max_tokens",
+];
+
 impl Failure {
     fn of(message: impl Into<String>) -> Failure {
         let message = message.into();
-        let says = |words: &[&str]| words.iter().any(|word| message.to_lowercase().contains(word));
-        let trouble =
-            if says(&["429", "rate limit", "rate_limit", "resource_exhausted", "overloaded", "too many requests"]) {
-                Trouble::RateLimit
-            } else if says(&[
-                "401",
-                "403",
-                "unauthorized",
-                "unauthenticated",
-                "authentication",
-                "api key",
-                "unexpected argument",
-                "unknown option",
-            ]) {
-                Trouble::Lasting
-            } else {
-                Trouble::Passing
-            };
+        // A status counts only as a word of its own: its digits also turn up inside ids and ports.
+        let lower = message.to_lowercase();
+        let has_status = |codes: &[&str]| lower.split(|c: char| !c.is_alphanumeric()).any(|word| codes.contains(&word));
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
+        let trouble = match () {
+            () if has_status(&["429"]) || says(BUSY) => Trouble::RateLimit,
+            () if has_status(&["401", "403"]) || says(HOPELESS) => Trouble::Lasting,
+            () => Trouble::Passing,
+        };
         Failure { trouble, message }
     }
 }

@@ -1,6 +1,6 @@
 //! Running an agent that is a program.
 
-use super::{Call, Event, Failure, Group, Listener, MAX_OUTPUT, Trouble, claude, codex, gemini};
+use super::{Access, Call, Event, Failure, Group, Listener, MAX_OUTPUT, Trouble, claude, codex, gemini};
 use crate::agent::{Vendor, forget_agents};
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -14,8 +14,34 @@ pub(super) struct Dialect {
     pub replaced: &'static [(&'static str, bool)],
     /// With one of these, the user has chosen the permissions, and we add none.
     pub permissions: &'static [&'static str],
+    /// The modes among those that ask for no more than reading. Alone they do not ensure it, so ours replace them.
+    pub cautious: &'static [&'static str],
     pub arguments: fn(Line) -> std::io::Result<Vec<String>>,
     pub events: fn(&Value) -> Vec<Event>,
+}
+
+impl Dialect {
+    /// The user's arguments that are kept, and whether they leave the permissions to us.
+    fn own_arguments(&self, given: &[String], has_model: bool, access: Access) -> (Vec<String>, bool) {
+        let models: &[_] = if has_model { &[("--model", true), ("-m", true)] } else { &[] };
+        let (mut given, mut own, mut restrict) = (given.iter().peekable(), Vec::new(), true);
+        while let Some(arg) = given.next() {
+            let (name, attached) = arg.split_once('=').map_or((&**arg, None), |(name, value)| (name, Some(value)));
+            let value = attached.or(given.peek().map(|next| next.as_str()));
+            let is_permission = self.permissions.contains(&name);
+            let is_cautious =
+                is_permission && access == Access::ReadOnly && value.is_some_and(|mode| self.cautious.contains(&mode));
+            let replaced = self.replaced.iter().chain(models).find(|(flag, _)| *flag == name);
+            match replaced.map(|(_, has_value)| *has_value).or(is_cautious.then_some(true)) {
+                Some(has_value) => _ = given.next_if(|next| has_value && attached.is_none() && !next.starts_with('-')),
+                None => {
+                    restrict &= !is_permission;
+                    own.push(arg.clone());
+                }
+            }
+        }
+        (own, restrict)
+    }
 }
 
 /// What a command line is made from.
@@ -53,22 +79,7 @@ pub(super) fn run_cli(
         Vendor::Codex => codex::DIALECT,
         Vendor::Gemini => gemini::DIALECT,
     };
-    let name = |arg: &str| arg.split('=').next().unwrap_or(arg).to_owned();
-    let (mut given, mut own) = (argv[1..].iter().peekable(), Vec::new());
-    while let Some(arg) = given.next() {
-        match dialect
-            .replaced
-            .iter()
-            .chain(model.map(|_| &[("--model", true), ("-m", true)]).into_iter().flatten())
-            .find(|(flag, _)| *flag == name(arg))
-        {
-            Some((_, has_value)) => {
-                _ = given.next_if(|value| *has_value && !arg.contains('=') && !value.starts_with('-'))
-            }
-            None => own.push(arg.clone()),
-        }
-    }
-    let restrict = !own.iter().any(|arg| dialect.permissions.contains(&name(arg).as_str()));
+    let (mut own, restrict) = dialect.own_arguments(&argv[1..], model.is_some(), listener.call.access);
     own.extend(flag("--model", model));
     let unprepared = |error: std::io::Error| Failure::of(format!("cannot write a temporary file: {error}"));
     let scratch = tempfile::tempdir().map_err(unprepared)?;

@@ -139,7 +139,7 @@ impl<'a> Runner<'a> {
                         .backoff(retries, trouble == Trouble::RateLimit)
                         .filter(|_| matches!(trouble, Trouble::RateLimit | Trouble::Passing));
                     let (pause, since) = (pause.ok_or_else(|| gave_up(&message))?, Instant::now());
-                    self.log(Step::Remark(format!("  Trying {} again in {} s", agent.name, pause.as_secs())));
+                    self.log(Step::Remark(format!("  Trying {} again in {} s", agent.name, pause.as_secs_f32())));
                     while since.elapsed() < pause && !self.is_stopped() {
                         std::thread::sleep(Duration::from_millis(20));
                     }

@@ -158,6 +158,8 @@ impl App {
             |run: &Run| jiff::Timestamp::now().as_second() - run.updated.as_second() >= i64::from(days) * 86_400;
         let old: Vec<Run> =
             self.runs().into_iter().filter(|run| run.status != Status::Running && is_old(run)).collect();
+        // The log is the only record of a killed run's agents.
+        old.iter().for_each(Run::end_leftovers);
         old.iter().try_for_each(|run| run.files.remove()).map(|()| old.len())
     }
 }

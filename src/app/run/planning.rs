@@ -2,7 +2,6 @@
 
 use super::calls::{Question, Runner};
 use super::{Job, Run, Status, Step, Work};
-use crate::agent::Caller;
 use crate::agent::headless::Agent;
 use crate::app::{App, Capture, Remark};
 use crate::document::Document;
@@ -40,14 +39,15 @@ fn remark(document: &Document, Finding { quote, text }: Finding) -> Remark {
     }
 }
 
-fn verdict_of(plan: &Plan, version: &Version, reviewer: &Agent) -> Option<bool> {
-    plan.events_on(version).rev().filter(|noted| noted.event.by.agent.as_ref() == Some(&reviewer.name)).find_map(
-        |noted| match noted.event.action {
+/// Someone else's reviewer of the same name has another prompt and model, so its verdict does not stand in.
+fn verdict_of(plan: &Plan, version: &Version, reviewer: &Actor) -> Option<bool> {
+    plan.events_on(version).rev().filter(|noted| noted.event.by == *reviewer).find_map(|noted| {
+        match noted.event.action {
             Action::Approve { .. } => Some(true),
             Action::Reject { .. } => Some(false),
             _ => None,
-        },
-    )
+        }
+    })
 }
 
 /// Whether a person has asked for changes to the latest version.
@@ -60,6 +60,10 @@ fn is_declined(plan: &Plan) -> bool {
 }
 
 impl App {
+    fn actor_for(&self, agent: &Agent) -> Actor {
+        Actor { author: self.store.repo.identity(), agent: Some(agent.name.clone()) }
+    }
+
     /// The job that takes up a plan, or a run that never got as far as one.
     pub fn continuation(&self, typed: &str) -> Result<Job> {
         let plan = self.store.resolve(typed);
@@ -97,10 +101,7 @@ impl App {
             version: captured.version.name(),
             number: captured.version.number,
         });
-        let (plan, by) = (
-            self.load(&captured.id)?,
-            self.as_agent(Caller { agent: agent.name.clone(), ..Caller::default() })?.actor(),
-        );
+        let (plan, by) = (self.load(&captured.id)?, self.actor_for(agent));
         let known: Vec<String> = gather(&plan, &captured.version).into_iter().map(|thread| thread.id).collect();
         let replies = replies
             .iter()
@@ -148,7 +149,7 @@ impl App {
         if !judgement.approves && judgement.findings.is_empty() && !judgement.summary.is_empty() {
             judgement.findings.push(Finding { quote: None, text: judgement.summary.clone() });
         }
-        let by = Actor { author: self.store.repo.identity(), agent: Some(reviewer.name.clone()) };
+        let by = self.actor_for(reviewer);
         let comments = judgement
             .findings
             .into_iter()
@@ -219,10 +220,9 @@ impl App {
                 self.add_pins(id, std::mem::take(&mut unpinned))?;
             }
             let plan = id.as_ref().map(|id| self.load(id)).transpose()?;
-            let verdicts = team
-                .reviewers
-                .iter()
-                .map(|reviewer| plan.as_ref().and_then(|plan| verdict_of(plan, plan.latest(), &reviewer.agent)));
+            let verdicts = team.reviewers.iter().map(|reviewer| {
+                plan.as_ref().and_then(|plan| verdict_of(plan, plan.latest(), &self.actor_for(&reviewer.agent)))
+            });
             let (has_plan, is_declined) = (plan.is_some(), !has_revised && plan.as_ref().is_some_and(is_declined));
             let failed = failures.iter().map(|(n, _)| *n).collect();
             match (
