@@ -3,6 +3,7 @@
 mod commands;
 mod hooks;
 mod manual;
+mod runs;
 mod sandbox;
 mod screens;
 mod sharing;
