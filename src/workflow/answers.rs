@@ -30,8 +30,11 @@ impl Judgement {
         };
         let summary = value["summary"].as_str().unwrap_or("").trim().to_owned();
         let findings: Option<Vec<Finding>> = serde_json::from_value(value["findings"].clone()).ok()?;
-        let findings = findings.into_iter().flatten().filter(|finding| !finding.text.trim().is_empty()).collect();
-        (!["…", "..."].contains(&summary.as_str())).then_some(Judgement { approves, summary, findings })
+        let findings: Vec<_> =
+            findings.into_iter().flatten().filter(|finding| !finding.text.trim().is_empty()).collect();
+        let is_placeholder = |text: &str| ["…", "..."].contains(&text.trim());
+        let is_template = is_placeholder(&summary) || findings.iter().any(|finding| is_placeholder(&finding.text));
+        (!is_template).then_some(Judgement { approves, summary, findings })
     }
 
     /// Finds the verdict among whatever else was said. One that the agent only repeated from `prompt`, such as an
@@ -147,6 +150,7 @@ mod tests {
             APPROVAL,
             &both,
             template,
+            r#"{"verdict": "approve", "summary": "A title", "findings": [{"quote": "...", "text": "…"}]}"#,
             r#"{"verdict": "ok"}"#,
         ] {
             assert!(Judgement::read(answer, &prompt).is_err(), "{answer}");
