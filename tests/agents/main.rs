@@ -32,6 +32,7 @@ macro_rules! for_each_cli {
 mod launch;
 mod mcp;
 mod plan_mode;
+mod runs;
 mod skill;
 
 const PLAN: &str = "# Guard the clock\n\n- Read the stored time\n- Refuse an earlier time\n";
