@@ -2,6 +2,7 @@
 
 mod commands;
 mod hooks;
+mod layers;
 mod manual;
 mod runs;
 mod sandbox;
