@@ -106,3 +106,32 @@ pub fn to_version(id: ObjectId, commit: &Commit) -> Result<Option<Version>> {
         time: Timestamp::from_second(commit.seconds).unwrap_or_default(),
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    const AWKWARD: &str =
+        "(\n|\n\n| |#|---|Planx-Version: 9|Planx-Kind: merge|planx-source: human|: |\r|\u{202e}|é|word){0,12}";
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn no_text_can_add_or_change_a_trailer(title in AWKWARD, note in AWKWARD, dir in AWKWARD, session in AWKWARD) {
+            let (id, object) = (PlanId::parse("p").unwrap(), ObjectId::from_bytes(&[1; 20]));
+            let origin = Origin { source: "claude".into(), session: Some(session), launch: vec![dir.clone()], dir, base: None };
+            let (author, time) = ("a <a>".into(), Timestamp::UNIX_EPOCH);
+            let written = Version { commit: object, tree: object, number: 3, twin: false, title, note, parent: None, branch: None, origin, author, time };
+            let commit = Commit { tree: object, parents: vec![], author: String::new(), seconds: 0, message: of_version(&id, &written) };
+
+            let read = to_version(object, &commit).unwrap().unwrap();
+            prop_assert_eq!((read.number, read.origin.source.as_str()), (3, "claude"));
+            prop_assert_eq!(&read.note, &visible(written.note.trim()));
+            prop_assert_eq!(read.title, one_line(&written.title, 200));
+            prop_assert_eq!(commit.message.lines().filter(|line| line.starts_with("Planx-Version")).count(), 1);
+        }
+    }
+}
