@@ -259,6 +259,6 @@ impl Agent {
         };
         let model = self.model.iter().flat_map(|model| ["--model".into(), model.clone()]);
         let own = argv.iter().skip(1).cloned().chain(model).collect::<Vec<_>>();
-        Caller { agent: vendor.name().into(), session, flags: vendor.portable(&own), cwd: None }
+        Caller { agent: vendor.name().into(), session, flags: vendor.portable(&own), ..Caller::default() }
     }
 }
