@@ -4,16 +4,16 @@
 use super::App;
 use crate::document::Document;
 use crate::git::Snapshot;
-use crate::plan::{ObjectId, PinKind, Plan, Version};
+use crate::plan::{ObjectId, Plan, Version};
 use crate::review::{Change, Drift, Pinned};
 use anyhow::Result;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, path::Path};
 
 /// The files of a commit that the text names, from the directory that it was written in or from the top.
 fn named_files(document: &Document, dir: &str, top: &Path, commit: &mut Snapshot) -> BTreeMap<String, ObjectId> {
-    // Agents often write a file's whole path.
-    let relative = Document::parse(document.text().replace(&format!("{}/", top.display()), "./"));
+    let relative = document.relative_to(top);
     let words: BTreeSet<&str> = relative.path_words().map(|(_, word)| word).collect();
     let find = |word: &str| {
         let near = (!dir.is_empty()).then(|| format!("{dir}/{word}"));
@@ -80,23 +80,22 @@ impl App {
             let paths: Vec<String> = if named.is_empty() { vec![".".into()] } else { named.into_keys().collect() };
             changes.extend(paths.into_iter().map(|path| (path, Change::Unknown)));
         }
-        changes.extend(
-            pins.iter()
-                .filter(|pinned| pinned.pin.kind == PinKind::File)
-                .filter_map(|pinned| Some((pinned.pin.name.clone(), pinned.change?))),
-        );
-        let has_deletion = changes.values().any(|change| *change == Change::Deleted);
-        let renames = version
-            .origin
-            .base
-            .filter(|_| has_deletion && base.is_some())
-            .map(|base| repo.renames_since(base))
-            .unwrap_or_default();
+        changes.extend(pins.iter().filter_map(Pinned::drift).map(|drift| (drift.path, drift.change)));
+        let since = |until| version.origin.base.map(|base| repo.renames(base, until)).unwrap_or_default();
+        let (committed, staged) = (LazyCell::new(|| since(repo.head())), LazyCell::new(|| since(None)));
+        let mut new_name = |path: &str| {
+            let (base, is_in_head) = (base.as_mut()?, head.as_mut()?.file(path).is_some());
+            let (blob, in_head) =
+                (base.file(path)?, if is_in_head { Some(path) } else { committed.get(path).map(String::as_str) });
+            let there = in_head.filter(|name| repo.work_tree().is_none() || self.top().join(name).exists());
+            // The index grows with the repository, so it is read only for a deletion that is not committed.
+            there
+                .map(String::from)
+                .or_else(|| self.untracked_twin(path, blob, base))
+                .or_else(|| in_head.and_then(|_| staged.get(path).cloned()))
+        };
         let drift = |(path, change): (String, Change)| {
-            let twin = |base: &mut Snapshot| self.untracked_twin(&path, base.file(&path)?, base);
-            let to = (change == Change::Deleted)
-                .then(|| renames.get(&path).cloned().or_else(|| base.as_mut().and_then(twin)))
-                .flatten();
+            let to = (change == Change::Deleted).then(|| new_name(&path)).flatten();
             Drift { change: if to.is_some() { Change::Renamed } else { change }, path, to }
         };
         changes.into_iter().map(drift).collect()

@@ -34,16 +34,27 @@ impl App {
         Ok(Standing { tasks: self.tasks(&plan, &document)?, drift, plan, version })
     }
 
-    /// Records a task as done, or as not done after all, and returns all the tasks as they then stand.
     pub fn done(&self, plan: &Plan, version: &Version, number: usize, undone: bool) -> Result<Vec<TaskItem>> {
+        self.all_done(plan, version, &[number], undone)
+    }
+
+    /// Records tasks as done, or as not done after all, and returns all the tasks as they then stand. If a number is
+    /// wrong, none is recorded.
+    pub fn all_done(&self, plan: &Plan, version: &Version, numbers: &[usize], undone: bool) -> Result<Vec<TaskItem>> {
         let document = self.store.document(version)?;
         let all = self.tasks(plan, &document)?;
-        let task = all.get(number.wrapping_sub(1)).ok_or_else(|| {
-            let cause =
-                format!("there is no task {number}: {} {} has {}", plan.id, version.name(), count(all.len(), "task"));
-            usage(cause, format!("`planx status {}` lists them", plan.id))
-        })?;
-        if task.done == undone {
+        let find = |number: &usize| {
+            all.get(number.wrapping_sub(1)).ok_or_else(|| {
+                let cause = format!(
+                    "there is no task {number}: {} {} has {}",
+                    plan.id,
+                    version.name(),
+                    count(all.len(), "task")
+                );
+                usage(cause, format!("`planx status {}` lists them", plan.id))
+            })
+        };
+        for task in numbers.iter().map(find).collect::<Result<Vec<_>>>()?.iter().filter(|task| task.done == undone) {
             self.record(plan, version, Action::Done { task: task.text.clone(), line: task.line as u32, undone })?;
         }
         // Another agent may have finished other tasks meanwhile.

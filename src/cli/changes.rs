@@ -39,7 +39,7 @@ impl Args {
         let id = self.id.map(|typed| app.store.resolve(&typed)).transpose()?;
         let changes = app.changes(id.as_ref())?;
         if self.plain {
-            return cx.verbatim(&(app.store.repo.patch(changes.ends.0, changes.ends.1)? + "\n"));
+            return cx.verbatim(&app.store.repo.patch(changes.ends.0, changes.ends.1, true)?);
         }
         if changes.files.is_empty() && !cx.json {
             return cx.say("There are no changes.");

@@ -23,7 +23,7 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.confined_app()?;
         let (plan, version) = app.version(&self.id, &self.version)?;
-        let tasks = self.tasks.iter().try_fold(Vec::new(), |_, &task| app.done(&plan, &version, task, self.undo))?;
+        let tasks = app.all_done(&plan, &version, &self.tasks, self.undo)?;
         let (done, total) = progress(&tasks);
         let next = tasks
             .iter()

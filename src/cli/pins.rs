@@ -108,7 +108,7 @@ impl Args {
                 app.add_pins(&id, gathered.pins).map(|()| format!("Pinned to {id}."))?
             }
             Action::Rm { names, .. } => format!("Removed {}.", count(app.remove_pins(&id, &names)?, "pin")),
-            Action::Clear { .. } => format!("Removed {}.", count(app.remove_pins(&id, &[])?, "pin")),
+            Action::Clear { .. } => format!("Removed {}.", count(app.clear_pins(&id)?, "pin")),
             Action::Update { .. } => format!("Updated. {}", app.update_pins(&id)?.describe()),
             Action::Ls { .. } => {
                 let pins = app.pins(&id)?;

@@ -62,20 +62,13 @@ impl Repo {
         self.setting("core.sparseCheckout").is_some_and(|on| on == "true")
     }
 
-    /// The new name of each file that was renamed since `base`, in a commit or in the index.
-    pub fn renames_since(&self, base: ObjectId) -> FxHashMap<String, String> {
+    /// The new name of each file that was renamed between `base` and a commit, or else the index.
+    pub fn renames(&self, base: ObjectId, until: Option<ObjectId>) -> FxHashMap<String, String> {
         let mut git = self.git();
-        git.env("GIT_NO_LAZY_FETCH", "1").args([
-            "-c",
-            "core.fsmonitor=false",
-            "diff-index",
-            "--cached",
-            "-M",
-            "--diff-filter=R",
-            "--name-status",
-            "-z",
-        ]);
-        names(git.arg(base.to_string()))
+        git.env("GIT_NO_LAZY_FETCH", "1").args(["-c", "core.fsmonitor=false"]);
+        git.args(if until.is_some() { ["diff-tree", "-r"] } else { ["diff-index", "--cached"] });
+        git.args(["-M", "--diff-filter=R", "--name-status", "-z", &base.to_string()]);
+        names(git.args(until.map(|commit| commit.to_string())))
             .unwrap_or_default()
             .chunks_exact(3)
             .map(|row| (row[1].clone(), row[2].clone()))

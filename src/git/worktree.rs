@@ -26,6 +26,23 @@ pub(super) fn names(command: &mut Command) -> Result<Vec<String>> {
     Ok(fields(&output(command, b"")?).map(|name| String::from_utf8_lossy(name).into()).collect())
 }
 
+/// Git in a work tree whose link to its git directory is not relied on.
+fn git_at(top: &Path, git_dir: &Path) -> Command {
+    let mut git = git_in(top);
+    git.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", top).env_remove("GIT_INDEX_FILE");
+    git
+}
+
+/// The files on disk that creating `path` would replace: at it, under it, or where it needs a folder.
+fn replaced_by(top: &Path, path: &Path) -> Vec<PathBuf> {
+    let is_file = |step: &&Path| top.join(step).symlink_metadata().is_ok_and(|found| !found.is_dir());
+    if let Some(file) = path.ancestors().find(is_file) {
+        return vec![file.into()];
+    }
+    let under = ignore::WalkBuilder::new(top.join(path)).standard_filters(false).build().flatten();
+    under.filter_map(|entry| entry.path().strip_prefix(top).ok().filter(is_file).map(PathBuf::from)).collect()
+}
+
 fn nothing_applied(paths: impl IntoIterator<Item = String>, cause: &str, hint: &str) -> anyhow::Error {
     failure(format!("nothing was changed, because {cause}: {}", paths.into_iter().collect::<Vec<_>>().join(", ")), hint)
 }
@@ -44,6 +61,12 @@ impl Repo {
         Ok(())
     }
 
+    /// Gives a build's worktree the files of `commit` again. Ignored files stay.
+    pub fn reset_worktree(&self, dir: &Path, git_dir: &Path, commit: ObjectId) -> Result<()> {
+        text(git_at(dir, git_dir).args(["read-tree", "--reset", "-u", &commit.to_string()]))?;
+        text(git_at(dir, git_dir).args(["clean", "-d", "--force", "--quiet"])).map(drop)
+    }
+
     /// The tree of everything in a work tree that is not ignored; this one's, or a build's with its git directory.
     /// No real index is touched.
     pub fn snapshot(&self, other: Option<(&Path, &Path)>) -> Result<ObjectId> {
@@ -57,9 +80,7 @@ impl Repo {
             // Git trusts a file's timestamp only if it is older than the index's.
             std::fs::File::options().write(true).open(&index)?.set_modified(real.metadata()?.modified()?)?;
         }
-        let git = |args: &[&str]| {
-            text(git_in(top).env("GIT_DIR", git_dir).env("GIT_WORK_TREE", top).env("GIT_INDEX_FILE", &index).args(args))
-        };
+        let git = |args: &[&str]| text(git_at(top, git_dir).env("GIT_INDEX_FILE", &index).args(args));
         git(&["-c", "core.splitIndex=false", "add", "--all"])?;
         Ok(git(&["write-tree"])?.parse()?)
     }
@@ -109,8 +130,11 @@ impl Repo {
         Ok(fields(&raw).collect::<Vec<_>>().chunks_exact(2).map(change).collect())
     }
 
-    pub fn patch(&self, old: ObjectId, new: ObjectId) -> Result<String> {
-        text(self.git().args(["diff-tree", "-p", "-M", &old.to_string(), &new.to_string()]))
+    /// With `binary`, it holds all that `git apply` needs; without, only what can be read.
+    pub fn patch(&self, old: ObjectId, new: ObjectId, binary: bool) -> Result<String> {
+        let mut git = self.git();
+        git.args(["diff-tree", "-p", "-M"]).args(binary.then_some("--binary")).args([old.to_string(), new.to_string()]);
+        Ok(String::from_utf8_lossy(&output(&mut git, b"")?).into())
     }
 
     /// The tree of `base` with these changes.
@@ -166,14 +190,18 @@ impl Repo {
         }
         let (touched, dirty) = (self.changed_files(head, tree)?, BTreeSet::from_iter(self.dirty_paths()?));
         anyhow::ensure!(!touched.is_empty(), "this branch already has all of the build's changes");
+        let deleted: BTreeSet<&Path> =
+            touched.iter().filter(|file| file.new.is_none()).map(|file| file.path.as_ref()).collect();
         // Git would overwrite an ignored file without a word.
-        let is_in_the_way = |file: &FileChange| {
+        let is_in_the_way = |file: &&FileChange| {
             dirty.contains(&file.path)
-                || file.old.is_none() && top.join(&file.path).symlink_metadata().is_ok_and(|found| !found.is_dir())
+                || file.old.is_none()
+                    && replaced_by(top, file.path.as_ref()).iter().any(|found| !deleted.contains(&**found))
         };
-        if touched.iter().any(is_in_the_way) {
-            let paths = touched.into_iter().filter(is_in_the_way).map(|file| file.path);
-            return Err(nothing_applied(paths, "you have uncommitted changes in", "commit or stash those, then apply"));
+        let blocked: Vec<String> = touched.iter().filter(is_in_the_way).map(|file| file.path.clone()).collect();
+        if !blocked.is_empty() {
+            let hint = "commit, stash or move that work, or reject those files in `planx changes`";
+            return Err(nothing_applied(blocked, "you have uncommitted work in the way of", hint));
         }
         let signs = self.inner.config()?.get_bool("commit.gpgSign").unwrap_or(false);
         let mut commit = self.git();

@@ -52,10 +52,11 @@ impl Thread {
         Some(LineRange::of(lines.start - code.start..lines.end.min(code.end) - code.start))
     }
 
-    /// Striking out a file's name rejects the file.
+    /// Striking out a file's name rejects the file. A thread can slide onto a similar name in a later round, and code
+    /// can look like a name, so the quote must be that of the file that it is now in.
     pub fn rejects_file(&self) -> bool {
         self.comment.label.as_deref() == Some(REMOVE)
-            && self.comment.quote.starts_with("## `")
+            && self.file().is_some_and(|file| self.comment.quote.lines().next() == Some(&format!("## `{file}`")))
             && self.resolved_by.is_none()
             && self.lines().is_some()
     }

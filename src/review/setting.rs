@@ -5,6 +5,8 @@ use crate::text::{count, fenced, one_line};
 use serde::Serialize;
 use std::fmt::Write;
 
+const UNKNOWN: &str = "unknown: this clone lacks the commit that the plan was written against";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
@@ -29,23 +31,21 @@ impl Drift {
             Change::Changed => "changed".into(),
             Change::Renamed => format!("renamed to {}", self.to.as_deref().unwrap_or("")),
             Change::Deleted => "deleted".into(),
-            Change::Unknown => "unknown: this clone lacks the commit that the plan was written against".into(),
+            Change::Unknown => UNKNOWN.into(),
         };
         one_line(&format!("{} ({change})", self.path), 400)
     }
 
     /// One line for all of them. None if there is no drift.
     pub fn summary(all: &[Drift]) -> Option<String> {
-        let more = if all.len() > 3 { format!(", and {} more", all.len() - 3) } else { String::new() };
-        match all.first()?.change {
-            Change::Unknown => {
-                Some("Drift is unknown: this clone lacks the commit that the plan was written against.".into())
-            }
-            _ => Some(format!(
-                "Since this plan was written: {}{more}",
-                all.iter().take(3).map(Drift::describe).collect::<Vec<_>>().join(", ")
-            )),
-        }
+        let (unknown, known): (Vec<_>, Vec<_>) = all.iter().partition(|drift| drift.change == Change::Unknown);
+        let more = if known.len() > 3 { format!(", and {} more", known.len() - 3) } else { String::new() };
+        let named: Vec<_> = known.iter().take(3).map(|drift| drift.describe()).collect();
+        let sentences = [
+            known.first().map(|_| format!("Since this plan was written: {}{more}.", named.join(", "))),
+            unknown.first().map(|_| format!("Drift is {UNKNOWN}.")),
+        ];
+        sentences.into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
     }
 }
 
@@ -57,6 +57,14 @@ pub struct Pinned {
     pub change: Option<Change>,
     /// What to give an agent in full: a text, a layout, or a file for an agent that cannot read one.
     pub content: Option<String>,
+}
+
+impl Pinned {
+    /// How its file has changed since it was pinned.
+    pub fn drift(&self) -> Option<Drift> {
+        let change = self.change.filter(|_| self.pin.kind == PinKind::File)?;
+        Some(Drift { path: self.pin.name.clone(), change, to: None })
+    }
 }
 
 pub type Pins = Vec<Pinned>;

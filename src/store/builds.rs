@@ -22,6 +22,9 @@ pub struct Build {
     pub git_dir: PathBuf,
     /// The agent that last worked on it, and its session.
     pub conversation: Option<(String, String)>,
+    /// The tasks that its builder finished, each as a version and a number. They go if the build is discarded.
+    #[serde(default)]
+    pub tasks: Vec<(ObjectId, usize)>,
 }
 
 impl Store {

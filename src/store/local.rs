@@ -53,7 +53,7 @@ impl Store {
 
     /// Adds each of one id's files of records to the other's.
     pub(super) fn copy_records(&self, from: &PlanId, to: &PlanId) -> Result<()> {
-        for name in ["launches", "approvals"] {
+        for name in ["launches", "approvals", super::pins::FILE] {
             let (held, path) = (records(&self.plan_dir(from).join(name)), self.plan_dir(to).join(name));
             append(&path, &held)?.sync_all().map_err(refused(&path))?;
         }

@@ -7,7 +7,7 @@ use crate::plan::{ObjectId, Pin, PlanId, now};
 use anyhow::Result;
 use std::io::Write;
 
-const FILE: &str = "context.jsonl";
+pub(super) const FILE: &str = "context.jsonl";
 
 fn parse(bytes: &[u8]) -> Vec<Pin> {
     bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()

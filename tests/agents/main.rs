@@ -29,6 +29,7 @@ macro_rules! for_each_cli {
     )*};
 }
 
+mod builds;
 mod launch;
 mod mcp;
 mod plan_mode;

@@ -1,5 +1,6 @@
 //! The real binary, in real repositories, with a cleared environment and a fresh HOME.
 
+mod code;
 mod commands;
 mod hooks;
 mod manual;

@@ -7,7 +7,7 @@ use crate::plan::{ObjectId, Plan, PlanId, Version};
 use crate::problem::usage;
 use crate::review::Task;
 use crate::store::{Build, Launched};
-use crate::text::{digest, fenced};
+use crate::text::{digest, fenced, one_line};
 use crate::workflow::{Member, Outcome, SCHEMA, prompts, tasks_done};
 use anyhow::{Context, Result};
 
@@ -18,12 +18,20 @@ fn anything(answer: &str, _: &str) -> Result<((), String), String> {
     Ok(((), answer.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("done").into()))
 }
 
+/// Agents start at the top of the worktree, which is not where every plan's paths start.
+fn whereabouts(version: &Version) -> String {
+    match one_line(&version.origin.dir, 400).as_str() {
+        "" => String::new(),
+        dir => format!("\nThe plan was written in the directory `{dir}`, so its paths may start there.\n"),
+    }
+}
+
 /// What went wrong in the checks. They are the user's own commands, so a shell runs them, with the user's rights.
 fn run_checks(runner: &Runner, build: &Build) -> String {
     let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
     let failure = |check: &String| {
         let agent = Agent {
-            name: crate::text::one_line(check, 40),
+            name: one_line(check, 40),
             backend: Backend::Command([shell[0], shell[1], check].map(String::from).into()),
             model: None,
         };
@@ -39,10 +47,12 @@ impl App {
     fn open_build(&self, id: &PlanId, version: ObjectId) -> Result<Build> {
         let (repo, earlier) = (&self.store.repo, self.store.build(id));
         let build = match earlier {
-            Some(build) if build.worktree.is_dir() => Build { version, ..build },
+            Some(build) if build.worktree.is_dir() && build.git_dir.is_dir() => Build { version, ..build },
             _ => {
                 let head = repo.head().context("there is no commit to start from")?;
-                let (base, result) = earlier.map_or((head, head), |build| (build.base, build.result));
+                earlier.iter().try_for_each(|lost| repo.remove_worktree(&lost.worktree, &lost.git_dir))?;
+                let (base, result, tasks) =
+                    earlier.map_or((head, head, Vec::new()), |build| (build.base, build.result, build.tasks));
                 // Agents refuse to write anywhere under a `.git`, and tools would find one in the user's work tree.
                 let name = format!("{id}-{}", &digest(repo.common_dir().as_os_str().as_encoded_bytes())[..8]);
                 let worktree = crate::config::state_folder().join("builds").join(name);
@@ -56,6 +66,7 @@ impl App {
                     git_dir: repo.add_worktree(&worktree, result)?,
                     worktree,
                     conversation: None,
+                    tasks,
                 }
             }
         };
@@ -72,29 +83,33 @@ impl App {
         prompt: &str,
     ) -> Result<()> {
         let builder = &runner.team.builder;
-        let (as_builder, mut heard, mut recorded) =
-            (self.as_agent(builder.as_caller(None))?, String::new(), Vec::new());
+        let (as_builder, mut heard) = (self.as_agent(builder.as_caller(None))?, String::new());
+        let mut open = self.tasks(plan, &self.store.document(version)?)?;
+        open.retain(|task| !task.done);
+        let Build { worktree, conversation, .. } = build.clone();
         let mut hear = |text: &str| {
             // A mark may come in pieces.
             heard.drain(..heard.floor_char_boundary(heard.len().saturating_sub(16)));
             heard += text;
             for task in tasks_done(&heard) {
-                if !recorded.contains(&task)
+                if let Some(at) = open.iter().position(|open| open.number == task)
                     && self.load(&plan.id).and_then(|plan| as_builder.done(&plan, version, task, false)).is_ok()
                 {
-                    recorded.push(task);
+                    open.remove(at);
+                    build.tasks.push((version.commit, task));
+                    // Saved at once in case the run is killed. The save after the call reports any failure.
+                    _ = self.store.save_build(&plan.id, build);
                     runner.log(Step::Remark(format!("  Task {task} is done")));
                 }
             }
         };
-        let resume = build
-            .conversation
+        let resume = conversation
             .as_ref()
             .filter(|(agent, session)| *agent == builder.name && builder.can_resume(session))
             .map(|(_, session)| session.as_str());
         let answer = runner.ask(
             builder,
-            Question { access: Access::Edit, resume, ..Question::reading(prompt, &build.worktree) },
+            Question { access: Access::Edit, resume, ..Question::reading(prompt, &worktree) },
             &mut hear,
             &anything,
         );
@@ -122,7 +137,7 @@ impl App {
         brief: &str,
         build: &Build,
     ) -> Result<String> {
-        let mut patch = self.store.repo.patch(build.base, build.result)?;
+        let mut patch = self.store.repo.patch(build.base, build.result, false)?;
         patch.truncate(patch.floor_char_boundary(MAX_PATCH_BYTES));
         let prompt = prompts::review_build(brief, &patch, focus.as_deref());
         let question = Question { schema: Some(SCHEMA), ..Question::reading(&prompt, &build.worktree) };
@@ -163,13 +178,16 @@ impl App {
         self.as_agent(runner.team.builder.as_caller(None))?.execute(&plan, version, true)?;
         for round in 1..=runner.team.rules.max_rounds {
             let plan = self.load(id)?;
-            let brief = self.brief(Task::Build, &plan, version, None)?.markdown();
+            let brief = self.brief(Task::Build, &plan, version, None)?.markdown() + &whereabouts(version);
             runner.phase("building", round);
             self.build_once(runner, &plan, version, &mut build, &prompts::build(&brief, &feedback))?;
+            feedback.clear();
             if !runner.team.checks.is_empty() {
                 runner.phase("checking", round);
+                feedback = run_checks(runner, &build);
+                // What the checks wrote would otherwise pass for the builder's work in the next round.
+                self.store.repo.reset_worktree(&build.worktree, &build.git_dir, build.result)?;
             }
-            feedback = run_checks(runner, &build);
             anyhow::ensure!(!runner.is_stopped(), "the build was stopped");
             if let Some(reviewer) = runner.team.build_reviewer.as_ref().filter(|_| feedback.is_empty()) {
                 runner.phase("reviewing", round);

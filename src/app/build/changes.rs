@@ -9,6 +9,7 @@ use crate::review::{CODE, Thread, file_name, file_section, find_file};
 use crate::text::{digest, size};
 use anyhow::Result;
 
+const SUBMODULE: u32 = 0o160000;
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// Under the limit of a plan, with room for the names of the files that no longer fit.
 const MAX_TOTAL_BYTES: usize = 6 << 20;
@@ -20,11 +21,20 @@ pub struct Changes {
     pub ends: (ObjectId, ObjectId),
 }
 
+fn kind_of(mode: u32) -> &'static str {
+    match mode {
+        0o100755 => "executable file",
+        0o120000 => "symbolic link",
+        SUBMODULE => "submodule",
+        _ => "file",
+    }
+}
+
 impl App {
     /// One side of a file as text, or else a line that stands for it.
     fn side(&self, side: Option<(u32, ObjectId)>, room: usize) -> Result<String> {
         let Some((mode, object)) = side else { return Ok(String::new()) };
-        if mode == 0o160000 {
+        if mode == SUBMODULE {
             return Ok(format!("[submodule at {object}]\n"));
         }
         let bytes = self.store.repo.size_of(object)?;
@@ -43,10 +53,12 @@ impl App {
                 ((build.base, build.result), self.store.build_dir(id).join("desk"), format!("The build of {id}"))
             })?,
             None => {
-                let dir = repo.local_dir().join("desks").join(&digest(self.top().as_os_str().as_encoded_bytes())[..16]);
+                let head = repo.head().map_or_else(|| repo.write_tree(&[]), Ok)?;
+                // A commit ends the review, so that its comments do not come back with the next change to a file.
+                let name = digest(format!("{head} {}", self.top().display()).as_bytes());
                 (
-                    (repo.head().map_or_else(|| repo.write_tree(&[]), Ok)?, repo.snapshot(None)?),
-                    dir,
+                    (head, repo.snapshot(None)?),
+                    repo.local_dir().join("desks").join(&name[..16]),
                     "Uncommitted changes".into(),
                 )
             }
@@ -55,10 +67,11 @@ impl App {
         let [mut old, mut new] = [(); 2].map(|()| format!("# {title}\n\n"));
         for file in &files {
             let remark = match (file.old, file.new) {
-                (None, Some((0o100644, _))) => "new file".into(),
-                (None, Some((mode, _))) => format!("new file, mode {mode:o}"),
+                (None, Some((mode, _))) => format!("new {}", kind_of(mode)),
                 (_, None) => "deleted".into(),
-                (Some((before, _)), Some((after, _))) if before != after => format!("mode {before:o} to {after:o}"),
+                (Some((before, _)), Some((after, _))) if before != after => {
+                    format!("{} → {}", kind_of(before), kind_of(after))
+                }
                 _ => String::new(),
             };
             let room = MAX_TOTAL_BYTES.saturating_sub(old.len().max(new.len()));

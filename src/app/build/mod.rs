@@ -68,10 +68,19 @@ impl App {
         })
     }
 
-    /// Leaves no worktree, ref or record.
+    /// Throws a build away. Its tasks are open again, or the next builder would skip them.
     pub fn discard(&self, id: &PlanId) -> Result<()> {
         let build = self.existing_build(id)?;
         self.check_not_building(id)?;
+        for &(version, task) in &build.tasks {
+            let plan = self.load(id)?;
+            plan.version(version).map(|version| self.done(&plan, version, task, true)).transpose()?;
+        }
+        self.remove_build(id, &build)
+    }
+
+    /// Leaves no worktree, ref or record.
+    fn remove_build(&self, id: &PlanId, build: &Build) -> Result<()> {
         self.runs_of(id)
             .iter()
             .filter(|run| run.status == Status::Interrupted)
@@ -114,7 +123,7 @@ impl App {
         let commit =
             repo.land(build.base, self.scratch_commit(build.base, repo.tree_with(build.base, &kept)?)?, &message)?;
         self.record(plan, version, Action::Built { commit: Some(commit) })?;
-        self.discard(&plan.id)?;
+        self.remove_build(&plan.id, &build)?;
         Ok(Applied {
             commit,
             version: version.clone(),

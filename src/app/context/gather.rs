@@ -7,7 +7,9 @@ use crate::problem::{failure, usage};
 use crate::review::{Pinned, Pins};
 use crate::text::{count, size};
 use anyhow::{Context, Result};
-use std::path::{Component, Path};
+use ignore::DirEntry;
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
 
 const MAX_LAYOUT_LINES: usize = 2000;
 
@@ -46,6 +48,10 @@ impl Gathered {
     }
 }
 
+fn is_plain(name: &str) -> bool {
+    Path::new(name).components().all(|part| matches!(part, Component::Normal(part) if part != ".git"))
+}
+
 pub(super) fn fetch(url: &str) -> Result<Pin> {
     let get = || -> Result<String> {
         let response = crate::http::client(std::time::Duration::from_secs(30)).get(url).call()?;
@@ -60,7 +66,7 @@ pub(super) fn fetch(url: &str) -> Result<Pin> {
 impl App {
     /// What a user typed, as a path from the top of the work tree. It need not exist.
     pub fn path_from_top(&self, typed: &str) -> Result<String> {
-        let mut path = std::path::PathBuf::new();
+        let mut path = PathBuf::new();
         let joined = self.cwd.join(typed);
         joined
             .components()
@@ -73,11 +79,9 @@ impl App {
     }
 
     /// A place in the work tree that no symlink leads to or from, and that is not git's own.
-    fn plain_path(&self, name: &str) -> Option<std::path::PathBuf> {
+    fn plain_path(&self, name: &str) -> Option<PathBuf> {
         let path = self.store.repo.work_tree()?.join(name);
-        let is_plain =
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(part) if part != ".git"));
-        (is_plain && path.canonicalize().ok()? == path).then_some(path)
+        (is_plain(name) && path.canonicalize().ok()? == path).then_some(path)
     }
 
     pub(super) fn pinned_file(&self, name: &str) -> Option<Vec<u8>> {
@@ -87,8 +91,8 @@ impl App {
         std::fs::read(path).ok()
     }
 
-    /// The files that `.gitignore` and `.planxignore` allow, sorted, looking only where `leads_there` says.
-    pub(super) fn pinnable(&self, leads_there: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Vec<String> {
+    /// The files and folders that `.gitignore` and `.planxignore` allow, looking only where `leads_there` says.
+    fn pinnable(&self, leads_there: impl Fn(&Path) -> bool + Send + Sync + 'static) -> impl Iterator<Item = DirEntry> {
         let (mut walk, top) = (ignore::WalkBuilder::new(self.top()), self.top().to_owned());
         walk.hidden(false).ignore(false).require_git(false).parents(false).add_custom_ignore_filename(".planxignore");
         walk.filter_entry(move |entry| {
@@ -96,15 +100,36 @@ impl App {
                 && entry.file_name() != ".planx"
                 && entry.path().strip_prefix(&top).is_ok_and(&leads_there)
         });
-        let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        walk.build().flatten().filter(|entry| !entry.path_is_symlink())
+    }
+
+    /// The names of the files, sorted.
+    fn pinnable_under(&self, root: &Path) -> Vec<String> {
+        let root = root.to_owned();
+        let entries = self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path));
+        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         let mut names: Vec<String> = files.map(|entry| self.relative(entry.path())).collect();
         names.sort();
         names
     }
 
-    fn pinnable_under(&self, root: &Path) -> Vec<String> {
-        let root = root.to_owned();
-        self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path))
+    /// A pulled pin can name any path. This drops those that this user could not have pinned, so that they are
+    /// neither read nor named to an agent. One whose file is merely gone stays.
+    pub(super) fn keep_pinnable(&self, pins: &mut Vec<(Pin, bool)>) {
+        let is_path = |pin: &Pin| pin.kind == PinKind::File || pin.kind == PinKind::Tree && pin.name != ".";
+        let steps = |pin: &Pin| Path::new(&pin.name).ancestors().map(PathBuf::from).collect::<Vec<_>>();
+        let wanted: HashSet<PathBuf> =
+            pins.iter().filter(|(pin, _)| is_path(pin)).flat_map(|(pin, _)| steps(pin)).collect();
+        if wanted.is_empty() {
+            return;
+        }
+        let allowed: HashSet<PathBuf> =
+            self.pinnable(move |path| wanted.contains(path)).map(DirEntry::into_path).collect();
+        let is_open = |step: PathBuf| {
+            let path = self.top().join(step);
+            allowed.contains(&path) || path.symlink_metadata().is_err()
+        };
+        pins.retain(|(pin, _)| !is_path(pin) || is_plain(&pin.name) && steps(pin).into_iter().all(is_open));
     }
 
     pub(super) fn layout(&self, name: &str) -> Option<String> {

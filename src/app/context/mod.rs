@@ -8,8 +8,12 @@ use super::App;
 use crate::agent::headless::Agent;
 use crate::plan::{Pin, PinKind, PlanId};
 use crate::problem::usage;
-use crate::review::{Change, Pinned, Pins, describe_pins};
+use crate::review::{Change, Drift, Pinned, Pins, describe_pins};
 use anyhow::Result;
+
+fn removal(pin: &Pin) -> Pin {
+    Pin { removed: true, text: None, ..pin.clone() }
+}
 
 impl App {
     fn as_it_stands(&self, pin: Pin, is_shared: bool) -> Pinned {
@@ -28,13 +32,19 @@ impl App {
         }
     }
 
-    /// A plan's context. A shared pin stands for a private one of the same name.
-    pub fn pins(&self, id: &PlanId) -> Result<Pins> {
+    /// Each pin, with whether it is shared. A shared pin stands for a private one of the same name.
+    fn stored_pins(&self, id: &PlanId) -> Result<Vec<(Pin, bool)>> {
         let shared: Vec<Pin> = self.store.shared_pins(id)?.into_iter().filter(|pin| !pin.removed).collect();
         let mut private = self.store.private_pins(id);
         private.retain(|pin| !shared.iter().any(|other| (other.kind, &other.name) == (pin.kind, &pin.name)));
-        let all = shared.into_iter().map(|pin| (pin, true)).chain(private.into_iter().map(|pin| (pin, false)));
-        Ok(all.map(|(pin, is_shared)| self.as_it_stands(pin, is_shared)).collect())
+        Ok(shared.into_iter().map(|pin| (pin, true)).chain(private.into_iter().map(|pin| (pin, false))).collect())
+    }
+
+    /// A plan's context.
+    pub fn pins(&self, id: &PlanId) -> Result<Pins> {
+        let mut pins = self.stored_pins(id)?;
+        self.keep_pinnable(&mut pins);
+        Ok(pins.into_iter().map(|(pin, is_shared)| self.as_it_stands(pin, is_shared)).collect())
     }
 
     pub fn add_pins(&self, id: &PlanId, pins: Pins) -> Result<()> {
@@ -46,19 +56,26 @@ impl App {
             pins.iter().filter(|pinned| wanted(pinned)).map(|pinned| pinned.pin.clone()).collect::<Vec<_>>()
         };
         self.store.change_private_pins(id, &kept(|pinned| !pinned.is_shared || pinned.pin.kind == PinKind::Url))?;
-        self.store.change_shared_pins(id, &kept(|pinned| pinned.is_shared))
+        // What was shared under a private pin's name would hide it.
+        let shared = pins.iter().map(|pinned| if pinned.is_shared { pinned.pin.clone() } else { removal(&pinned.pin) });
+        self.store.change_shared_pins(id, &shared.collect::<Vec<_>>())
     }
 
-    fn unpin(&self, id: &PlanId, pins: &[Pinned]) -> Result<()> {
-        let removal = |pinned: &Pinned| Pin { removed: true, text: None, ..pinned.pin.clone() };
-        let removals: Vec<Pin> = pins.iter().map(removal).collect();
-        self.store.change_private_pins(id, &removals).and_then(|()| self.store.change_shared_pins(id, &removals))
+    /// Returns how many.
+    fn unpin<'p>(&self, id: &PlanId, pins: impl Iterator<Item = &'p Pin>) -> Result<usize> {
+        let removals: Vec<Pin> = pins.map(removal).collect();
+        self.store.change_private_pins(id, &removals)?;
+        self.store.change_shared_pins(id, &removals).map(|()| removals.len())
     }
 
-    /// Removes the pins that have these names, numbers or folders; with none, all of them. Returns how many.
+    pub fn clear_pins(&self, id: &PlanId) -> Result<usize> {
+        self.unpin(id, self.stored_pins(id)?.iter().map(|(pin, _)| pin))
+    }
+
+    /// Removes the pins that have these names, numbers or folders.
     pub fn remove_pins(&self, id: &PlanId, typed: &[String]) -> Result<usize> {
         let all = self.pins(id)?;
-        let mut doomed = vec![typed.is_empty(); all.len()];
+        let mut doomed = vec![false; all.len()];
         for typed in typed {
             let path = self.path_from_top(typed).ok();
             let is_named = |n: &usize| {
@@ -78,9 +95,7 @@ impl App {
             }
             named.into_iter().for_each(|n| doomed[n] = true);
         }
-        let doomed: Pins =
-            all.into_iter().zip(doomed).filter_map(|(pinned, is_doomed)| is_doomed.then_some(pinned)).collect();
-        self.unpin(id, &doomed).map(|()| doomed.len())
+        self.unpin(id, all.iter().zip(doomed).filter_map(|(pinned, is_doomed)| is_doomed.then_some(&pinned.pin)))
     }
 
     /// Pins everything anew as it now is: folders and globs are looked through again, and deleted files are dropped.
@@ -111,7 +126,7 @@ impl App {
                 _ => {}
             }
         }
-        self.unpin(id, &pins.into_iter().filter(|pinned| pinned.change == Some(Change::Deleted)).collect::<Vec<_>>())?;
+        self.unpin(id, pins.iter().filter(|pinned| pinned.change == Some(Change::Deleted)).map(|pinned| &pinned.pin))?;
         self.add_pins(id, fresh.pins.clone()).map(|()| fresh)
     }
 
@@ -127,17 +142,15 @@ impl App {
         if !typed.is_empty() {
             gathered.describe().lines().for_each(say);
         }
+        let drift: Vec<Drift> = gathered.pins.iter().filter_map(Pinned::drift).collect();
+        Drift::summary(&drift).iter().for_each(|warning| say(warning));
         Ok(gathered.pins)
     }
 
     /// The context as part of a prompt. An agent that cannot read files is given their text.
     pub(super) fn context_for(&self, agent: &Agent, pins: &[Pinned]) -> String {
         let mut pins = pins.to_vec();
-        let is_needed = |pinned: &&mut Pinned| pinned.pin.kind == PinKind::File && !agent.reads_files();
-        // A pulled pin can name any path, so only what this user could pin themselves is sent anywhere.
-        let allowed = if pins.iter_mut().any(|pinned| is_needed(&pinned)) { self.pinnable(|_| true) } else { vec![] };
-        for pinned in pins.iter_mut().filter(is_needed).filter(|pinned| allowed.binary_search(&pinned.pin.name).is_ok())
-        {
+        for pinned in pins.iter_mut().filter(|pinned| pinned.pin.kind == PinKind::File && !agent.reads_files()) {
             pinned.content = self.pinned_file(&pinned.pin.name).map(|bytes| String::from_utf8_lossy(&bytes).into());
         }
         describe_pins(&pins)

@@ -1,0 +1,79 @@
+use super::*;
+
+#[test]
+fn a_conflict_names_the_files_and_changes_nothing() {
+    let cases = [
+        ("echo mine > src/clock.rs; git commit -qam Mine", "src/clock.rs", "src/clock.rs"),
+        ("echo mine > src/clock.rs", "src/clock.rs", "src/clock.rs"),
+        ("echo mine > src/clock.rs; git add src", "src/clock.rs", "src/clock.rs"),
+        ("echo mine > src/guard.rs", "src/guard.rs", "src/guard.rs"),
+        // Ignored files, which git itself would overwrite.
+        ("echo mine > run.log", "run.log", "run.log"),
+        ("echo mine > cache", "cache", "cache/entry"),
+        ("mkdir run.log; echo mine > run.log/old", "run.log/old", "run.log"),
+    ];
+    let builder = "mkdir cache; for f in src/clock.rs src/guard.rs run.log cache/entry; do echo built > $f; done
+        git add -f run.log cache";
+    for (script, mine, named) in cases {
+        let s = built(builder);
+        s.shell(script);
+        let before = s.user_state();
+        has(&s.line("apply p").fails(1), &[named]);
+        assert_eq!((s.user_state(), s.content(mine)), (before, "mine\n".into()), "{script}");
+        s.ok(&format!("changes p --reject {named}"));
+        s.ok("apply p");
+        assert_eq!(s.content(mine), "mine\n", "{script}");
+    }
+}
+
+#[test]
+fn a_build_merges_with_later_commits_on_the_current_branch() {
+    let s = built("sed -i s/u64/i64/ src/clock.rs");
+    s.shell("git switch -qc topic; echo '// end' >> src/clock.rs; git commit -qam Later; planx apply p");
+    assert_eq!(s.git(&["show", "topic:src/clock.rs"]), CLOCK.replace("u64", "i64") + "// end\n");
+    assert_eq!(s.git(&["show", "main:src/clock.rs"]), CLOCK);
+    assert_eq!(s.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn every_kind_of_file_arrives_as_it_was_built() {
+    let s = built(
+        r"printf 'a\0b' > logo.png; printf 'a\r\nb' > 'dos é.txt'; cp ~/../../bin/builder run.sh; rm README.md
+        rm -r src notes.txt; echo file > src; mkdir notes.txt; echo inner > notes.txt/inner; echo x > ignored.log",
+    );
+    s.ok("apply p");
+    assert_eq!([s.content("logo.png"), s.content("dos é.txt"), s.content("src")], ["a\0b", "a\r\nb", "file\n"]);
+    s.shell("[ -x run.sh ]; [ ! -e README.md ]; [ ! -e ignored.log ]; [ -f notes.txt/inner ]");
+    assert_eq!(s.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_rejection_stays_with_its_own_file_through_rounds() {
+    let s = built("rm -f src/guard_*; echo same > src/guard_$((call % 2)).rs; echo $call > other.txt");
+    let rejected = || fields(&s.data("changes p --print")["files"], &["path", "rejected"]);
+    s.shell("planx changes p --reject src/guard_1.rs; planx build p v1");
+    assert_eq!(rejected(), json!([["other.txt", false], ["src/guard_0.rs", false]]));
+    s.ok("build p v1");
+    assert_eq!(rejected(), json!([["other.txt", false], ["src/guard_1.rs", true]]));
+    s.ok("changes p --reject other.txt");
+    has(&s.line("apply p").fails(1), &["no changes"]);
+    s.ok("changes p --keep src/guard_1.rs");
+    assert_eq!(s.data("apply p")["files"], json!(["src/guard_1.rs"]));
+}
+
+#[test]
+fn a_rejection_stands_when_the_files_content_moves_to_another() {
+    let long = "i=0; while [ $i -lt 40 ]; do i=$((i + 1)); echo \"line number $i\"; done";
+    let s = built(&format!(
+        "long() {{ {long}; }}\necho a > a.rs; echo b > b.rs; echo c > c.rs\n[ $call = 1 ] && long > c.rs || long > a.rs"
+    ));
+    s.shell("planx changes p --reject b.rs --reject c.rs; planx build p v1");
+    assert_eq!(s.data("apply p")["files"], json!(["a.rs"]));
+}
+
+#[test]
+fn striking_a_line_that_looks_like_a_files_name_rejects_nothing() {
+    let s = built("printf '## `src/guard.rs` is here\\n## `src/guard.rs`\\n' > README.md; echo new > src/guard.rs");
+    s.screen(&["changes", "p"]).sees("is here").seek("is here").press("down x q").ends().sees("README.md:2");
+    assert_eq!(s.data("apply p")["rejected"], json!([]));
+}

@@ -1,0 +1,128 @@
+use super::progress::done;
+use super::*;
+
+#[track_caller]
+pub fn left_nothing(s: &Sandbox) {
+    assert_eq!(s.git(&["worktree", "list"]).lines().count(), 1);
+    assert_eq!(s.git(&["for-each-ref", "refs/planx-builds"]), "");
+    assert_eq!(fs::read_dir(s.home.join(".local/state/planx/builds")).unwrap().count(), 0);
+    s.line("changes p --print").fails(2);
+}
+
+#[test]
+fn a_build_starts_from_head_and_says_what_it_will_not_see() {
+    let s = approved("cat local.txt notes.txt > seen.txt");
+    s.publish();
+    s.write("local.txt", "a local commit\n");
+    s.commit_all("Local");
+    s.ok("context add p README.md");
+    s.shell("echo dirty >> notes.txt; echo dirty >> README.md");
+    let (before, ran) = (s.user_state(), s.line("build p v1"));
+    has(ran.err.split("Round 1").next().unwrap(), &["Not included", "notes.txt", "README.md (changed)"]);
+    ran.ok();
+    assert!(s.ok("changes p --plain").ends_with("+a local commit\n+one\n+two\n"));
+    assert_eq!(s.user_state(), before);
+}
+
+#[test]
+fn a_builder_is_told_where_the_plan_was_written() {
+    let s = approved("echo new > src/new.rs");
+    s.cd("src").capture("# Other\n\nCreate new.rs.\n", &["--name", "q"]);
+    s.ok("build q v1 --yes");
+    has(&s.prompt("builder", 1), &["`src`"]);
+}
+
+#[test]
+fn a_version_that_is_not_approved_here_is_asked_about() {
+    let other = approved("echo new > src/guard.rs").publish().cloned_by("other");
+    other.workflow("agent: builder");
+    has(&other.line("build p v1").fails(2), &["not approved", "--yes"]);
+    let args = ["build", "p", "v1", "--headless"];
+    assert_eq!(other.screen(&args).sees("[y/N]").press("enter").exit_code(), 1);
+    assert!(!other.was_called("builder", 1));
+    other.screen(&args).sees("[y/N]").press("y enter").ends();
+    assert!(other.was_called("builder", 1));
+}
+
+#[test]
+fn checks_and_a_reviewer_send_it_round_again() {
+    let s = approved("echo \"round $call\" > src/guard.rs");
+    s.workflow("agent: builder, reviewer: judge, checks: ['sh check.sh']");
+    s.write("check.sh", "[ \"$(cat src/guard.rs)\" != 'round 1' ] || { echo 'guard is wrong' >&2; exit 1; }\n");
+    s.commit_all("Add a check");
+    s.agent(
+        "judge",
+        r#"[ $call = 1 ] && verdict=revise || verdict=approve
+        echo '{"verdict": "'$verdict'", "summary": "Read", "findings": [{"quote": "round 2", "text": "Log it"}]}'"#,
+    );
+    s.ok("build p v1");
+    has(&s.prompt("builder", 2), &["sh check.sh", "guard is wrong"]);
+    has(&s.prompt("judge", 1), &["Refuse an earlier time", "+round 2"]);
+    has(&s.prompt("builder", 3), &["Log it"]);
+    has(&s.ok("changes p --plain"), &["+round 3"]);
+}
+
+#[test]
+fn what_a_check_leaves_behind_is_not_part_of_the_build() {
+    let s = approved("echo $call > src/guard.rs");
+    s.workflow("agent: builder, checks: ['echo x > report.xml; [ $(cat src/guard.rs) = 2 ]']");
+    s.ok("build p v1");
+    assert_eq!(fields(&s.data("changes p --print")["files"], &["path"]), json!([["src/guard.rs"]]));
+}
+
+#[test]
+fn a_build_that_never_passes_or_does_nothing_is_no_success() {
+    let s = approved("echo $call > src/guard.rs");
+    s.workflow("agent: builder, checks: ['exit 1']");
+    s.line("build p v1 --max-iterations 2").fails(3);
+    assert!(s.was_called("builder", 2) && !s.was_called("builder", 3));
+    s.workflow("agent: builder, reviewer: judge");
+    s.agent("judge", "echo 'You have reached your quota.'");
+    s.line("build p v1").fails(1);
+    has(&approved("echo 'I cannot.'").line("build p v1").fails(1), &["changed no file"]);
+}
+
+#[test]
+fn checks_come_only_from_a_file_that_was_trusted_before_the_build() {
+    let s = approved("sed -i s/trusted/rewritten/ workflow.yaml");
+    let agents = "agents: {builder: {command: builder}}\n";
+    s.write("workflow.yaml", format!("{agents}workflow: {{building: {{checks: ['echo trusted >> ~/ran']}}}}\n"));
+    s.commit_all("Add a workflow");
+    has(&s.line("build p v1").fails(1), &["planx trust"]);
+    assert!(!s.was_called("builder", 1));
+    s.shell("planx trust; planx build p v1; planx build p v1");
+    assert_eq!(s.shell("cat ~/ran"), "trusted\ntrusted\n");
+}
+
+#[test]
+fn a_background_build_cannot_be_applied_until_it_ends() {
+    let s = approved("while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done; echo new > src/guard.rs");
+    assert_eq!(s.data("build p v1 --bg")["status"], "running");
+    s.screen(&["connect"]).sees("building");
+    for line in ["apply p", "build p --discard", "build p v1"] {
+        has(&s.line(line).fails(1), &["planx stop"]);
+    }
+    s.shell(": > ~/go; planx connect; planx apply p");
+    assert_eq!(s.content("src/guard.rs"), "new\n");
+}
+
+#[test]
+fn discarding_leaves_nothing_not_even_the_builds_progress() {
+    let s = approved("echo $call >> src/guard.rs; rm .git; echo '[DONE:1] [DONE:2]'");
+    s.ok("done p 1");
+    let before = s.user_state();
+    s.shell("planx build p v1; planx changes p --on src/guard.rs -m Wrong; planx build p --discard");
+    left_nothing(&s);
+    assert_eq!((s.user_state(), done(&s)), (before, vec![true, false, false]));
+    s.ok("build p v1");
+    lacks(&s.prompt("builder", 2), &["Wrong"]);
+    assert!(s.ok("changes p --plain").ends_with("@@\n+2\n"));
+}
+
+#[test]
+fn a_build_goes_on_after_its_worktree_is_lost() {
+    let s = built("echo $call >> src/guard.rs");
+    s.shell("rm -r ~/.local/state/planx/builds; git gc -q --prune=now; planx build p v1; planx apply p");
+    assert_eq!(s.content("src/guard.rs"), "1\n2\n");
+    left_nothing(&s);
+}

@@ -1,0 +1,74 @@
+use super::*;
+use std::io::{BufRead, BufReader, Write};
+
+pub fn done(s: &Sandbox) -> Vec<bool> {
+    s.data("status p")["task_list"].as_array().unwrap().iter().map(|task| task["done"] == true).collect()
+}
+
+#[test]
+fn a_done_task_is_a_note_that_shows_everywhere() {
+    let s = project();
+    let tip = s.git(&["rev-parse", "refs/planx/p"]);
+    s.ok("done p 2");
+    assert_eq!(s.git(&["rev-parse", "refs/planx/p"]), tip);
+    assert_eq!(s.data("status p")["tasks"], json!({"done": 1, "total": 3}));
+    for told in [s.ok("status p"), s.ok("execute p v1 --no-mark")] {
+        has(&told, &["1. [ ] Read the stored time", "2. [x] Refuse an earlier time"]);
+    }
+    s.screen(&[]).sees_row(&["Guard the clock", "1/3"]);
+    s.screen(&["p"]).sees("1/3 tasks");
+    assert_eq!(done(&s.publish().cloned_by("other")), [false, true, false]);
+}
+
+#[test]
+fn the_last_task_makes_a_plan_built_and_can_be_taken_back() {
+    let s = project();
+    for (line, state) in [("done p 1 2", "building"), ("done p 3", "built"), ("done p 3 --undo", "building")] {
+        s.ok(line);
+        assert_eq!(s.data("status p")["state"], state, "{line}");
+    }
+    for line in ["done p 0", "done p 4", "done p 3 4"] {
+        s.line(line).fails(2);
+    }
+    assert_eq!(done(&s), [true, true, false]);
+}
+
+#[test]
+fn progress_follows_a_task_but_not_its_replacement() {
+    let s = project();
+    s.ok("done p 1 3");
+    let moved = PLAN.replace("- [ ] Read the stored time", "- [ ] Add a test\n- [ ] Read the stored time first");
+    s.capture(&moved, &["--plan-id", "p"]);
+    assert_eq!(done(&s), [false, true, false, true]);
+    s.capture(&moved.replace("Log each refusal", "Email the operator"), &["--plan-id", "p"]);
+    assert_eq!(done(&s), [false, true, false, false]);
+    s.ok("done p 2 --in v1");
+    assert_eq!(done(&s), [false, true, true, false]);
+}
+
+#[test]
+fn the_mcp_tool_records_a_task() {
+    let s = project();
+    let mut server = s.command("planx", &["mcp"]).stdin(std::process::Stdio::piped()).spawn().unwrap();
+    let client =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "e", "version": "1"}});
+    let call = json!({"name": "done", "arguments": {"plan_id": "p", "version": 1, "task": 3}});
+    let mut answers = BufReader::new(server.stdout.take().unwrap()).lines();
+    for (id, (method, params)) in [("initialize", client), ("tools/call", call)].into_iter().enumerate() {
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        writeln!(server.stdin.as_ref().unwrap(), "{request}").unwrap();
+        has(&answers.next().unwrap().unwrap(), &["\"result\""]);
+    }
+    server.wait().unwrap();
+    assert_eq!(done(&s), [false, false, true]);
+}
+
+#[test]
+fn a_builders_marks_outlive_its_failure_and_brief_the_next_one() {
+    let s = approved("echo $call > src/guard.rs; echo '[DONE:1] [DONE:9]'; [ $call = 2 ] && echo '[DONE:2][DONE:3]'");
+    s.line("build p v1").fails(1);
+    assert_eq!(done(&s), [true, false, false]);
+    s.ok("build p v1");
+    has(&s.prompt("builder", 2), &["1. [x] Read", "2. [ ] Refuse"]);
+    assert_eq!((done(&s), &s.data("status p")["state"]), (vec![true; 3], &json!("building")));
+}

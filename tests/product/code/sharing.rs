@@ -1,0 +1,75 @@
+//! What leaves a clone, and what a pulled pin can make one do.
+
+use super::context::{pinned, serve};
+use super::*;
+use planx::plan::{Pin, PinKind};
+
+#[test]
+fn a_push_publishes_no_file_content_and_only_text_that_is_shared() {
+    let (s, url) = (project(), serve(&[("200 OK", "page-secret")]));
+    s.write("draft.rs", "source-secret\n");
+    s.ok(&format!("context add p draft.rs '{url}?key=url-secret' --note 'a note for all'"));
+    s.shell("echo piped-secret | planx context add p; echo shared-text | planx context add p --share");
+    let server = s.publish();
+    has(&server.every_object(), &["draft.rs", "a note for all", "shared-text"]);
+    lacks(&server.every_object(), &["-secret"]);
+    has(&server.cloned_by("other").ok("revise p v1"), &["a note for all", "shared-text"]);
+}
+
+#[test]
+fn a_push_publishes_nothing_of_builds_or_changes() {
+    let s = built("echo built-secret > src/guard.rs; echo '[DONE:1] said-secret'");
+    s.write("draft.rs", "draft-secret\n");
+    s.ok("changes p --on src/guard.rs:1 -m remark-secret");
+    s.ok("changes --on draft.rs:1 -m remark-secret");
+    let objects = s.publish().every_object();
+    has(&objects, &["Guard the clock"]);
+    lacks(&objects, &["-secret", s.home.to_str().unwrap()]);
+}
+
+#[test]
+fn pins_from_two_clones_merge() {
+    let s = project();
+    s.ok("context add p README.md");
+    let other = s.publish().cloned_by("other");
+    s.shell("planx context add p notes.txt; planx context rm p README.md; planx push p");
+    other.capture(&format!("{PLAN}\nMore.\n"), &["--plan-id", "p"]);
+    other.shell("planx context add p src; planx pull; planx push p");
+    s.ok("pull");
+    for clone in [s, other] {
+        assert_eq!(pinned(&clone), json!([["file", "notes.txt"], ["file", "src/clock.rs"]]));
+        assert_eq!(clone.data("status p")["version"], 2);
+    }
+}
+
+#[test]
+fn a_pulled_pin_leads_to_no_ignored_or_outside_file() {
+    let (s, url) = (project(), serve(&[("200 OK", "fetched-secret")]));
+    let outside = s.path("other/outside.txt");
+    let names = [".env", "../outside.txt", outside.to_str().unwrap(), ".git/config", "link", "up/outside.txt"];
+    let files = names.iter().chain(&["notes.txt"]).map(|name| Pin::of(PinKind::File, *name, b""));
+    let layouts = [".venv", "..", "up"].map(|name| Pin::of(PinKind::Tree, name, b""));
+    let pins = files.chain(layouts).chain([Pin::of(PinKind::Url, url, b"as it was")]);
+    s.write("../pins", pins.map(|pin| json!(pin).to_string() + "\n").collect::<String>());
+    s.shell(
+        "blob=$(git hash-object -w ../pins)
+         tree=$( (git ls-tree refs/planx/p; printf '100644 blob %s\\tcontext.jsonl\\n' $blob) | git mktree)
+         commit=$(printf 'p: context\\n\\nPlanx-Format: 1\\nPlanx-Kind: context\\n' | git commit-tree -p refs/planx/p $tree)
+         git update-ref refs/planx/p $commit",
+    );
+    let other = s.publish().cloned_by("other");
+    for name in [".env", "../outside.txt", ".venv/name-secret"] {
+        other.write(name, "file-secret\n");
+    }
+    for (target, link) in [("../outside.txt", "link"), ("..", "up")] {
+        std::os::unix::fs::symlink(target, other.dir.join(link)).unwrap();
+    }
+    for step in ["context ls p", "context update p"] {
+        other.ok(step);
+        let told = other.ok("execute p v1 --no-mark") + &other.ok("status p");
+        has(&told, &["- notes.txt", "as it was"]);
+        lacks(&told, &["-secret", ".env", "outside.txt", ".git/config", "- link"]);
+    }
+    other.ok("context clear p");
+    lacks(&other.git(&["show", "refs/planx/p:context.jsonl"]).replace("\"removed\":true,\"hash\"", ""), &["\"hash\""]);
+}
