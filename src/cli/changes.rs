@@ -70,6 +70,8 @@ impl Args {
         let feedback = brief.code_feedback();
         if !feedback.is_empty() {
             cx.verbatim(&format!("\n## Review of the changes\n{feedback}"))?;
+        } else if id.is_none() {
+            cx.say("There is no feedback on the changes.")?;
         }
         if let Some((id, build)) = id.and_then(|id| app.store.build(&id).map(|build| (id, build))) {
             let version = app.load(&id)?.version(build.version).map(|version| version.name()).unwrap_or_default();

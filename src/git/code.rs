@@ -66,7 +66,11 @@ impl Repo {
     pub fn renames(&self, base: ObjectId, until: Option<ObjectId>) -> FxHashMap<String, String> {
         let mut git = self.git();
         git.env("GIT_NO_LAZY_FETCH", "1").args(["-c", "core.fsmonitor=false"]);
-        git.args(if until.is_some() { ["diff-tree", "-r"] } else { ["diff-index", "--cached"] });
+        match until {
+            // Git would read the whole index even to compare two commits, so it is given an empty one.
+            Some(_) => git.env("GIT_INDEX_FILE", self.local_dir().join("no-index")).args(["diff-tree", "-r"]),
+            None => git.args(["diff-index", "--cached"]),
+        };
         git.args(["-M", "--diff-filter=R", "--name-status", "-z", &base.to_string()]);
         names(git.args(until.map(|commit| commit.to_string())))
             .unwrap_or_default()

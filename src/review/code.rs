@@ -20,9 +20,9 @@ pub fn file_section(path: &str, remark: &str, content: &str) -> String {
     // A change of line ends must show, and must not end a line for the Markdown parser.
     let code = if content.is_empty() { String::new() } else { fenced(&(content.replace('\r', "␍") + end), language) };
     format!(
-        "## `{}`\n\n{}{code}\n",
+        "## `{}`\n{}{code}\n",
         file_name(path),
-        if remark.is_empty() { String::new() } else { format!("({remark})\n\n") }
+        if remark.is_empty() { String::new() } else { format!("({remark})\n") }
     )
 }
 

@@ -254,6 +254,13 @@ impl Sheet {
         at + 1 + usize::from(merges)
     }
 
+    /// Whether a line of the diff is a fence around a changed file, which is no part of the file.
+    fn is_wrapping(&self, at: usize) -> bool {
+        let is_fence =
+            |(side, n)| self.diff.document(side).line(n).starts_with("```") && self.number(side, n).is_none();
+        self.is_code && self.diff.lines[at].source().is_some_and(is_fence)
+    }
+
     pub fn rows(&self, folds: &Folds) -> Vec<Row> {
         let (wanted, document) = (self.wanted(folds), self.document());
         let notes = (0..self.threads.len()).filter(|&n| self.threads[n].place.is_none());
@@ -274,6 +281,10 @@ impl Sheet {
             if hidden >= MIN_GAP {
                 rows.push(Row::Gap(at as u32, (at + hidden) as u32));
                 at += hidden;
+                continue;
+            }
+            if self.is_wrapping(at) && self.threads_in(&(at..at + 1)).is_empty() {
+                at += 1;
                 continue;
             }
             let end = self.line_rows(at, folds, &mut rows);

@@ -75,7 +75,10 @@ impl App {
                 _ => String::new(),
             };
             let room = MAX_TOTAL_BYTES.saturating_sub(old.len().max(new.len()));
-            old += &file_section(&file.path, "", &self.side(file.old, room)?);
+            let before = self.side(file.old, room)?;
+            // On both sides, this remark stands above the deleted lines instead of below them.
+            old +=
+                &file_section(&file.path, if file.new.is_none() && !before.is_empty() { &remark } else { "" }, &before);
             new += &file_section(&file.path, &remark, &self.side(file.new, room)?);
         }
         let desk = Desk::open(&dir, "code", Some(self))?;

@@ -12,6 +12,8 @@ struct Section {
     blocks: Range<usize>,
     level: u8,
     heading: u64,
+    /// The heading is all code, such as a file's name.
+    is_name: bool,
     /// None when there is too little body to recognise the section by.
     body: Option<u64>,
     whole: u64,
@@ -25,10 +27,12 @@ fn sections(document: &Document, keys: &[u64]) -> Vec<Section> {
     let section = |(n, &(start, level)): (usize, &(usize, u8))| {
         let end = heads.get(n + 1).map_or(keys.len(), |next| next.0);
         let body = FxBuildHasher.hash_one(&keys[start + 1..end]);
+        let title = document.lines(document.blocks[start].lines()).trim_start_matches('#').trim();
         Section {
             blocks: start..end,
             level,
             heading: keys[start],
+            is_name: title.starts_with('`') && title.ends_with('`'),
             body: (document.block_span(&(start + 1..end)).len() >= 40).then_some(body),
             whole: body ^ keys[start],
             bytes: document.block_span(&(start..end)).len(),
@@ -47,8 +51,9 @@ pub struct Matched {
 /// For each old section, the new one that it became.
 fn partners(old: &[Section], new: &[Section]) -> Vec<Option<usize>> {
     let (mut partner, mut taken) = (vec![None; old.len()], vec![false; new.len()]);
-    // The body comes before the heading, because "Step 2" may have become "Step 3".
-    let clues: [fn(&Section) -> Option<u64>; 3] = [|s| Some(s.whole), |s| s.body, |s| Some(s.heading)];
+    // The body comes before the heading, because "Step 2" may have become "Step 3". Names are not renumbered.
+    let clues: [fn(&Section) -> Option<u64>; 4] =
+        [|s| Some(s.whole), |s| s.is_name.then_some(s.heading), |s| s.body, |s| Some(s.heading)];
     for clue in clues {
         let pairs = unique_pairs(
             (0..old.len()).filter(|&i| partner[i].is_none()).filter_map(|i| Some((i, clue(&old[i])?))),

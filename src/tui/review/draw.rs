@@ -52,15 +52,19 @@ impl Review<'_> {
         let (done, total) = crate::review::progress(&page.sheet.tasks);
         let tasks = (total > 0).then(|| format!("{done}/{total} tasks"));
         let approvals = others.map(|noted| format!("approved by {}", one_line(noted.event.by.name(), 30)));
+        let (document, is_code) = (page.sheet.document(), page.sheet.is_code);
         let facts = unchanged
             .into_iter()
             .chain([describe_tally(tally)])
             .chain(tasks)
             .chain(approvals)
-            .chain([plan.id.to_string()]);
+            .chain([if is_code { count(document.headings.len() - 1, "file") } else { plan.id.to_string() }]);
         let facts = facts.filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
         frame.render_widget(Span::styled(format!("─ {facts} {}", "─".repeat(area.width.into())), QUIET), under);
-        let place = format!(" line {} of {} ─", page.line() + 1, page.sheet.document().line_count());
+        let place = match document.heading_over(page.line()).filter(|_| is_code) {
+            Some(n) => format!(" {} ─", one_line(&document.headings[n].text, 60)),
+            None => format!(" line {} of {} ─", page.line() + 1, document.line_count()),
+        };
         if facts.width() + place.width() + 4 <= area.width.into() {
             frame.render_widget(Line::styled(place, QUIET).right_aligned(), under);
         }

@@ -232,7 +232,12 @@ impl Review<'_> {
 
     fn command(&mut self, command: Command, screen: &mut Screen) -> Result<()> {
         match command {
-            Command::Edit | Command::Editor | Command::Version(_) | Command::ToggleDiff | Command::ChooseBase
+            Command::Approve
+            | Command::Edit
+            | Command::Editor
+            | Command::Version(_)
+            | Command::ToggleDiff
+            | Command::ChooseBase
                 if self.page.sheet.is_code =>
             {
                 self.say("Code is only read here. Press f to comment, or x on a file's name to reject the file.");

@@ -159,7 +159,9 @@ impl Page {
             Row::Sides(old, new) => [old, new].contains(&Some(position as u32)),
             _ => self.sheet.extent(*row).contains(&position),
         };
-        self.rows.iter().position(holds).unwrap_or(0)
+        // A fence around a changed file has no row.
+        let next = || self.rows.iter().position(|row| self.sheet.extent(*row).start > position);
+        self.rows.iter().position(holds).or_else(next).unwrap_or(0)
     }
 
     pub fn go_to_first_change(&mut self) {

@@ -35,6 +35,31 @@ fn a_deleted_line_takes_a_comment() {
 }
 
 #[test]
+fn code_that_moves_between_files_shows_as_deleted_and_added() {
+    let s = project();
+    let long: String = (1..=20).map(|n| format!("line number {n}\n")).collect();
+    s.write("notes.txt", &long);
+    s.commit_all("Longer");
+    s.write("README.md", &long);
+    s.write("notes.txt", "short\n");
+    let shown = s.ok("changes --print");
+    let (readme, notes) = shown.split_once("notes.txt").unwrap();
+    has(readme, &["+ line number 10"]);
+    has(notes, &["- line number 10"]);
+    lacks(&shown, &["```"]);
+}
+
+#[test]
+fn tab_reaches_each_kind_of_change_and_the_header_names_its_file() {
+    let s = project();
+    s.shell("rm README.md; echo fresh > new.txt; sed -i 's/^    //' src/clock.rs");
+    let mut review = s.screen(&["changes"]);
+    review.sees_row(&["▌", "A clock."]).sees_row(&["3 files", "README.md"]);
+    review.press("tab").sees_row(&["3 files", "new.txt"]);
+    review.press("tab").sees_row(&["▌", "+ system_time()"]).press("q").ends().sees("no feedback");
+}
+
+#[test]
 fn every_kind_of_change_is_visible() {
     let s = project();
     has(&s.ok("changes --print"), &["no changes"]);
