@@ -39,6 +39,7 @@ impl Args {
         } else {
             format!("Approved by {}.", approvers.join(", "))
         });
+        lines.extend(blame.sections.is_empty().then(|| "No section names this file.".into()));
         lines.extend(blame.sections.iter().map(|(_, text)| format!("\n{text}")));
         lines.extend(blame.threads.iter().map(|thread| format!("\n{}", super::comments::describe(thread).trim_end())));
         cx.say(&lines.join("\n"))

@@ -119,6 +119,8 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         commit: Option<ObjectId>,
     },
+    /// An isolated build was thrown away.
+    Discard,
     Execute {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         session: Option<String>,

@@ -69,6 +69,7 @@ impl Plan {
     pub fn state_of(&self, version: &Version) -> State {
         let round: Vec<_> = self.round(version).map(|version| version.commit).collect();
         let (mut settled, mut reopened) = (FxHashSet::default(), FxHashSet::default());
+        let mut is_discarded = false;
         for noted in self.events.iter().rev() {
             let here = noted.on == version.commit;
             match &noted.event.action {
@@ -76,7 +77,8 @@ impl Plan {
                 Action::Resolve { to } if !reopened.contains(to) => _ = settled.insert(to),
                 Action::Retract { to } => _ = settled.insert(to),
                 Action::Built { .. } if here => return State::Built,
-                Action::Execute { .. } | Action::Done { .. } if here => return State::Building,
+                Action::Discard => is_discarded = true,
+                Action::Execute { .. } | Action::Done { .. } if here && !is_discarded => return State::Building,
                 Action::Approve { .. } if here && self.is_own_approval(noted) => return State::Approved,
                 Action::Comment(comment)
                     if round.contains(&noted.on)

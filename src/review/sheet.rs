@@ -240,9 +240,13 @@ impl Sheet {
             let run = |from: usize, kind| lines[from..].iter().take_while(|line| line.kind == kind).count() as u32;
             let deleted = run(at, LineKind::Del);
             let added = if deleted == 0 { 0 } else { run(at + deleted as usize, LineKind::Add) };
-            let pair = |n| Row::Sides((n < deleted).then_some(index + n), (n < added).then_some(index + deleted + n));
+            let side =
+                |from: u32, run: u32, n: u32| Some(from + n).filter(|&at| n < run && !self.is_wrapping(at as usize));
+            let pair = |n| Row::Sides(side(index, deleted, n), side(index + deleted, added, n));
             match line.kind {
-                LineKind::Del => rows.extend((0..deleted.max(added)).map(pair)),
+                LineKind::Del => {
+                    rows.extend((0..deleted.max(added)).map(pair).filter(|row| *row != Row::Sides(None, None)))
+                }
                 _ => rows.push(Row::Sides((line.kind == LineKind::Context).then_some(index), Some(index))),
             }
             return at + (deleted + added).max(1) as usize;

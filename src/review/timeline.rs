@@ -56,6 +56,7 @@ fn of_event(version: &Version, Noted { event, .. }: &Noted) -> Moment {
         Action::Reject { text } => ("reject", text.clone()),
         Action::Done { task, undone, .. } => (if *undone { "undone" } else { "done" }, task.clone()),
         Action::Built { .. } => ("built", String::new()),
+        Action::Discard => ("discard", String::new()),
         Action::Execute { .. } => ("execute", String::new()),
         Action::Edit { line, after, .. } => ("edit", format!("line {line}: {after}")),
         Action::Archive => ("archive", String::new()),

@@ -76,6 +76,8 @@ impl App {
             let plan = self.load(id)?;
             plan.version(version).map(|version| self.done(&plan, version, task, true)).transpose()?;
         }
+        let plan = self.load(id)?;
+        self.record(&plan, plan.version(build.version).unwrap_or(plan.latest()), Action::Discard)?;
         self.remove_build(id, &build)
     }
 

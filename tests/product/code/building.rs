@@ -114,8 +114,10 @@ fn discarding_leaves_nothing_not_even_the_builds_progress() {
     s.shell("planx build p v1; planx changes p --on src/guard.rs -m Wrong; planx build p --discard");
     left_nothing(&s);
     assert_eq!((s.user_state(), done(&s)), (before, vec![true, false, false]));
+    assert_eq!(s.data("status p")["state"], "approved");
     s.ok("build p v1");
     lacks(&s.prompt("builder", 2), &["Wrong"]);
+    assert_eq!(s.data("status p")["state"], "building");
     assert!(s.ok("changes p --plain").ends_with("@@\n+2\n"));
 }
 

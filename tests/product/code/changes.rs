@@ -56,7 +56,13 @@ fn tab_reaches_each_kind_of_change_and_the_header_names_its_file() {
     let mut review = s.screen(&["changes"]);
     review.sees_row(&["▌", "A clock."]).sees_row(&["3 files", "README.md"]);
     review.press("tab").sees_row(&["3 files", "new.txt"]);
-    review.press("tab").sees_row(&["▌", "+ system_time()"]).press("q").ends().sees("no feedback");
+    review
+        .press("tab")
+        .sees_row(&["▌", "+ system_time()"])
+        .press("|")
+        .sees_row(&["-     system_time()", "+ system_time()"]);
+    lacks(&review.text(), &["```"]);
+    review.press("q").ends().sees("no feedback");
 }
 
 #[test]
@@ -79,6 +85,15 @@ fn every_kind_of_change_is_visible() {
     s.line("changes --on .gitignore -m Why").fails(2);
     s.shell("planx changes --plain > ../patch; git apply --reverse ../patch");
     assert_eq!(s.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_file_that_is_too_large_or_not_text_is_one_line() {
+    let s = project();
+    s.write("large.txt", "filler\n".repeat(200_000));
+    s.write("latin.txt", b"filler caf\xe9\n");
+    let shown = s.ok("changes --print");
+    assert_eq!((shown.matches("not shown").count(), shown.contains("filler")), (2, false));
 }
 
 #[test]

@@ -70,6 +70,13 @@ fn a_pulled_pin_leads_to_no_ignored_or_outside_file() {
         has(&told, &["- notes.txt", "as it was"]);
         lacks(&told, &["-secret", ".env", "outside.txt", ".git/config", "- link"]);
     }
+    // An endpoint cannot read files, so it is sent their text.
+    let endpoint = serve(&[("401 Unauthorized", "no")]);
+    let team = format!("agents: {{e: {{model: m, base_url: '{endpoint}'}}}}\nfailure_policy: {{max_retries: 0}}\n");
+    other.write("../team.yaml", team);
+    other.line("run 'Plan it' --config ../team.yaml --context p").fails(1);
+    has(&other.ok("convo"), &["one\ntwo"]);
+    lacks(&other.ok("convo"), &["-secret"]);
     other.ok("context clear p");
     lacks(&other.git(&["show", "refs/planx/p:context.jsonl"]).replace("\"removed\":true,\"hash\"", ""), &["\"hash\""]);
 }
