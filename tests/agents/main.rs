@@ -33,6 +33,7 @@ mod builds;
 mod launch;
 mod mcp;
 mod plan_mode;
+mod runs;
 mod skill;
 
 const PLAN: &str = "# Guard the clock\n\n- Read the stored time\n- Refuse an earlier time\n";

@@ -3,7 +3,9 @@
 mod code;
 mod commands;
 mod hooks;
+mod layers;
 mod manual;
+mod runs;
 mod sandbox;
 mod screens;
 mod sharing;

@@ -84,7 +84,7 @@ impl App {
         (is_plain(name) && path.canonicalize().ok()? == path).then_some(path)
     }
 
-    pub(super) fn pinned_file(&self, name: &str) -> Option<Vec<u8>> {
+    pub(in crate::app) fn pinned_file(&self, name: &str) -> Option<Vec<u8>> {
         let path = self
             .plain_path(name)
             .filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_PLAN_BYTES as u64))?;
@@ -104,7 +104,7 @@ impl App {
     }
 
     /// The names of the files, sorted.
-    fn pinnable_under(&self, root: &Path) -> Vec<String> {
+    pub(in crate::app) fn pinnable_under(&self, root: &Path) -> Vec<String> {
         let root = root.to_owned();
         let entries = self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path));
         let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));

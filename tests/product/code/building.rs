@@ -29,7 +29,7 @@ fn a_builder_is_told_where_the_plan_was_written() {
     let s = approved("echo new > src/new.rs");
     s.cd("src").capture("# Other\n\nCreate new.rs.\n", &["--name", "q"]);
     s.ok("build q v1 --yes");
-    has(&s.prompt("builder", 1), &["`src`"]);
+    has(&s.asked("builder", 1), &["`src`"]);
 }
 
 #[test]
@@ -50,15 +50,15 @@ fn checks_and_a_reviewer_send_it_round_again() {
     s.workflow("agent: builder, reviewer: judge, checks: ['sh check.sh']");
     s.write("check.sh", "[ \"$(cat src/guard.rs)\" != 'round 1' ] || { echo 'guard is wrong' >&2; exit 1; }\n");
     s.commit_all("Add a check");
-    s.agent(
+    s.scripted(
         "judge",
         r#"[ $call = 1 ] && verdict=revise || verdict=approve
         echo '{"verdict": "'$verdict'", "summary": "Read", "findings": [{"quote": "round 2", "text": "Log it"}]}'"#,
     );
     s.ok("build p v1");
-    has(&s.prompt("builder", 2), &["sh check.sh", "guard is wrong"]);
-    has(&s.prompt("judge", 1), &["Refuse an earlier time", "+round 2"]);
-    has(&s.prompt("builder", 3), &["Log it"]);
+    has(&s.asked("builder", 2), &["sh check.sh", "guard is wrong"]);
+    has(&s.asked("judge", 1), &["Refuse an earlier time", "+round 2"]);
+    has(&s.asked("builder", 3), &["Log it"]);
     has(&s.ok("changes p --plain"), &["+round 3"]);
 }
 
@@ -77,7 +77,7 @@ fn a_build_that_never_passes_or_does_nothing_is_no_success() {
     s.line("build p v1 --max-iterations 2").fails(3);
     assert!(s.was_called("builder", 2) && !s.was_called("builder", 3));
     s.workflow("agent: builder, reviewer: judge");
-    s.agent("judge", "echo 'You have reached your quota.'");
+    s.scripted("judge", "echo 'You have reached your quota.'");
     s.line("build p v1").fails(1);
     has(&approved("echo 'I cannot.'").line("build p v1").fails(1), &["changed no file"]);
 }
@@ -116,7 +116,7 @@ fn discarding_leaves_nothing_not_even_the_builds_progress() {
     assert_eq!((s.user_state(), done(&s)), (before, vec![true, false, false]));
     assert_eq!(s.data("status p")["state"], "approved");
     s.ok("build p v1");
-    lacks(&s.prompt("builder", 2), &["Wrong"]);
+    lacks(&s.asked("builder", 2), &["Wrong"]);
     assert_eq!(s.data("status p")["state"], "building");
     assert!(s.ok("changes p --plain").ends_with("@@\n+2\n"));
 }

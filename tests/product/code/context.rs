@@ -99,15 +99,15 @@ fn a_run_is_given_context_and_tells_of_a_changed_pin() {
     let s = project();
     s.ok("context add p notes.txt --note 'Keep the API'");
     s.write("notes.txt", "changed\n");
-    s.agent("builder", "printf '# New plan\\n\\nDo it.\\n'");
-    s.agent("judge", r#"echo '{"verdict": "approve", "summary": "Good", "findings": []}'"#);
+    s.scripted("builder", "printf '# New plan\\n\\nDo it.\\n'");
+    s.scripted("judge", r#"echo '{"verdict": "approve", "summary": "Good", "findings": []}'"#);
     let agents = "agents: {builder: {command: builder}, judge: {command: judge}}\n";
     s.write("team.yaml", format!("{agents}workflow: {{planning: builder, reviewing: {{agents: [judge]}}}}\n"));
     let ran = s.line("run 'Plan it' --name q --config team.yaml --context README.md --context p");
     has(ran.err.split("Round 1").next().unwrap(), &["notes.txt", "changed"]);
     ran.ok();
     for agent in ["builder", "judge"] {
-        has(&s.prompt(agent, 1), &["- README.md", "- notes.txt", "Keep the API"]);
+        has(&s.asked(agent, 1), &["- README.md", "- notes.txt", "Keep the API"]);
     }
     assert_eq!(s.data("context ls q").as_array().unwrap().len(), 3);
 }

@@ -48,7 +48,7 @@ fn approved(script: &str) -> Sandbox {
     let s = project();
     s.ok("approve p v1");
     s.workflow("agent: builder");
-    s.agent("builder", script);
+    s.scripted("builder", script);
     s
 }
 
@@ -111,13 +111,13 @@ impl Sandbox {
     }
 
     /// A stub that keeps each prompt, and knows from `$call` how often it has been called.
-    fn agent(&self, name: &str, script: &str) {
+    fn scripted(&self, name: &str, script: &str) {
         let count = format!("call=1; while [ -e \"$HOME/{name}.$call\" ]; do call=$((call + 1)); done");
         self.stub(name, &format!("{count}\ncat > \"$HOME/{name}.$call\"\n{script}"));
     }
 
     #[track_caller]
-    fn prompt(&self, name: &str, call: u32) -> String {
+    fn asked(&self, name: &str, call: u32) -> String {
         fs::read_to_string(self.home.join(format!("{name}.{call}"))).unwrap()
     }
 

@@ -69,6 +69,6 @@ fn a_builders_marks_outlive_its_failure_and_brief_the_next_one() {
     s.line("build p v1").fails(1);
     assert_eq!(done(&s), [true, false, false]);
     s.ok("build p v1");
-    has(&s.prompt("builder", 2), &["1. [x] Read", "2. [ ] Refuse"]);
+    has(&s.asked("builder", 2), &["1. [x] Read", "2. [ ] Refuse"]);
     assert_eq!((done(&s), &s.data("status p")["state"]), (vec![true; 3], &json!("building")));
 }

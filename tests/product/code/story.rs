@@ -18,13 +18,13 @@ fn from_an_approved_plan_to_blame() {
     s.shell("echo y > intended; git add -N intended; echo z > added; git add added; git rm -q --cached README.md");
     let before = s.user_state();
     s.ok("build p approved");
-    has(&s.prompt("builder", 1), &["Refuse an earlier time", "Keep the guard small"]);
+    has(&s.asked("builder", 1), &["Refuse an earlier time", "Keep the guard small"]);
 
     let mut review = s.screen(&["changes", "p"]);
     review.sees("src/guard.rs").seek("time.unwrap").press("f").types("Do not panic").press("enter");
     review.sees("┃ Do not panic").seek("scratch.txt").press("x q").ends().sees("src/guard.rs:2");
     s.ok("build p approved");
-    has(&s.prompt("builder", 2), &["src/guard.rs:2", "time.unwrap();", "Do not panic", "scratch.txt", "rejected"]);
+    has(&s.asked("builder", 2), &["src/guard.rs:2", "time.unwrap();", "Do not panic", "scratch.txt", "rejected"]);
     assert_eq!(s.user_state(), before);
     assert_eq!(s.data("changes p --print")["comments"].as_array().unwrap().len(), 1, "only the rejection still stands");
 
