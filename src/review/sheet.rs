@@ -248,9 +248,13 @@ impl Sheet {
             let run = |from: usize, kind| lines[from..].iter().take_while(|line| line.kind == kind).count() as u32;
             let deleted = run(at, LineKind::Del);
             let added = if deleted == 0 { 0 } else { run(at + deleted as usize, LineKind::Add) };
-            let pair = |n| Row::Sides((n < deleted).then_some(index + n), (n < added).then_some(index + deleted + n));
+            let side =
+                |from: u32, run: u32, n: u32| Some(from + n).filter(|&at| n < run && !self.is_wrapping(at as usize));
+            let pair = |n| Row::Sides(side(index, deleted, n), side(index + deleted, added, n));
             match line.kind {
-                LineKind::Del => rows.extend((0..deleted.max(added)).map(pair)),
+                LineKind::Del => {
+                    rows.extend((0..deleted.max(added)).map(pair).filter(|row| *row != Row::Sides(None, None)))
+                }
                 _ => rows.push(Row::Sides((line.kind == LineKind::Context).then_some(index), Some(index))),
             }
             return at + (deleted + added).max(1) as usize;
@@ -260,6 +264,13 @@ impl Sheet {
             && (line.pairing != Pairing::Reworded || length() > LONG_LINE);
         rows.push(if merges { Row::Merged(index) } else { Row::Line(index) });
         at + 1 + usize::from(merges)
+    }
+
+    /// Whether a line of the diff is a fence around a changed file, which is no part of the file.
+    fn is_wrapping(&self, at: usize) -> bool {
+        let is_fence =
+            |(side, n)| self.diff.document(side).line(n).starts_with("```") && self.number(side, n).is_none();
+        self.is_code && self.diff.lines[at].source().is_some_and(is_fence)
     }
 
     pub fn rows(&self, folds: &Folds) -> Vec<Row> {
@@ -282,6 +293,10 @@ impl Sheet {
             if hidden >= MIN_GAP {
                 rows.push(Row::Gap(at as u32, (at + hidden) as u32));
                 at += hidden;
+                continue;
+            }
+            if self.is_wrapping(at) && self.threads_in(&(at..at + 1)).is_empty() {
+                at += 1;
                 continue;
             }
             let end = self.line_rows(at, folds, &mut rows);
