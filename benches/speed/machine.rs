@@ -17,6 +17,8 @@ impl Repo {
         let home = tempfile::tempdir().unwrap();
         let repo = Repo { dir: home.path().join("repo"), home };
         std::fs::create_dir(&repo.dir).unwrap();
+        std::fs::create_dir(repo.home.path().join("bin")).unwrap();
+        std::os::unix::fs::symlink(which::which("git").unwrap(), repo.home.path().join("bin/git")).unwrap();
         let settings = "[user]\nname = bench\nemail = bench@example.com\n[gc]\nauto = 0\n";
         std::fs::write(repo.home.path().join(".gitconfig"), settings).unwrap();
         repo.git("init -q -b main");
@@ -28,7 +30,7 @@ impl Repo {
     pub fn variables(&self) -> [(&str, String); 3] {
         [
             ("HOME", self.home.path().display().to_string()),
-            ("PATH", "/usr/bin:/bin".into()),
+            ("PATH", format!("{}:/usr/bin:/bin", self.home.path().join("bin").display())),
             ("TERM", "xterm-256color".into()),
         ]
     }

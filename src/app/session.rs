@@ -169,9 +169,12 @@ impl<'a> Session<'a> {
     }
 
     /// The version's text with this review's edits.
+    pub fn text(&self, version: &Version) -> Result<String> {
+        self.edited(version).map_or_else(|| self.app.store.text(version), |text| Ok(text.into()))
+    }
+
     pub fn document(&self, version: &Version) -> Result<Arc<Document>> {
-        self.edited(version)
-            .map_or_else(|| self.app.store.document(version), |text| Ok(Arc::new(Document::parse(text.into()))))
+        Ok(Arc::new(Document::parse(self.text(version)?)))
     }
 
     pub fn edit(&mut self, version: &Version, text: &str) -> Result<()> {

@@ -137,6 +137,17 @@ impl Repo {
         Ok(String::from_utf8_lossy(&output(&mut git, b"")?).into())
     }
 
+    /// A commit of `tree` on `base`, which is on no branch.
+    pub fn scratch_commit(&self, base: ObjectId, tree: ObjectId) -> Result<ObjectId> {
+        self.write_commit(&super::NewCommit {
+            tree,
+            parents: &[base],
+            author: &self.identity(),
+            time: crate::plan::now(),
+            message: "planx build\n",
+        })
+    }
+
     /// The tree of `base` with these changes.
     pub fn tree_with(&self, base: ObjectId, changes: &[FileChange]) -> Result<ObjectId> {
         let scratch = tempfile::tempdir()?;
@@ -162,6 +173,8 @@ impl Repo {
         if self.inner.state() != git2::RepositoryState::Clean {
             return Err(failure("a merge, rebase or the like is in progress", "finish it, then apply"));
         }
+        // HEAD's tree as a child of `base`, so that `base` is what they are merged from wherever HEAD has gone.
+        let ours = self.scratch_commit(base, self.read_commit(head)?.tree)?;
         let mut merge = self.git();
         merge.args([
             "merge-tree",
@@ -169,8 +182,7 @@ impl Repo {
             "--name-only",
             "--no-messages",
             "-z",
-            &format!("--merge-base={base}"),
-            &head.to_string(),
+            &ours.to_string(),
             &change.to_string(),
         ]);
         let merged = run(&mut merge, b"")?;
@@ -178,7 +190,7 @@ impl Repo {
         let tree: ObjectId = said
             .next()
             .ok_or_else(|| {
-                anyhow::anyhow!("git 2.40 or later must merge the build: {}", String::from_utf8_lossy(&merged.stderr))
+                anyhow::anyhow!("git 2.38 or later must merge the build: {}", String::from_utf8_lossy(&merged.stderr))
             })?
             .parse()?;
         if !merged.status.success() {

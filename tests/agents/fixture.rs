@@ -130,7 +130,7 @@ impl Drop for Fixture {
                 process.status() != sysinfo::ProcessStatus::Zombie
                     && [process.cwd(), process.exe()].into_iter().flatten().any(|path| path.starts_with(&root))
             });
-            if ours.map(|process| process.kill()).count() == 0 {
+            if ours.inspect(|process| _ = process.kill()).count() == 0 {
                 return;
             }
         }

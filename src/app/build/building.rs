@@ -114,8 +114,10 @@ impl App {
             &anything,
         );
         answer.iter().for_each(|((), answer)| hear(&answer.text));
-        build.result =
-            self.scratch_commit(build.base, self.store.repo.snapshot(Some((&build.worktree, &build.git_dir)))?)?;
+        build.result = self
+            .store
+            .repo
+            .scratch_commit(build.base, self.store.repo.snapshot(Some((&build.worktree, &build.git_dir)))?)?;
         if let Ok(((), answer)) = &answer {
             build.conversation = answer.session.clone().map(|session| (builder.name.clone(), session));
             if let Some(began) = plan.builds().next_back() {

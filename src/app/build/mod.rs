@@ -8,8 +8,7 @@ pub use blame::Blame;
 pub use changes::Changes;
 
 use super::{App, Job, Status, Work};
-use crate::git::NewCommit;
-use crate::plan::{Action, IMPLEMENTS, ObjectId, Plan, PlanId, Version, now};
+use crate::plan::{Action, IMPLEMENTS, ObjectId, Plan, PlanId, Version};
 use crate::problem::{failure, usage};
 use crate::store::Build;
 use crate::text::{count, one_line};
@@ -91,17 +90,6 @@ impl App {
         self.store.forget_build(id)
     }
 
-    /// A commit of `tree` on `base`, which is on no branch.
-    fn scratch_commit(&self, base: ObjectId, tree: ObjectId) -> Result<ObjectId> {
-        self.store.repo.write_commit(&NewCommit {
-            tree,
-            parents: &[base],
-            author: &self.store.repo.identity(),
-            time: now(),
-            message: "planx build\n",
-        })
-    }
-
     /// Makes one commit on the current branch from the build, less the files that were rejected.
     pub fn apply(&self, plan: &Plan) -> Result<Applied> {
         self.check_not_building(&plan.id)?;
@@ -122,8 +110,11 @@ impl App {
             plan.id,
             version.name()
         );
-        let commit =
-            repo.land(build.base, self.scratch_commit(build.base, repo.tree_with(build.base, &kept)?)?, &message)?;
+        let commit = repo.land(
+            build.base,
+            self.store.repo.scratch_commit(build.base, repo.tree_with(build.base, &kept)?)?,
+            &message,
+        )?;
         self.record(plan, version, Action::Built { commit: Some(commit) })?;
         self.remove_build(&plan.id, &build)?;
         Ok(Applied {

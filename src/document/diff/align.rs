@@ -39,6 +39,10 @@ fn outside(count: usize, ranges: impl Iterator<Item = Range<usize>>) -> Vec<usiz
 }
 
 pub(super) fn align(old: &Document, new: &Document) -> (Vec<Link>, Vec<Move>) {
+    if std::ptr::eq(old, new) && !old.blocks.is_empty() {
+        let all = 0..old.blocks.len();
+        return (vec![Link { old: all.clone(), new: all, relation: Relation::Same, moved: None }], Vec::new());
+    }
     let (old_keys, new_keys) = (old.keys(), new.keys());
     let matched = match_sections((old, &old_keys), (new, &new_keys));
     let old_rest = outside(old_keys.len(), matched.moved.iter().map(|spans| spans.0.clone()));

@@ -87,7 +87,7 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
     let session = Session::open(app, id)?;
     let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
     let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
-    let page = Page::open(&session, base.cloned(), target.clone(), screen.color)?;
+    let page = Page::open(&session, base.cloned(), target.clone(), session.document(target)?, screen.color)?;
     let from_picker = opening.from_picker;
     let mut review = Review {
         session,
@@ -175,7 +175,9 @@ impl Review<'_> {
 
     /// Shows another version, or the same one after an edit, and keeps the reader's place.
     fn show(&mut self, base: Option<Version>, target: Version) -> Result<()> {
-        let mut page = Page::open(&self.session, base, target, self.page.painter.color)?;
+        let (text, shown) = (self.session.text(&target)?, self.page.sheet.document());
+        let document = if text == shown.text() { shown.clone() } else { crate::document::Document::parse(text).into() };
+        let mut page = Page::open(&self.session, base, target, document, self.page.painter.color)?;
         page.follow(&mut self.page);
         self.page = page;
         Ok(())

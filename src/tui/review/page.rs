@@ -2,13 +2,14 @@
 
 use super::viewport::{Spot, Viewport};
 use crate::app::{Comparison, Session};
+use crate::document::Document;
 use crate::document::diff::{LineEdit, LineKind, Side};
 use crate::plan::{LineRange, Version};
 use crate::review::{Folds, Places, Row, Sheet, Thread};
 use crate::tui::paint::{Painted, Painter};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{ops::Range, rc::Rc};
+use std::{ops::Range, rc::Rc, sync::Arc};
 
 pub struct Page {
     pub target: Version,
@@ -37,8 +38,13 @@ fn compared<'a>(session: &Session, base: Option<&'a Version>, target: &'a Versio
 }
 
 impl Page {
-    pub fn open(session: &Session, base: Option<Version>, target: Version, color: bool) -> Result<Page> {
-        let document = session.document(&target)?;
+    pub fn open(
+        session: &Session,
+        base: Option<Version>,
+        target: Version,
+        document: Arc<Document>,
+        color: bool,
+    ) -> Result<Page> {
         let mut page = Page {
             undone: session.app.undone(&session.plan, &target, &document)?,
             sheet: Sheet::new(session.app.diff(compared(session, base.as_ref(), &target).base, document)?),
