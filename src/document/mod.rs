@@ -21,6 +21,8 @@ use std::ops::Range;
 
 /// Lists and quotes inside one another. Real plans stay under ten.
 const MAX_NESTING: usize = 64;
+/// Enough bytes of any list or quote markers to go deeper than that.
+const PROBE: usize = 2048;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -125,9 +127,12 @@ impl Document {
     /// Parses text that is about to be stored, and refuses what is past the limits.
     pub fn checked(text: String) -> Result<Document> {
         // The parser needs memory for each level, so a line of endless markers is first tried cut short.
-        let is_endless = |line: &str| line.len() > PROBE && line.bytes().take(PROBE).all(|b| b" \t>-*+.)0123456789".contains(&b));
+        let is_endless =
+            |line: &str| line.len() > PROBE && line.bytes().take(PROBE).all(|b| b" \t>-*+.)0123456789".contains(&b));
         if text.lines().any(is_endless) {
-            Document::checked(text.lines().flat_map(|line| [if is_endless(line) { &line[..PROBE] } else { line }, "\n"]).collect())?;
+            Document::checked(
+                text.lines().flat_map(|line| [if is_endless(line) { &line[..PROBE] } else { line }, "\n"]).collect(),
+            )?;
         }
         let document = Document::parse(text);
         match document.too_deep {
