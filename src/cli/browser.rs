@@ -3,6 +3,7 @@
 use super::Context;
 use crate::app::App;
 use crate::plan::PlanId;
+use crate::problem::usage;
 use crate::web::{self, Options};
 use anyhow::Result;
 use std::io::Write;
@@ -14,7 +15,8 @@ pub struct Browser {
     pub web: bool,
     /// With --web, the port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N", env = "PLANX_PORT", hide_env_values = true)]
-    port: Option<u16>,
+    // Parsed only when it is used, so that a bad PLANX_PORT cannot fail other commands, or make a hook block.
+    port: Option<String>,
     /// With --web, only print the address
     #[arg(long)]
     no_open: bool,
@@ -24,7 +26,13 @@ impl Browser {
     /// With `once`, it returns at the first decision, and the address goes to standard error, because standard output
     /// is for what follows.
     pub fn serve(&self, app: &App, id: &PlanId, (a, b): (Option<&str>, Option<&str>), once: bool) -> Result<()> {
-        web::serve(app, id, Options { a, b, port: self.port, open: !self.no_open, once }, |url| {
+        let parse = |typed: &str| {
+            typed.parse().map_err(|_| {
+                usage(format!("`{typed}` is not a port"), "give --port or PLANX_PORT a number up to 65535")
+            })
+        };
+        let port = self.port.as_deref().filter(|typed| !typed.is_empty()).map(parse).transpose()?;
+        web::serve(app, id, Options { a, b, port, open: !self.no_open, once }, |url| {
             if once { writeln!(std::io::stderr(), "{url}") } else { writeln!(std::io::stdout(), "{url}") }?;
             Ok(writeln!(std::io::stderr(), "The review is at that address. Ctrl+C ends it, and loses nothing.")?)
         })

@@ -58,6 +58,15 @@ enum Deed {
     Send,
 }
 
+impl Deed {
+    fn depends_on_text(&self) -> bool {
+        matches!(
+            self,
+            Deed::Comment { span: Some(_), .. } | Deed::Edit { .. } | Deed::Revert | Deed::Approve | Deed::Send
+        )
+    }
+}
+
 pub struct Reviewer<'a> {
     pub session: Session<'a>,
     pub opening: Wanted,
@@ -153,8 +162,8 @@ impl Reviewer<'_> {
         self.session.refresh()?;
         let (mut version, mut exits, mut said) = (self.version(commit)?, Vec::new(), None);
         let (document, waiting) = (self.session.document(&version)?, self.session.waiting_agent());
-        if digest != crate::text::digest(document.text().as_bytes()) {
-            return Err(failure("this version was edited in another tab", "copy your text, and reload the page"));
+        if deed.depends_on_text() && digest != crate::text::digest(document.text().as_bytes()) {
+            return Err(failure("this version was edited since you read it", "copy your text, and reload the page"));
         }
         self.stamp += 1;
         match deed {

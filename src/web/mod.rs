@@ -10,4 +10,5 @@ mod view;
 
 pub use diagram::draw as draw_diagram;
 pub use page::{export, link_view, viewer};
+pub use rendered::{Pictures, render};
 pub use server::{Options, serve};

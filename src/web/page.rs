@@ -11,7 +11,13 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use std::sync::LazyLock;
 
-const STYLE: &str = include_str!("assets/style.css");
+const STYLE: &str = concat!(
+    include_str!("assets/frame.css"),
+    include_str!("assets/text.css"),
+    include_str!("assets/changes.css"),
+    include_str!("assets/review.css"),
+    include_str!("assets/media.css")
+);
 /// In an order in which each module's top level needs only those before it.
 const MODULES: [&str; 8] = [
     include_str!("assets/dom.js"),

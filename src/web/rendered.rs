@@ -34,6 +34,8 @@ struct Renderer<'a> {
     colours: Vec<(Range<usize>, Class)>,
     /// The table's alignments, the next column, and whether this is its head.
     table: (Vec<Alignment>, usize, bool),
+    /// The addresses of the links and images that are open.
+    addresses: Vec<String>,
 }
 
 impl Renderer<'_> {
@@ -55,7 +57,7 @@ impl Renderer<'_> {
         let old = self.sheet.diff.document(Side::Old);
         change.new.is_empty()
             && old.span(old.lines_of(&change.old)) == change.old
-            && self.new.text()[..change.new.start].ends_with('\n')
+            && (change.new.start == 0 || self.new.text()[..change.new.start].ends_with('\n'))
     }
 
     fn show_old(&mut self, change: &Change) {
@@ -112,12 +114,13 @@ impl Renderer<'_> {
         self.shown = self.shown.max(span.end);
     }
 
-    /// Something that stands for its bytes as a whole. With `quietly`, what it replaces goes without saying.
-    fn whole(&mut self, span: Range<usize>, node: Value, quietly: bool) {
+    /// Something that stands for its bytes as a whole. A task's box that replaces a box needs no more said.
+    fn whole(&mut self, span: Range<usize>, node: Value, is_box: bool) {
         self.pass(span.start, true);
         let change = self.changes.first().filter(|change| change.new.start < span.end);
         if let Some(change) = change {
-            self.progress.0 |= quietly && change.new == span;
+            let old = &self.sheet.diff.document(Side::Old).text()[change.old.clone()];
+            self.progress.0 |= is_box && change.new == span && ["[ ]", "[x]", "[X]"].contains(&old);
             self.show_old(change);
             self.progress.1 = true;
         }
@@ -125,27 +128,70 @@ impl Renderer<'_> {
         self.shown = self.shown.max(span.end);
     }
 
+    fn wrapped(&mut self, tag: &str, attributes: Value, span: Range<usize>) {
+        self.pass(span.start, true);
+        self.begin(tag, attributes);
+        self.source(span);
+        self.end();
+    }
+
+    /// Shows any words before `offset` that the parser gave no event for, because an agent would still read them.
+    fn reveal(&mut self, tag: &str, offset: usize) {
+        let span = self.shown.min(offset)..offset;
+        if self.new.text()[span.clone()].contains(char::is_alphanumeric) {
+            self.wrapped(tag, json!({"class": "remark"}), span);
+        }
+        self.shown = self.shown.max(offset);
+    }
+
     fn text(&mut self, text: &str, span: Range<usize>) {
-        match self.new.text()[span.clone()].find(text) {
+        self.reveal("span", span.start);
+        let source = &self.new.text()[span.clone()];
+        match source.find(text).filter(|_| source == text || !source.starts_with('&')) {
             Some(at) => self.source(span.start + at..span.start + at + text.len()),
             None => self.whole(span.clone(), standing_for(&span, text), false),
         }
+        self.shown = self.shown.max(span.end);
+    }
+
+    /// What the element replaces goes before it, so that deleted prose is not drawn as code or as a link.
+    fn begin_inline(&mut self, tag: &str, attributes: Value, span: &Range<usize>) {
+        self.reveal("span", span.start);
+        self.pass(span.start, true);
+        if let Some(change) = self.changes.first().filter(|change| change.new.start <= span.start) {
+            self.show_old(change);
+        }
+        self.begin(tag, attributes);
+    }
+
+    /// A link's address is its tooltip. It is spelt out if it changed, or if a title or a label comes with it.
+    fn end_link(&mut self, span: Range<usize>) {
+        let (text, address) = (self.new.text(), self.addresses.pop().unwrap_or_default());
+        let rest = text[self.shown.clamp(span.start, span.end)..span.end].trim_start_matches([']', '`', '*']);
+        let from = span.end - rest.len();
+        let mut near = self.changes.iter().take_while(|change| change.new.start < span.end);
+        let has_changed = rest.len() > 1 && near.any(|change| change.new.end > from);
+        self.end();
+        if has_changed
+            || rest.contains(char::is_whitespace)
+            || rest.replacen(&address, "", 1).contains(char::is_alphanumeric)
+        {
+            self.wrapped("span", json!({"class": "remark address"}), from..span.end);
+        }
+        self.shown = self.shown.max(span.end);
     }
 
     /// What comes before a block: lines that the parser gave no event for, deletions, and a move's announcement.
     fn catch_up(&mut self, offset: usize) {
-        let (new, until) =
-            (self.new, if offset < self.new.text().len() { self.new.line_at(offset) } else { self.new.line_count() });
-        for line in new.line_at(self.shown)..until {
-            let (span, kind) = (new.span(line..line + 1), new.block_at(line).map(|block| block.shape.kind));
-            if span.start >= self.shown
-                && (kind == Some(Kind::FrontMatter)
-                    || kind == Some(Kind::Other) && new.line(line).contains(char::is_alphanumeric))
-            {
-                self.begin("pre", covering("raw unit", &span));
-                self.source(span);
-                self.end();
+        let (new, mut at) = (self.new, self.shown.min(offset));
+        for line in new.text()[at..offset].split_inclusive('\n') {
+            let span = at..at + line.trim_end_matches('\n').len();
+            let is_front_matter =
+                new.block_at(new.line_at(at)).is_some_and(|block| block.shape.kind == Kind::FrontMatter);
+            if is_front_matter || line.contains(char::is_alphanumeric) {
+                self.wrapped("pre", covering("raw unit", &span), span);
             }
+            at += line.len();
         }
         self.pass(offset, true);
         while let Some((_, index)) = self.moves.pop_if(|(start, _)| *start <= offset) {
@@ -177,7 +223,9 @@ impl Renderer<'_> {
         if let CodeBlockKind::Fenced(info) = kind
             && !info.is_empty()
         {
-            self.push(classed("figcaption", "", info));
+            let line = self.new.text()[span.clone()].split(['\n', '\r']).next().unwrap_or("");
+            let end = span.start + line.len();
+            self.wrapped("figcaption", json!({}), end - line.trim_start_matches(['`', '~', ' ']).len()..end);
         }
         self.colours = block.map(|block| colours(self.new, block)).unwrap_or_default();
         self.begin("pre", json!({}));
@@ -194,7 +242,12 @@ impl Renderer<'_> {
                 self.begin_block(if first.is_some() { "ol" } else { "ul" }, false, &span);
                 first.zip(self.open.last_mut()).into_iter().for_each(|(first, list)| list[1]["start"] = first.into());
             }
-            Tag::Item => self.begin_block("li", true, &span),
+            Tag::Item => {
+                self.begin_block("li", true, &span);
+                let after_number = self.new.text()[span.clone()]
+                    .trim_start_matches(|c: char| c.is_ascii_digit() || " \t\r\n>".contains(c));
+                self.shown = self.shown.max(span.end - after_number.len());
+            }
             Tag::Table(alignments) => {
                 self.begin_block("div", false, &span);
                 self.begin("table", json!({}));
@@ -210,42 +263,45 @@ impl Renderer<'_> {
                 self.table.1 += 1;
             }
             Tag::Link { dest_url, .. } => {
-                self.begin("a", json!({"href": &*dest_url, "title": crate::text::visible(&dest_url)}))
+                self.begin_inline("a", json!({"href": &*dest_url, "title": crate::text::visible(&dest_url)}), &span);
+                self.addresses.push(dest_url.into_string());
             }
             Tag::Image { dest_url, .. } => {
-                self.begin("span", json!({"class": "picture"}));
+                self.begin_inline("span", json!({"class": "picture"}), &span);
+                self.addresses.push(dest_url.to_string());
                 let shown = (self.pictures.image)(&dest_url).map(|address| json!(["img", {"src": address, "alt": ""}]));
                 self.push(
                     shown.unwrap_or_else(|| classed("span", "remark", &format!("Image not loaded ({dest_url}) "))),
                 );
             }
-            Tag::Emphasis => self.begin("em", json!({})),
-            Tag::Strong => self.begin("strong", json!({})),
-            _ => self.begin("s", json!({})),
+            Tag::Emphasis => self.begin_inline("em", json!({}), &span),
+            Tag::Strong => self.begin_inline("strong", json!({}), &span),
+            _ => self.begin_inline("s", json!({}), &span),
         }
     }
 
     fn finish(&mut self, tag: TagEnd, span: Range<usize>) {
-        let rest = self.shown.clamp(span.start, span.end)..span.end;
-        let unshown = &self.new.text()[rest.clone()];
         match tag {
-            // A link's title, and cells past the head's last, are text that only an agent would read.
-            TagEnd::Link | TagEnd::Image if unshown.contains([' ', '\n']) => {
-                self.push(classed("span", "remark", unshown))
+            TagEnd::Link | TagEnd::Image => return self.end_link(span),
+            TagEnd::List(_) | TagEnd::BlockQuote(_) => {}
+            TagEnd::Item => {
+                // A link definition may end the item, and is dealt with before the next block.
+                let has_more = self.new.text()[self.shown.min(span.end)..span.end].contains(char::is_alphanumeric);
+                self.pass(if has_more { self.shown } else { span.end }, false);
             }
-            TagEnd::TableRow if unshown.contains(char::is_alphanumeric) => self.push(classed("td", "remark", unshown)),
-            TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item | TagEnd::TableCell | TagEnd::HtmlBlock => {
-                self.pass(span.end, false)
+            // Cells past the head's last.
+            TagEnd::TableRow | TagEnd::TableHead => self.reveal("td", span.end),
+            TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::TableCell | TagEnd::HtmlBlock => {
+                self.reveal("span", span.end);
+                self.pass(span.end, false);
             }
             TagEnd::CodeBlock | TagEnd::Table => {
+                self.reveal("span", span.end);
                 self.pass(span.end.saturating_sub(1), true);
                 self.colours.clear();
                 self.end();
             }
-            _ => {}
-        }
-        if !matches!(tag, TagEnd::Item | TagEnd::List(_) | TagEnd::BlockQuote(_)) {
-            self.shown = self.shown.max(span.end);
+            _ => self.reveal("span", span.end),
         }
         self.end();
     }
@@ -255,7 +311,7 @@ impl Renderer<'_> {
             Event::Start(tag) => self.start(tag, span),
             Event::End(tag) => self.finish(tag, span),
             Event::Code(text) | Event::InlineHtml(text) => {
-                self.begin("code", json!({}));
+                self.begin_inline("code", json!({}), &span);
                 self.text(&text, span);
                 self.end();
             }
@@ -268,6 +324,7 @@ impl Renderer<'_> {
             }
             Event::TaskListMarker(checked) => {
                 let is_done = checked || self.sheet.is_done(self.new.line_at(span.start));
+                self.reveal("span", span.start);
                 let label = if is_done { "done" } else { "to do" };
                 self.whole(
                     span,
@@ -298,8 +355,16 @@ pub fn render(sheet: &Sheet, pictures: &Pictures) -> Vec<Value> {
         shown: 0,
         colours: Vec::new(),
         table,
+        addresses: Vec::new(),
     };
-    new.events().for_each(|(event, span)| renderer.event(event, span));
+    let mut events = new.events().peekable();
+    while let Some((event, mut span)) = events.next() {
+        // A task's box is inside its paragraph, but the parser leaves it out of the paragraph's bytes.
+        if let (Event::Start(Tag::Paragraph), Some((Event::TaskListMarker(_), marker))) = (&event, events.peek()) {
+            span.start = span.start.min(marker.start);
+        }
+        renderer.event(event, span);
+    }
     renderer.catch_up(new.text().len());
     renderer.open.swap_remove(0)
 }

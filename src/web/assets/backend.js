@@ -1,11 +1,11 @@
 // Where the page's data comes from, and where a reviewer's words go: to planx, or with no server, to a file.
 
-import { kept, make } from "./dom.js";
+import { kept, make, onPlan } from "./dom.js";
 
 /** @type {(path: string, options?: RequestInit) => Promise<any>} */
 export async function request(path, options) {
   const response = await fetch(path, options).catch(() => {
-    throw new Error("planx is not answering. What you typed is kept here; start planx again to send it.");
+    throw new Error("planx is not answering. Copy what you typed, or start planx again on this port to get it back.");
   });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
@@ -27,12 +27,7 @@ export const live = {
 /** @typedef {Deed & {id: string, commit: string, digest: string, time: string}} Entry */
 
 /** @type {(plan: Plan) => ReturnType<typeof kept<Entry[]>>} */
-const feedbackOf = (plan) => {
-  const key = `planx feedback ${plan.id}`;
-  if (!stores.has(key)) stores.set(key, kept(key));
-  return stores.get(key);
-};
-const stores = new Map();
+const feedbackOf = (plan) => kept(`planx feedback ${plan.id}`);
 
 /** @type {(view: View, entries: Entry[]) => View} */
 function withFeedback(view, entries) {
@@ -57,9 +52,11 @@ export function offline({ plan, views, labels }) {
     isLive: false,
     async load(version) {
       const view = views.find((view) => view.commit === version) ?? views[0];
-      return { plan, labels, view: withFeedback(view, feedback.get() ?? []) };
+      return { plan, labels, view: withFeedback(view, onPlan(plan, feedback.get())) };
     },
     async act({ commit, digest }, deed) {
+      // An import refuses an empty comment, and the whole file with it.
+      if (deed.text?.trim() === "" && !deed.label) throw new Error("There is nothing to save.");
       const entries = (feedback.get() ?? []).filter((entry) => deed.kind !== "delete" || entry.id !== deed.to);
       const id = [...crypto.getRandomValues(new Uint8Array(6))]
         .map((byte) => byte.toString(16).padStart(2, "0"))
@@ -73,7 +70,8 @@ export function offline({ plan, views, labels }) {
 
 /** @type {(plan: Plan, author: string) => void} */
 export function saveFeedback(plan, author) {
-  const file = JSON.stringify({ planx_feedback: 1, plan_id: plan.id, author, entries: feedbackOf(plan).get() ?? [] });
+  const entries = onPlan(plan, feedbackOf(plan).get());
+  const file = JSON.stringify({ planx_feedback: 1, plan_id: plan.id, author, entries });
   const href = URL.createObjectURL(new Blob([file], { type: "application/json" }));
   make("a", { href, download: `${plan.id}.feedback.json` }).click();
 }

@@ -1,6 +1,6 @@
 // The box that comments, replies and edits are typed in. Its text outlives a reload and a dead server.
 
-import { button, kept, make } from "./dom.js";
+import { button, kept, make, onPlan } from "./dom.js";
 
 /** @type {HTMLFormElement | null} */
 let composer = null;
@@ -8,18 +8,19 @@ let composer = null;
 /** @type {(page: Page) => ReturnType<typeof kept<Draft[]>>} */
 const draftsOf = (page) => kept(`planx drafts ${page.state.plan.id}`);
 /** @type {(a: Draft, b: Draft) => boolean} */
-const isSame = (a, b) => a.digest === b.digest && JSON.stringify(a.deed) === JSON.stringify(b.deed);
+const isSame = (a, b) =>
+  a.commit === b.commit && a.digest === b.digest && JSON.stringify(a.deed) === JSON.stringify(b.deed);
 
 /** @type {() => boolean} */
 export const isComposing = () => composer !== null;
 /** @type {(page: Page) => Draft[]} */
-export const drafts = (page) => draftsOf(page).get() ?? [];
+export const drafts = (page) => onPlan(page.state.plan, draftsOf(page).get());
 
 /** @type {(page: Page, draft: Draft, initial?: string) => void} */
 export function resume(page, draft, initial = "") {
   const before = document.activeElement;
   const keep = (/** @type {string} */ text) => {
-    const others = drafts(page).filter((other) => !isSame(other, draft));
+    const others = (draftsOf(page).get() ?? []).filter((other) => !isSame(other, draft));
     draftsOf(page).set(text === initial ? others : [...others, { ...draft, text }]);
   };
   const close = () => {
@@ -64,7 +65,7 @@ export function resume(page, draft, initial = "") {
     fault,
     make("footer", {}, make("small", {}, "Ctrl+Enter saves. Esc keeps a draft."), button("Discard", discard), saver),
   );
-  document.body.append(composer);
+  page.article.after(composer);
   area.focus();
 }
 

@@ -72,32 +72,43 @@ export function build(content, source) {
 }
 
 /**
- * A value that outlives a reload, where the browser allows it.
+ * What the browser refused to store, as it may for a file. It lasts as long as the tab.
+ * @type {Map<string, string>}
+ */
+const unstored = new Map();
+
+/**
+ * A value that outlives a reload and is shared between tabs, where the browser allows it.
  * @template T
  * @param {string} key
- * @returns {{get: () => T | null, set: (value: T | null) => void}}
+ * @returns {{get: () => T | null, set: (value: T) => void}}
  */
 export function kept(key) {
-  /** @type {T | null} */
-  let held = null;
   return {
     get() {
       try {
-        return held ?? JSON.parse(localStorage.getItem(key) ?? "null");
+        return JSON.parse(unstored.get(key) ?? localStorage.getItem(key) ?? "null");
       } catch {
-        return held;
+        return null;
       }
     },
     set(value) {
-      held = value;
       try {
-        value === null ? localStorage.removeItem(key) : localStorage.setItem(key, JSON.stringify(value));
+        localStorage.setItem(key, JSON.stringify(value));
+        unstored.delete(key);
       } catch {
-        // A browser may refuse storage to a file. The value then lasts as long as the tab.
+        unstored.set(key, JSON.stringify(value));
       }
     },
   };
 }
+
+/**
+ * Two plans can have one id and one address, so what is kept for an id may be on another plan's versions.
+ * @type {<T extends {commit: string}>(plan: Plan, items: T[] | null) => T[]}
+ */
+export const onPlan = (plan, items) =>
+  (items ?? []).filter((item) => plan.versions.some(({ commit }) => commit === item.commit));
 
 /** @type {(title: string, ...content: (Node | string | false | null | undefined)[]) => HTMLDialogElement} */
 export function showDialog(title, ...content) {

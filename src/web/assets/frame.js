@@ -42,6 +42,7 @@ export function bar(page, run) {
   );
   const send = isLive ? (once ? "Send feedback" : "Request changes") : "Save feedback";
   const actions = [
+    button("Keys", () => run("?"), "keys"),
     button("Note", () => run("n")),
     isLive && !view.isCode && button("Edit", () => run("E")),
     button(send, () => run("s")),
@@ -75,7 +76,7 @@ export function outline(page) {
   const badge = (/** @type {number} */ n, /** @type {string} */ noun) =>
     n > 0 && make("span", { className: `badge ${noun}`, title: count(n, noun) }, String(n));
   return page.state.view.outline
-    .filter(({ level }) => level > 1 && level <= 4)
+    .filter(({ level }, n) => (level > 1 || n > 0) && level <= 4)
     .map(({ text, level, at, changes, comments }) => {
       const entry = button("", () => goTo(page, at), `level-${level}`);
       entry.append(

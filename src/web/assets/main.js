@@ -17,6 +17,7 @@ function start(backend, first) {
     make("nav", { ariaLabel: "Outline" }),
     make("div", { className: "notices", role: "status" }),
   ];
+  const contents = make("details", { className: "contents" }, make("summary", {}, "Outline"), nav);
   const toolbar = make("div", { className: "toolbar", hidden: true, onmousedown: (event) => event.preventDefault() });
   let fault = "";
   /** The version whose review was sent, so that its revision can be shown as soon as it comes. */
@@ -110,10 +111,14 @@ function start(backend, first) {
 
   document.body.append(
     header,
-    make("div", { className: "columns" }, nav, make("main", {}, notes, page.article)),
+    make("div", { className: "columns" }, contents, make("main", {}, notes, page.article)),
     toolbar,
   );
   page.draw();
+  const narrow = matchMedia("(max-width: 62rem)");
+  const fitOutline = () => contents.toggleAttribute("open", !narrow.matches);
+  narrow.addEventListener("change", fitOutline);
+  fitOutline();
   document.addEventListener("selectionchange", showToolbar);
   document.addEventListener("keydown", (event) => {
     const isTyping = event.target instanceof Element && event.target.closest("textarea, input, select, dialog");
@@ -127,6 +132,9 @@ function start(backend, first) {
   if (draft) resume(page, draft);
   if (backend.isLive) setTimeout(watch, PULSE_MS);
 }
+
+// Pasting another link into the same tab changes only the fragment.
+addEventListener("hashchange", () => location.reload());
 
 try {
   const data = JSON.parse(document.getElementById("data")?.textContent ?? "null") ?? (await fromLink());

@@ -28,7 +28,7 @@ function card(page, thread) {
   );
   return make(
     "details",
-    { className: `thread ${state}`, open: !thread.closed },
+    { id: `thread-${to}`, className: `thread ${state}`, open: !thread.closed },
     head,
     thread.was && make("p", { className: "was" }, `Was: ${thread.was}`),
     thread.text && make("p", {}, thread.text),
@@ -42,6 +42,7 @@ function card(page, thread) {
 /** @type {(page: Page) => void} */
 function drawThreads(page) {
   const { article } = page;
+  const focused = document.activeElement?.closest(".thread")?.id;
   for (const old of all(article, ".thread")) old.remove();
   const [units, leaves] = [all(article, ".unit"), all(article, ".leaf:not(del)")];
   /** @type {Record<string, Range[]>} */
@@ -67,6 +68,7 @@ function drawThreads(page) {
       );
     }
   }
+  if (focused) document.getElementById(focused)?.querySelector("summary")?.focus({ preventScroll: true });
   for (const [name, ranges] of Object.entries(marked)) CSS.highlights?.set(name, new Highlight(...ranges));
 }
 
@@ -87,6 +89,7 @@ function foldGaps(page) {
       const unfold = () => {
         for (const block of run) block.classList.remove("folded");
         gap.remove();
+        (run[0].matches(".unit") ? run[0] : all(run[0], ".unit")[0])?.focus({ preventScroll: true });
       };
       const gap = button(
         count(run.length, page.state.view.isCode ? "unchanged line" : "unchanged block"),
@@ -106,7 +109,7 @@ let drawnText = "";
 export function drawArticle(page) {
   const { article, shows } = page;
   const { view } = page.state;
-  const key = JSON.stringify([view.digest, view.base, view.nodes.length, view.state]);
+  const key = JSON.stringify([view.digest, view.base, view.nodes]);
   if (key !== drawnText) {
     drawnText = key;
     const [source, fragment] = [encoder.encode(view.text), new DocumentFragment()];
