@@ -42,10 +42,15 @@ impl Browser {
 /// Draw the Mermaid diagram on standard input as SVG
 #[derive(clap::Args)]
 #[command(hide = true)]
-pub struct Mermaid {}
+pub struct Mermaid {
+    /// Draw Markdown as HTML instead
+    #[arg(long)]
+    markdown: bool,
+}
 
 impl Mermaid {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        cx.verbatim(&web::draw_diagram(&std::io::read_to_string(std::io::stdin())?)?)
+        let text = std::io::read_to_string(std::io::stdin())?;
+        cx.verbatim(&if self.markdown { web::static_html(&text) } else { web::draw_diagram(&text)? })
     }
 }

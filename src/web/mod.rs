@@ -1,6 +1,7 @@
 //! The browser front end, and the same page as one file. It draws what `review` gives, and works nothing out itself.
 
 mod actions;
+mod apart;
 mod diagram;
 mod nodes;
 mod page;
@@ -9,6 +10,6 @@ mod server;
 mod view;
 
 pub use diagram::draw as draw_diagram;
-pub use page::{export, link_view, viewer};
+pub use page::{export, link_view, static_html, viewer};
 pub use rendered::{Pictures, render};
 pub use server::{Options, serve};

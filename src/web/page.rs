@@ -1,7 +1,7 @@
 //! The one page: served live, exported with its data inside, or hosted empty to read links.
 
 use super::rendered::Pictures;
-use super::{diagram, view};
+use super::{apart, diagram, view};
 use crate::app::{App, Comparison};
 use crate::config::Config;
 use crate::plan::{Plan, Version};
@@ -83,6 +83,17 @@ fn portable_view(app: &App, plan: &Plan, compared: Comparison, diagrams: bool) -
     Ok(view::view(plan, compared, &app.sheet(plan, compared)?, &Pictures { image: &|_| None, diagram: &diagram }))
 }
 
+/// The plan for a reader without scripts. The library panics on some valid text, so only `planx mermaid --markdown`
+/// calls this.
+pub fn static_html(text: &str) -> String {
+    markdown::to_html_with_options(text, &markdown::Options::gfm()).unwrap_or_default()
+}
+
+fn fallback(text: &str) -> String {
+    let html = apart::run(&["mermaid", "--markdown"], text).and_then(|html| String::from_utf8(html).ok());
+    html.unwrap_or_else(|| format!("<pre>{}</pre>", text.replace('&', "&amp;").replace('<', "&lt;")))
+}
+
 /// One self-contained file, open at `version`, with the versions before it.
 pub fn export(app: &App, plan: &Plan, version: &Version) -> Result<String> {
     let included: Vec<&Version> = plan.lineage(version).take(MAX_VERSIONS).collect();
@@ -94,8 +105,7 @@ pub fn export(app: &App, plan: &Plan, version: &Version) -> Result<String> {
     };
     let views = included.iter().map(view).collect::<Result<Vec<_>>>()?;
     let about = view::plan(&Plan::new(plan.id.clone(), included.into_iter().cloned().collect(), Vec::new()));
-    let fallback =
-        markdown::to_html_with_options(&app.store.text(version)?, &markdown::Options::gfm()).unwrap_or_default();
+    let fallback = fallback(&app.store.text(version)?);
     Ok(page(&json!({"plan": about, "views": views, "labels": labels()?}), false, &fallback))
 }
 

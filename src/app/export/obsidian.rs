@@ -12,7 +12,7 @@ use std::{fs, io::Write};
 /// Obsidian forbids these in a note's name, or reads them as part of a link.
 fn note_name(title: &str) -> String {
     let name = crate::text::one_line(&title.replace(|c| "/\\:*?\"<>|#^[]".contains(c), " "), 60);
-    name.trim_start_matches('.').into()
+    name.trim_start_matches(['.', ' ']).into()
 }
 
 impl App {

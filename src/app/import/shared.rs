@@ -42,6 +42,10 @@ fn stranger(name: &str) -> String {
     format!("{} <unknown>", one_line(&name.replace(['<', '>'], ""), 80))
 }
 
+fn own_label(config: &Config, name: &str) -> Label {
+    config.label(name).unwrap_or(Label { name: one_line(name, 40), instruction: String::new() })
+}
+
 fn noted(on: ObjectId, id: String, by: Actor, time: Timestamp, action: Action) -> Result<Noted> {
     let event = Event { action, by, time: Timestamp::from_second(time.as_second())?, id, counter: 0 };
     anyhow::ensure!(event.has_valid_id(), "a comment's id is not a plain word");
@@ -88,9 +92,7 @@ impl App {
                         .old
                         .map_or(Some(version), |old| plan.version(old))
                         .context("a comment is on a version that this clone lacks")?;
-                    let label = entry.label.map(|name| {
-                        config.label(&name).unwrap_or(Label { name: one_line(&name, 40), instruction: String::new() })
-                    });
+                    let label = entry.label.map(|name| own_label(&config, &name));
                     comment(
                         &*self.store.document(quoted)?,
                         Remark { text: entry.text, label, deleted_from: entry.old, ..Remark::default() },
@@ -123,10 +125,17 @@ impl App {
                 format!("rename that one with `planx mv {id} NEW`"),
             ));
         }
-        let mut events = Vec::new();
+        let (mut events, config) = (Vec::new(), Config::load()?);
         for Carried { id, by, time, text, label, span, reply_to, resolved } in link.said {
             let by = Actor { author: stranger(&by.author), agent: by.agent.map(|agent| one_line(&agent, 60)) };
-            let label = label.map(|(name, instruction)| Label { name: one_line(&name, 40), instruction });
+            // An agent is given a label's instruction, so one that is not the user's own is put where they will read it.
+            let (label, text) = match label {
+                Some((name, said)) => match own_label(&config, &name) {
+                    label if label.instruction == said || said.is_empty() => (Some(label), text),
+                    label => (Some(Label { instruction: String::new(), ..label }), format!("{said} {text}")),
+                },
+                None => (None, text),
+            };
             let action = match reply_to {
                 Some(to) => Action::Reply { text: tidy(&text, false)?, to },
                 None => comment(&document, Remark { text, label, ..Remark::default() }, span)?,
