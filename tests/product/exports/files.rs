@@ -1,0 +1,89 @@
+//! Markdown, the page, the feedback that comes back from it, and what no export may carry.
+
+use super::*;
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use serde_json::{Value, json};
+
+#[test]
+fn markdown_is_the_plan_with_its_review_if_asked() {
+    let s = reviewed();
+    s.planx(&["export", "p", "--out", "plan.md"]).ok();
+    assert_eq!(std::fs::read_to_string(s.dir.join("plan.md")).unwrap(), PLAN);
+    let text = s.planx(&["export", "p", "--review"]).ok();
+    assert!(text.starts_with(PLAN) && text.contains("Which window?") && text.contains("A sliding one"), "{text}");
+}
+
+fn data_in(page: &str) -> Value {
+    let data = page.split_once("id=\"data\">").unwrap().1.split_once("</script>").unwrap().0;
+    serde_json::from_str(data).unwrap()
+}
+
+#[test]
+fn a_page_holds_the_versions_up_to_the_one_named() {
+    let s = reviewed();
+    s.capture(&PLAN.replace("memory", "</script> Redis"), &["--plan-id", "p"]);
+    let views = &data_in(&export(&s, "html"))["views"];
+    assert!(views[0]["text"].as_str().unwrap().contains("</script> Redis") && views[1]["text"] == PLAN);
+    assert_eq!(views[0]["threads"][0]["replies"][0]["text"], "A sliding one");
+    assert!(!s.planx(&["export", "p", "v1", "--format", "html"]).ok().contains("Redis"));
+}
+
+#[test]
+fn a_page_can_be_read_without_scripts_even_if_the_text_crashes_the_renderer() {
+    let s = reviewed();
+    assert!(export(&s, "html").contains("<noscript><article><h1>Limit uploads</h1>"));
+    s.capture("One <b>\n---\n---\nTwo\n---\n", &["--plan-id", "p"]);
+    assert!(export(&s, "html").contains("<noscript><article><pre>One &lt;b>"));
+}
+
+#[test]
+fn feedback_is_merged_once_and_its_approval_is_not_the_users() {
+    let s = reviewed();
+    let view = &data_in(&export(&s, "html"))["views"][0];
+    let entry = |id: &str, kind: &str| json!({"id": id, "kind": kind, "text": "Cap?", "span": [2, 7], "commit": view["commit"], "digest": view["digest"], "time": "2026-01-01T00:00:00.5Z"});
+    let entries = [entry("a1b2c3", "comment"), entry("d4e5f6", "approve")];
+    let file =
+        json!({"planx_feedback": 1, "plan_id": "p", "author": "dev <dev@example.com>", "entries": entries}).to_string();
+    let before = refs(&s);
+    s.write("cut.json", &file[..file.len() - 20]);
+    s.planx(&["import", "cut.json"]).fails(2);
+    assert_eq!(refs(&s), before);
+    s.write("feedback.json", file);
+    s.planx(&["import", "feedback.json"]).ok();
+    let once = refs(&s);
+    s.planx(&["import", "feedback.json"]).ok();
+    assert_eq!(refs(&s), once);
+    let threads = s.json(&["comments", "p"]);
+    assert_eq!(threads.as_array().unwrap().iter().filter(|thread| thread["quote"] == "Limit").count(), 1);
+    assert_eq!(s.json(&["status", "p"])["approved_version"], Value::Null);
+}
+
+fn unpacked(link: &str) -> String {
+    let packed = URL_SAFE_NO_PAD.decode(link.trim().split_once("#planx1.").unwrap().1).unwrap();
+    std::io::read_to_string(flate2::read::ZlibDecoder::new(&packed[..])).unwrap()
+}
+
+#[test]
+fn no_export_carries_a_session_a_launch_line_an_email_or_a_path() {
+    const SESSION: &str = "03228114-b666-4ce2-aec9-8e96c5f969b7";
+    let s = reviewed();
+    let draft = s.write("draft.md", PLAN.replace("memory", "Redis"));
+    s.stub(
+        "claude",
+        &format!("planx capture {} --plan-id p --agent claude --session-id {SESSION}; exit $?", draft.display()),
+    );
+    s.cd("services/inner").run("claude", &["--model", "model-seven"]).ok();
+    s.planx(&["approve", "p", "v2"]).ok();
+    let private = [SESSION, "model-seven", "dev@example.com", "services/inner"];
+    let stored = s.git(&["log", "--format=fuller", "refs/planx/p"]);
+    private.iter().for_each(|secret| assert!(stored.contains(secret), "{secret} is not in {stored}"));
+    configure(&s, "viewer_url = \"https://example.com/view\"\n");
+    let note = s.json(&["export", "p", "--format", "obsidian", "--review", "--out", "vault"]);
+    let note = std::fs::read_to_string(s.dir.join(note["path"].as_str().unwrap())).unwrap();
+    for text in [s.planx(&["export", "p", "--review"]).ok(), export(&s, "html"), unpacked(&export(&s, "link")), note] {
+        assert!(text.contains("Redis") && text.contains("Which window?"));
+        for secret in private.iter().chain([&s.path("").to_str().unwrap()]) {
+            assert!(!text.contains(secret), "{secret} is in {text}");
+        }
+    }
+}
