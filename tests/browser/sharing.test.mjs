@@ -1,0 +1,77 @@
+// Reviewing without planx: an exported file, and a link in the viewer.
+
+import assert from "node:assert/strict";
+import { pathToFileURL } from "node:url";
+import { click, comment, PLAN, save, scenario, sees } from "./sandbox.mjs";
+
+/** @type {(s: import("./sandbox.mjs").Sandbox, page: import("playwright-core").Page) => Promise<void>} */
+async function sendBack(s, page) {
+  await click(page, "Save feedback");
+  await page.getByLabel("Your name").fill("reader");
+  const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save the file")]);
+  await download.saveAs(`${s.dir}/feedback.json`);
+  s.planx("import", "feedback.json");
+}
+
+scenario("an exported file goes out, and its feedback comes back", async (s) => {
+  s.create(PLAN);
+  s.planx("comment", "p", "v1", "--lines", "7", "-m", "Lost on restart");
+  s.revise(PLAN.replace("memory", "Redis"));
+  s.planx("export", "p", "--format", "html", "--out", "plan.html");
+  const page = await s.open(pathToFileURL(`${s.dir}/plan.html`).href);
+  await sees(page, "ins", "Redis");
+  await click(page, "Reply");
+  await save(page, "Better now");
+  await comment(page, "fixed window", "Why fixed?");
+  await page.reload();
+  await sees(page, ".thread", "Why fixed?");
+
+  await click(page, "Note");
+  await click(page, "Save");
+  await sees(page, ".composer .fault", "Not saved");
+  await click(page, "Discard");
+  await page.getByLabel("Version").selectOption({ index: 1 });
+  await sees(page, "header .primary", "Approve v1");
+  await sendBack(s, page);
+
+  const threads = s.json("comments", "p");
+  const [old, added] = ["Lost on restart", "Why fixed?"].map((text) =>
+    threads.find((/** @type {any} */ t) => t.text === text),
+  );
+  assert.deepEqual(
+    [threads.length, old.replies[0].text, added.quote, added.version],
+    [2, "Better now", "fixed window", 2],
+  );
+  assert.match(added.author, /^reader/);
+});
+
+scenario("a link opens in the viewer, unless it was cut short", async (s) => {
+  s.create(PLAN);
+  s.planx("comment", "p", "v1", "--lines", "7", "-m", "Lost on restart");
+  s.planx("export", "--format", "viewer", "--out", "viewer.html");
+  s.write("../.config/planx/config.toml", `viewer_url = "${pathToFileURL(`${s.dir}/viewer.html`)}"\n`);
+  const link = s.planx("export", "p", "--format", "link").trim();
+  const page = await s.open(link);
+  await sees(page, ".thread", "Lost on restart");
+  await comment(page, "fixed window", "Why fixed?");
+  await sendBack(s, page);
+  assert.ok(s.json("comments", "p").some((/** @type {any} */ { quote }) => quote === "fixed window"));
+
+  await page.evaluate((cut) => location.assign(cut), link.slice(0, -200));
+  await sees(page, ".fault", "incomplete link");
+  await sees(await s.open(link.slice(0, -4)), ".fault", "incomplete link");
+});
+
+scenario("two tabs of one export keep each other's comments", async (s) => {
+  s.create(PLAN);
+  s.planx("export", "p", "--format", "html", "--out", "plan.html");
+  const first = await s.open(pathToFileURL(`${s.dir}/plan.html`).href);
+  await comment(first, "window", "One");
+  const [second] = await Promise.all([first.waitForEvent("popup"), first.evaluate(() => void open(location.href))]);
+  await sees(second, ".thread", "One");
+  await comment(second, "counters", "Two");
+  await first.waitForFunction(() => JSON.stringify(localStorage).includes("Two"));
+  await comment(first, "limiter", "Three");
+  await sendBack(s, first);
+  assert.equal(s.json("comments", "p").length, 3);
+});
