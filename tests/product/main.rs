@@ -2,6 +2,7 @@
 
 mod code;
 mod commands;
+mod exports;
 mod hooks;
 mod layers;
 mod manual;
