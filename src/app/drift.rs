@@ -106,6 +106,9 @@ impl App {
     }
 
     pub fn drift_warning(&self, plan: &Plan, version: &Version) -> Result<Option<String>> {
-        Ok(Drift::summary(&self.drift(plan, version)?))
+        // The files of a plan that has been built are meant to have changed.
+        let drift =
+            if plan.state_of(version) == crate::plan::State::Built { Vec::new() } else { self.drift(plan, version)? };
+        Ok(Drift::summary(&drift))
     }
 }

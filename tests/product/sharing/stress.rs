@@ -16,7 +16,8 @@ fn dice() -> fastrand::Rng {
 fn many_writers_lose_nothing_while_gc_runs() {
     for format in ["files", "reftable"] {
         let (person, rounds, done) = (Sandbox::empty(), sized(1, 10), AtomicBool::new(false));
-        person.git(&["init", "-q", "--ref-format", format]);
+        // Git before 2.45 has only files, and ignores this.
+        person.with_env("GIT_DEFAULT_REF_FORMAT", format).git(&["init", "-q"]);
         new_plan(&person, "p");
         let write = |writer: usize| {
             let round = |round| {
