@@ -34,6 +34,11 @@ scenario("annotate prints the feedback, and later shows what changed", async (s)
   s.write("notes.md", PLAN);
   const first = await s.serve(["annotate", "notes.md"]);
   await comment(first.page, "memory", "Lost on restart");
+  await click(first.page, "Note");
+  await first.page.keyboard.type("Not saved yet");
+  await click(first.page, "Send feedback");
+  await sees(first.page, ".fault", "Save or discard");
+  await click(first.page, "Discard");
   await click(first.page, "Send feedback");
   await sees(first.page, "dialog", "You can close this tab");
   assert.match(await first.output, /^# Feedback on notes.md.*memory.*Lost on restart/s);

@@ -1,7 +1,7 @@
 // What a reviewer can do. One table drives the keys, the selection's toolbar and the help.
 
 import { saveFeedback } from "./backend.js";
-import { compose } from "./composer.js";
+import { compose, isComposing } from "./composer.js";
 import { all, button, encoder, kept, make, showDialog } from "./dom.js";
 import { subjectOf } from "./selection.js";
 
@@ -28,6 +28,7 @@ function chooseLabel(page, subject) {
 
 /** @type {(page: Page, kind: "approve" | "send") => Promise<void>} */
 async function decide(page, kind) {
+  if (isComposing()) throw new Error("Save or discard what you are typing first.");
   const { exits = [], sentTo, over, said } = await page.act({ kind });
   const command = (/** @type {{label: string, line: string}} */ { label, line }) =>
     make(

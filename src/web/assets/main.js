@@ -120,6 +120,7 @@ function start(backend, first) {
   narrow.addEventListener("change", fitOutline);
   fitOutline();
   document.addEventListener("selectionchange", showToolbar);
+  addEventListener("resize", showToolbar);
   document.addEventListener("keydown", (event) => {
     const isTyping = event.target instanceof Element && event.target.closest("textarea, input, select, dialog");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
