@@ -115,7 +115,7 @@ pub fn frames(inputs: &mut Inputs) {
             ("next heading", ["]"; 2]),
             ("fold", [" "; 2]),
             ("end and top", ["G", "g"]),
-            ("diff off and on", ["d"; 2]),
+            ("diff off and on, which compares anew", ["d"; 2]),
         ] {
             let mut turn = keys.into_iter().cycle();
             repo.measure(&format!("Key to frame: {name}, {lines} lines"), Some(2.0), || {

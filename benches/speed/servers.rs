@@ -27,7 +27,7 @@ fn mcp(inputs: &mut Inputs) {
     for tool in ["list", "show", "revise", "status", "capture", "comment"] {
         repo.measure(&format!("MCP `{tool}`"), None, || {
             let text = if tool == "capture" { inputs.revision(&first) } else { "text".into() };
-            ask("tools/call", json!({"name": tool, "arguments": {"plan_id": "p", "text": text}}))
+            ask("tools/call", json!({"name": tool, "arguments": {"plan_id": "p", "version": "latest", "text": text}}))
         });
     }
     drop(input);

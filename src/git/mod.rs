@@ -1,6 +1,7 @@
 //! The only user of git2. It returns the project's own types and names the action that failed.
 
 mod code;
+mod listing;
 mod locks;
 mod objects;
 pub mod program;

@@ -27,17 +27,7 @@ impl Repo {
             .map_err(|error| failure(format!("cannot read {name}: {}", error.message()), "run `planx doctor`"))
     }
 
-    /// The refs under `prefix`, by the rest of their names, sorted.
-    pub fn tips(&self, prefix: &str) -> Result<Vec<(String, ObjectId)>> {
-        let listed = self.inner.references_glob(&format!("{prefix}*"));
-        let listed = listed.map_err(|e| failure(format!("cannot list {prefix}: {}", e.message()), "run `git fsck`"))?;
-        let named = |found: git2::Reference| Some((found.name().ok()?[prefix.len()..].into(), id(found.target()?)));
-        let mut tips: Vec<_> = listed.flatten().filter_map(named).collect();
-        tips.sort_unstable();
-        Ok(tips)
-    }
-
-    fn has_reftable(&self) -> bool {
+    pub(super) fn has_reftable(&self) -> bool {
         self.common_dir().join("reftable").is_dir()
     }
 

@@ -123,7 +123,7 @@ impl Server {
 
     /// A plan's state, its numbered tasks, and which of the files that it names have changed since it was written.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn status(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
+    fn status(&self, Parameters(named): Parameters<params::Latest>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plan, version) = named.find(app)?;
             let value = json::status(&app.status(plan, version)?);

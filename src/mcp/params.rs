@@ -30,14 +30,14 @@ pub struct Named {
     /// A plan's id, or a unique part of it
     #[serde(alias = "id")]
     plan_id: String,
-    /// Such as v3 or approved; the latest if left out
-    #[schemars(with = "Option<String>")]
-    version: Option<Word>,
+    /// Such as v3, latest or approved
+    #[schemars(with = "String")]
+    version: Word,
 }
 
 impl Named {
     pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
-        app.version(&self.plan_id, &self.version.clone().map_or("latest".into(), String::from))
+        app.version(&self.plan_id, &String::from(self.version.clone()))
     }
 }
 
@@ -106,9 +106,25 @@ pub struct Reply {
 }
 
 #[derive(Deserialize, JsonSchema)]
+pub struct Latest {
+    /// A plan's id, or a unique part of it
+    #[serde(alias = "id")]
+    plan_id: String,
+    /// The latest if left out
+    #[schemars(with = "Option<String>")]
+    version: Option<Word>,
+}
+
+impl Latest {
+    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
+        app.version(&self.plan_id, &self.version.clone().map_or("latest".into(), String::from))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct Done {
     #[serde(flatten)]
-    pub named: Named,
+    pub named: Latest,
     /// The task's number, from 1
     pub task: usize,
 }

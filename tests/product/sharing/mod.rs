@@ -3,6 +3,7 @@
 mod doctor;
 mod format;
 mod import;
+mod listing;
 mod stress;
 mod sync;
 mod withdraw;
