@@ -94,3 +94,12 @@ fn a_few_edits_in_a_huge_paragraph_show_alone() {
     let stats = diff(&old, &old.replace("work", "plan")).stats();
     assert_eq!((stats.words_added, stats.words_removed), (4_000, 4_000));
 }
+
+#[test]
+fn a_line_deleted_from_a_paragraph_is_shown_where_it_stood() {
+    let lines = ["The cache is warmed at start.\n", "Each entry lives for an hour.\n", "Misses go to the database.\n"];
+    for gone in 0..lines.len() {
+        let diff = diff(&lines.concat(), &lines.concat().replace(lines[gone], ""));
+        assert_eq!(diff.lines.iter().position(|line| line.is_change()), Some(gone));
+    }
+}

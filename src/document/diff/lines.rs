@@ -202,7 +202,11 @@ impl Diff {
             let passed = before[i..]
                 .iter()
                 .take_while(|usage| added.end == new.len() || usage.partners.is_none_or(|(first, _)| first < reach));
-            let passed = i..i + passed.count();
+            let mut passed = i..i + passed.count();
+            // Lines that are gone whole come after the unchanged line that they followed.
+            if added.is_empty() && j < new.len() {
+                passed.end = passed.clone().rfind(|&i| before[i].partners.is_some()).map_or(i, |last| last + 1);
+            }
             let start = self.lines.len();
             let deleted = passed.clone().filter(|&i| before[i].changed);
             self.lines.extend(deleted.map(|i| DiffLine::of(LineKind::Del, Some(old.start + i), None)));
