@@ -80,6 +80,7 @@ impl Args {
             } else {
                 format!("`planx build {id} {version}` sends this to the builder. ")
             };
+            std::io::Write::flush(&mut cx.out)?;
             cx.warn(&format!("\n{again}`planx apply {id}` commits the build."));
         }
         Ok(())

@@ -23,7 +23,7 @@ pub fn describe(thread: &Thread) -> String {
         text += &format!("  > {}\n", one_line(&thread.comment.quote, 200));
     }
     let label = thread.comment.label.as_ref().map_or(String::new(), |label| format!("[{label}] "));
-    let said = [(thread.by.name(), label + &thread.request())].into_iter();
+    let said = [(thread.by.name(), label + &thread.words())].into_iter();
     for (who, words) in said.chain(thread.replies.iter().map(|reply| (reply.by.name(), reply.text.clone()))) {
         text += &format!("  {}: {}\n", one_line(who, 60), words.replace('\n', "\n    "));
     }

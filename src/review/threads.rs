@@ -1,7 +1,7 @@
 //! Replaying events into threads.
 
 use super::Place;
-use crate::plan::{Action, Actor, Comment, LineRange, ObjectId, Plan, Version};
+use crate::plan::{Action, Actor, Comment, Label, LineRange, ObjectId, Plan, Version, builtin_labels};
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -87,6 +87,19 @@ impl Thread {
 
     pub fn is_answered(&self) -> bool {
         self.replies.last().is_some_and(|reply| reply.by.agent.is_some())
+    }
+
+    /// What a reader is shown. A built-in label's instruction goes without saying; any other could hold anything.
+    pub fn words(&self) -> String {
+        let is_usual = |label: &Label| {
+            (Some(&label.name), Some(&label.instruction))
+                == (self.comment.label.as_ref(), self.comment.instruction.as_ref())
+        };
+        if !self.comment.text.is_empty() && builtin_labels().iter().any(is_usual) {
+            self.comment.text.clone()
+        } else {
+            self.request()
+        }
     }
 
     /// The comment's words, after its label's instruction.

@@ -183,12 +183,20 @@ impl Picker<'_> {
             }
             None => (
                 one_line(&summary.title, 80),
-                format!("{}  {}", summary.id, listed.remarks()),
+                format!("{}  {}", listed.remarks(), summary.id),
                 summary.latest_name.clone(),
                 summary.state,
                 summary.updated_at(),
             ),
         };
+        // The state and the time on the right take a fixed width.
+        let room = usize::from(area.width).saturating_sub(if area.width >= 80 { 41 } else { 30 }).max(1);
+        let label = if name.is_empty() { label } else { one_line(&label, room) };
+        let aside = room
+            .checked_sub(label.chars().count() + 2)
+            .filter(|&rest| rest > 4)
+            .map(|rest| one_line(&aside, rest))
+            .unwrap_or_default();
         let left = Line::from(vec![
             Span::styled(if is_selected { "▌" } else { " " }, ACCENT),
             Span::styled(if listed.is_unseen && !name.is_empty() { "● " } else { "  " }, ACCENT),

@@ -16,7 +16,7 @@ fn thread(thread: &Thread) -> Value {
     json!({
         "id": thread.id, "author": visible(thread.by.name()), "version": thread.version, "current": thread.is_current,
         "state": thread.state(), "closed": thread.is_closed(), "label": thread.comment.label.as_deref().map(visible),
-        "text": visible(&thread.request()),
+        "text": visible(&thread.words()),
         "span": place.map(|place| [place.span.start, place.span.end]), "replies": replies.collect::<Value>(),
         "was": place.filter(|place| place.state != crate::review::ThreadState::Open || thread.comment.deleted_from.is_some()).map(|_| one_line(&thread.comment.quote, 400)),
     })

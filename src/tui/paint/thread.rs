@@ -42,9 +42,8 @@ pub fn lines(sheet: &Sheet, n: usize, is_folded: bool, width: usize) -> Vec<Vec<
         if thread.place.as_ref().is_some_and(is_elsewhere) && !sheet.shows_quote(n) {
             parts.push(Styled::of(&format!("was: {}", one_line(&thread.comment.quote, 400)), QUIET.italic()));
         }
-        // The agent is given the label's instruction, and a pulled one can say anything.
-        parts.extend(thread.comment.instruction.iter().map(|instruction| Styled::of(instruction, QUIET)));
-        parts.extend(thread.comment.text.lines().map(|line| Styled::of(line, PLAIN)));
+        let style = if thread.comment.text.is_empty() { QUIET } else { PLAIN };
+        parts.extend(thread.words().split('\n').map(|line| Styled::of(line, style)));
         for reply in &thread.replies {
             for (n, line) in reply.text.split('\n').enumerate() {
                 let lead = if n == 0 { format!("↳ {}: ", one_line(reply.by.name(), 40)) } else { "  ".into() };

@@ -39,7 +39,7 @@ function start(backend, first) {
   const page = {
     state: first,
     backend,
-    article: make("article"),
+    article: make("article", { className: "early" }),
     shows: { diff: true, whole: false },
     async open(version, base) {
       const load = ++loads;
@@ -119,6 +119,7 @@ function start(backend, first) {
   const fitOutline = () => contents.toggleAttribute("open", !narrow.matches);
   narrow.addEventListener("change", fitOutline);
   fitOutline();
+  requestAnimationFrame(() => setTimeout(() => page.article.classList.remove("early")));
   document.addEventListener("selectionchange", showToolbar);
   addEventListener("resize", showToolbar);
   document.addEventListener("keydown", (event) => {
