@@ -1,10 +1,11 @@
 //! The user's own settings. Nothing in a repository can set them.
 
+use crate::disk::{self, Outlives};
 use crate::plan::{Label, builtin_labels};
 use crate::problem::{failure, usage};
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use std::{collections::BTreeMap, fs, io::Write, path::PathBuf};
+use std::{collections::BTreeMap, fs, path::PathBuf};
 
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -81,14 +82,10 @@ impl Config {
             "" => _ = document.remove(key),
             value => document[key] = toml_edit::value(value),
         }
-        let write = || -> std::io::Result<()> {
-            fs::create_dir_all(folder())?;
-            let target = fs::canonicalize(path()).unwrap_or(path());
-            let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-            file.write_all(document.to_string().as_bytes())?;
-            Ok(file.persist(target).map(drop)?)
-        };
-        write().with_context(|| format!("cannot write {}", path().display()))
+        // The file may be a link into the user's dotfiles.
+        let target = fs::canonicalize(path()).unwrap_or(path());
+        disk::replace(&target, document.to_string().as_bytes(), Outlives::PowerCut)
+            .with_context(|| format!("cannot write {}", path().display()))
     }
 
     /// The built-in labels, then the user's. One of theirs replaces a built-in one of the same name.

@@ -6,6 +6,7 @@ pub mod agent;
 pub mod app;
 pub mod cli;
 pub mod config;
+pub mod disk;
 pub mod document;
 pub mod editor;
 pub mod git;

@@ -3,13 +3,14 @@
 
 use super::App;
 use crate::agent::Vendor;
+use crate::disk::{self, Outlives};
 use crate::document::{MAX_PLAN_BYTES, decode};
 use crate::git::cannot_write;
 use crate::plan::{Plan, PlanId};
 use crate::problem::{failure, usage};
 use anyhow::{Context, Result};
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// Reads to the end, or to just past the limit, so that endless input is refused quickly.
@@ -17,13 +18,6 @@ pub fn read_input(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     source.take(MAX_PLAN_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     decode(&bytes)
-}
-
-/// Renaming into place replaces a symlink and never follows it.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(text.as_bytes())?;
-    Ok(file.persist(path).map(drop)?)
 }
 
 fn refuse_symlink(path: &Path) -> Result<()> {
@@ -49,8 +43,7 @@ impl App {
     fn prepare_work_dir(&self) -> Result<()> {
         let (dir, ignore) = (self.work_dir(), self.work_dir().join(".gitignore"));
         refuse_symlink(&dir)?;
-        let made =
-            fs::create_dir_all(&dir).and_then(|()| if ignore.exists() { Ok(()) } else { replace(&ignore, "*\n") });
+        let made = if ignore.exists() { Ok(()) } else { disk::replace(&ignore, b"*\n", Outlives::Process) };
         made.map_err(|error| cannot_write(&dir.display().to_string(), &error.to_string()))
     }
 
@@ -70,7 +63,8 @@ impl App {
                 ));
             }
         }
-        replace(&path, text).map_err(|error| cannot_write(&path.display().to_string(), &error.to_string()))?;
+        disk::replace(&path, text.as_bytes(), Outlives::Process)
+            .map_err(|error| cannot_write(&path.display().to_string(), &error.to_string()))?;
         Ok(path)
     }
 

@@ -6,7 +6,6 @@ use super::program::{not_started, text};
 use crate::plan::ObjectId;
 use crate::problem::{failure, usage};
 use anyhow::Result;
-use sha2::{Digest, Sha256};
 use std::io::{IsTerminal, Read, Write};
 use std::process::{Command, Stdio};
 
@@ -22,7 +21,11 @@ impl Remote {
     /// One ref component that stands for it.
     pub fn key(&self) -> String {
         let is_plain = self.source.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if is_plain { self.source.clone() } else { format!("url-{}", hex::encode(&Sha256::digest(&self.source)[..6])) }
+        if is_plain {
+            self.source.clone()
+        } else {
+            format!("url-{}", &crate::text::digest(self.source.as_bytes())[..12])
+        }
     }
 }
 

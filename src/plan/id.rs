@@ -4,7 +4,6 @@ use crate::problem::usage;
 use crate::text::one_line;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use std::fmt;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -64,7 +63,7 @@ impl PlanId {
     /// The ids that a new plan may take, best first: the title's slug and ever more of the text's hash.
     pub fn derived(title: &str, text: &str) -> impl Iterator<Item = PlanId> + use<> {
         let stem = Some(slug(title, SLUG_BYTES)).filter(|stem| !stem.is_empty()).unwrap_or("plan".into());
-        let digits = hex::encode(Sha256::digest(text));
+        let digits = crate::text::digest(text.as_bytes());
         (4..=32).step_by(2).map(move |n| PlanId(format!("{stem}-{}", &digits[..n])))
     }
 

@@ -1,13 +1,13 @@
 //! Caches. They are keyed by object ids, so they are never stale, and they are safe to delete.
 
 use super::Store;
+use crate::disk::{self, Outlives};
 use crate::git::{Commit, Repo};
 use crate::plan::{ObjectId, PlanId};
 use anyhow::Result;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::hash::BuildHasher;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// Covers the release too, so that a cache is never read with another layout than it was written with.
@@ -23,15 +23,9 @@ pub fn read<T: DeserializeOwned + Default>(path: &Path) -> T {
 
 /// A cache that cannot be written only costs time.
 pub fn write<T: Serialize>(path: &Path, value: &T) {
-    let attempt = || -> Result<()> {
-        let (body, dir) = (postcard::to_stdvec(value)?, path.parent().unwrap_or(path));
-        std::fs::create_dir_all(dir)?;
-        let mut file = tempfile::NamedTempFile::new_in(dir)?;
-        file.write_all(&checksum(&body))?;
-        file.write_all(&body)?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    _ = attempt();
+    if let Ok(body) = postcard::to_stdvec(value) {
+        _ = disk::replace(path, &[&checksum(&body), &body[..]].concat(), Outlives::Process);
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

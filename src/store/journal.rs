@@ -1,11 +1,11 @@
 //! The journal of a review in progress. It is on disk at once, and enters git when the review ends.
 
 use super::{Store, local::refused};
+use crate::disk::{self, Outlives};
 use crate::plan::{LineRange, Noted, ObjectId, PlanId};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// The text of a version as the reviewer has edited it.
@@ -71,13 +71,12 @@ impl Journal {
             if is_empty {
                 return if path.exists() { fs::remove_file(&path) } else { Ok(()) };
             }
-            let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-            file.write_all(&serde_json::to_vec(value)?)?;
-            // Drafts are written at every key, and need only outlive the process.
-            if kind == "json" {
-                file.as_file().sync_all()?;
-            }
-            Ok(file.persist(&path).map(drop)?)
+            // Drafts are written at every key.
+            disk::replace(
+                &path,
+                &serde_json::to_vec(value)?,
+                if kind == "json" { Outlives::PowerCut } else { Outlives::Process },
+            )
         };
         attempt().map_err(refused(&path))
     }

@@ -2,10 +2,10 @@
 
 use super::local::refused;
 use super::{Store, message, no_plan, plan_ref};
+use crate::disk::{self, Outlives};
 use crate::git::{Entry, NewCommit};
 use crate::plan::{ObjectId, Pin, PlanId, now};
 use anyhow::Result;
-use std::io::Write;
 
 pub(super) const FILE: &str = "context.jsonl";
 
@@ -91,12 +91,7 @@ impl Store {
         let _turn = self.repo.turn("private pins")?;
         let (present, dir) = (self.private_pins(id), self.plan_dir(id));
         let pins: Vec<Pin> = changed(&present, changes).into_iter().filter(|pin| !pin.removed).collect();
-        let text = print(&pins)?;
-        let write = || {
-            let mut file = std::fs::create_dir_all(&dir).and_then(|()| tempfile::NamedTempFile::new_in(&dir))?;
-            file.write_all(text.as_bytes()).and_then(|()| file.as_file().sync_all())?;
-            Ok(file.persist(dir.join(FILE)).map(drop)?)
-        };
-        if pins == present { Ok(()) } else { write().map_err(refused(&dir)) }
+        let write = |text: String| disk::replace(&dir.join(FILE), text.as_bytes(), Outlives::PowerCut);
+        if pins == present { Ok(()) } else { write(print(&pins)?).map_err(refused(&dir)) }
     }
 }

@@ -5,7 +5,6 @@ use super::local::{append, records, refused};
 use crate::plan::PlanId;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use std::fs::{self, File};
 use std::{io::Write, path::PathBuf};
 
@@ -64,7 +63,7 @@ impl Store {
     }
 
     fn conversation_file(&self, session: &str) -> PathBuf {
-        self.repo.local_dir().join("conversations").join(hex::encode(&Sha256::digest(session)[..12]))
+        self.repo.local_dir().join("conversations").join(&crate::text::digest(session.as_bytes())[..24])
     }
 
     /// Newest first.

@@ -6,7 +6,6 @@ pub use super::member::Syntax;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 /// One thing that an agent needs. A vendor lists its own.
 pub struct Item {
@@ -65,7 +64,7 @@ pub struct State {
 
 /// Line ends are left out, since a checkout on Windows changes them.
 fn digest(text: &str) -> String {
-    hex::encode(Sha256::digest(text.replace("\r\n", "\n")))
+    crate::text::digest(text.replace("\r\n", "\n").as_bytes())
 }
 
 impl Content {

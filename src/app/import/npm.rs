@@ -12,7 +12,6 @@ use crate::store::{Launched, NewVersion};
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned};
-use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, sync::Arc};
@@ -199,7 +198,7 @@ impl App {
         for (number, time, action, caller) in happened {
             let Some(&(on, _)) = kept.nearest(number) else { continue };
             // The id comes from the content, so that a second import finds the event already there.
-            let event_id = hex::encode(&Sha256::digest(serde_json::to_vec(&(&name, number, &action))?)[..6]);
+            let event_id = crate::text::digest(&serde_json::to_vec(&(&name, number, &action))?)[..12].to_owned();
             let by =
                 Actor { author: self.store.repo.identity(), agent: caller.as_ref().map(|caller| caller.agent.clone()) };
             if caller.is_some() && self.store.launched(id, &event_id).is_none() {
