@@ -131,3 +131,8 @@ pub fn duration(from: jiff::Timestamp, to: jiff::Timestamp) -> String {
     let seconds = (to.as_millisecond() - from.as_millisecond()).max(0) / 1000;
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
+
+/// The name that a user most likely mistyped.
+pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    similar::get_close_matches(typed, &names.collect::<Vec<_>>(), 1, 0.7).pop()
+}

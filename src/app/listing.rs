@@ -34,7 +34,7 @@ impl Listed {
             self.summary.progress.map(|(done, total)| format!("{done}/{total} tasks")),
             self.is_others.then(|| format!("by {}", crate::text::one_line(&self.summary.author, 30))),
             self.is_unpushed.map(|unpushed| if unpushed { "unpushed changes" } else { "shared" }.into()),
-            (self.is_unseen && self.is_unpushed.is_some()).then(|| "new since you looked".into()),
+            (self.is_unseen && (self.is_others || self.summary.is_joint)).then(|| "new since you looked".into()),
         ];
         remarks.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

@@ -15,6 +15,9 @@ pub struct Gain {
     pub is_new: bool,
     pub versions: usize,
     pub events: usize,
+    /// The versions that have just come to share a number.
+    pub twins: Vec<String>,
+    pub renamed_from: Option<PlanId>,
 }
 
 /// What a push or a pull did to each plan, and an error for each that it could not do.
@@ -26,8 +29,13 @@ pub struct Synced {
 
 impl Gain {
     pub(super) fn between(before: Option<&Plan>, after: &Plan) -> Gain {
+        let is_new_twin = |version: &&crate::plan::Version| {
+            version.twin && before.is_some_and(|plan| plan.version(version.commit).is_none_or(|known| !known.twin))
+        };
         let (versions, events) = before.map_or((0, 0), |plan| (plan.versions.len(), plan.events.len()));
         Gain {
+            twins: after.versions.iter().filter(is_new_twin).map(|version| version.name()).collect(),
+            renamed_from: before.map(|plan| plan.id.clone()).filter(|id| *id != after.id),
             is_new: before.is_none(),
             versions: after.versions.len().saturating_sub(versions),
             events: after.events.len().saturating_sub(events),
@@ -165,6 +173,8 @@ impl App {
                         is_new: total.is_new || gain.is_new,
                         versions: total.versions + gain.versions,
                         events: total.events + gain.events,
+                        twins: [&total.twins[..], &gain.twins].concat(),
+                        renamed_from: gain.renamed_from.or(total.renamed_from.take()),
                     };
                 }
                 Ok(None) if !typed.is_empty() && self.store.follow_aliases(id.clone())?.is_none() => {

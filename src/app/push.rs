@@ -132,7 +132,11 @@ impl App {
         let (mut synced, mut announced) = (Synced::default(), BTreeSet::new());
         let mut announce = |plan: &Plan| {
             if announced.insert(plan.id.clone()) {
-                notice(&contents(plan, self.store.shared_pins(&plan.id).unwrap_or_default().len(), &remote));
+                notice(&contents(
+                    plan,
+                    self.store.shared_pins(&plan.id).unwrap_or_default().iter().filter(|pin| !pin.removed).count(),
+                    &remote,
+                ));
             }
         };
         for batch in Vec::from_iter(ids).chunks(BATCH) {

@@ -14,7 +14,8 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.app()?;
         let plan = app.plan(&self.id)?;
-        let crate::app::Applied { commit, version, files, rejected } = app.apply(&plan)?;
+        let crate::app::Applied { commit, version, files, rejected, warnings } = app.apply(&plan)?;
+        warnings.iter().for_each(|warning| cx.warn(&format!("Warning: {warning}")));
         let left = if rejected.is_empty() { String::new() } else { format!(" Left out: {}.", rejected.join(", ")) };
         let said = format!(
             "Applied {} {} as {}: {}.{left}",

@@ -32,8 +32,12 @@ pub struct Args {
     id: Option<String>,
     #[arg(value_name = "VER", default_value = "latest")]
     version: String,
-    #[arg(long, value_enum, default_value = "md")]
-    format: Format,
+    /// [default: html if the file is named .html, else md]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write over a file that is not an earlier export
+    #[arg(long)]
+    force: bool,
     /// The file to write; for obsidian, the folder [default: standard output, or your vault]
     #[arg(short, long, value_name = "PATH")]
     out: Option<PathBuf>,
@@ -43,6 +47,20 @@ pub struct Args {
 }
 
 impl Args {
+    /// Only a file that holds nothing of the user's own is written over unasked.
+    fn check_out(&self, is_of_plan: impl Fn(&str) -> bool) -> Result<()> {
+        let Some(path) = self.out.as_ref().filter(|path| path.is_file() && !self.force) else { return Ok(()) };
+        match std::fs::read_to_string(path)
+            .is_ok_and(|found| found.is_empty() || web::is_page(&found) || is_of_plan(&found))
+        {
+            true => Ok(()),
+            false => Err(usage(
+                format!("{} exists, and is not an earlier export", path.display()),
+                "name another file, or add --force",
+            )),
+        }
+    }
+
     fn write(&self, cx: &mut Context, text: &str) -> Result<()> {
         match &self.out {
             None if cx.json => cx.print_json(&json!({"text": text})),
@@ -55,13 +73,16 @@ impl Args {
     }
 
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        if self.format == Format::Viewer {
-            return self.write(cx, &web::viewer());
+        if self.format == Some(Format::Viewer) {
+            return self.check_out(|_| false).and_then(|()| self.write(cx, &web::viewer()));
         }
         let (app, id) =
             (cx.app()?, self.id.as_deref().ok_or_else(|| usage("no plan is named", "run `planx export ID`"))?);
         let (plan, version) = app.version(id, &self.version)?;
-        match self.format {
+        let is_page =
+            self.out.as_ref().and_then(|path| path.extension()).is_some_and(|kind| kind.eq_ignore_ascii_case("html"));
+        self.check_out(|found| app.is_export_of(&plan, found))?;
+        match self.format.unwrap_or(if is_page { Format::Html } else { Format::Md }) {
             Format::Html => self.write(cx, &web::export(&app, &plan, &version)?),
             Format::Link => {
                 let link = app.export_link(&plan, &version, || web::link_view(&app, &plan, &version))?;

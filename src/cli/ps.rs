@@ -78,8 +78,11 @@ impl Stop {
         let app = cx.app()?;
         let run = app.find_run(self.id.as_deref())?;
         app.stop_run(&run)?;
-        let run = app.find_run(Some(&run.files.id))?;
-        cx.report(json::run(&run), &run.describe())
+        let (was_running, run) = (run.status == Status::Running, app.find_run(Some(&run.files.id))?);
+        cx.report(
+            json::run(&run),
+            &format!("{}{}", if was_running { "" } else { "It had already ended. " }, run.describe()),
+        )
     }
 }
 

@@ -64,6 +64,14 @@ impl Args {
             return perform_detached(&app, id);
         }
         self.name.iter().try_for_each(|name| crate::plan::PlanId::named(name).map(drop))?;
+        if let [word] = &self.objective[..]
+            && crate::plan::PlanId::parse(word).is_ok_and(|id| app.store.exists(&id).unwrap_or(false))
+        {
+            return Err(usage(
+                format!("`{word}` is a plan, not an objective"),
+                format!("run `planx run --continue {word}`"),
+            ));
+        }
         let mut job = match &self.resume {
             Some(typed) => app.continuation(typed)?,
             None => {

@@ -43,9 +43,17 @@ pub fn report(cx: &mut Context, verb: &str, synced: &Synced, closing: &[String],
         more["errors"] = synced.errors.iter().map(|error| format!("{error:#}")).collect();
         return cx.print_json(&more);
     }
-    for (id, Gain { is_new, versions, events }) in &synced.plans {
-        let new = if *is_new { " (new)" } else { "" };
+    for (id, Gain { is_new, versions, events, twins, renamed_from }) in &synced.plans {
+        let new = renamed_from
+            .as_ref()
+            .map_or(if *is_new { " (new)" } else { "" }.into(), |from| format!(" (it was {from})"));
         cx.say(&format!("{verb} {id}{new}: {}, {}.", count(*versions, "version"), count(*events, "review event")))?;
+        if !twins.is_empty() {
+            cx.say(&format!(
+                "  Two clones revised it at once, and all are kept: {}. `planx log {id}` shows them.",
+                twins.join(", ")
+            ))?;
+        }
     }
     closing.iter().try_for_each(|line| cx.say(line))
 }

@@ -41,7 +41,7 @@ impl FromStr for LineRange {
     type Err = anyhow::Error;
 
     fn from_str(typed: &str) -> Result<Self> {
-        let (first, last) = typed.split_once(['-', '–', ':', ',']).unwrap_or((typed, typed));
+        let (first, last) = typed.split_once(['-', '–', ':']).unwrap_or((typed, typed));
         match (first.trim().parse(), last.trim().parse()) {
             (Ok(first), Ok(last)) if 0 < first && first <= last => Ok(LineRange(first, last)),
             _ => Err(usage("lines count from 1, as in `12` or `12-15`", "put the smaller number first")),

@@ -38,8 +38,24 @@ fn quoted_span(
     found.map(|at| span.start + at..span.start + at + quote.len()).ok_or(span)
 }
 
+/// A comment on blank lines is about the place between two lines, and stands while those stay side by side.
+fn follow_gap(alignment: &Alignment, lines: Range<usize>) -> Option<Mapped> {
+    let (old, new) = (&alignment.old, &alignment.new);
+    let has_text = |line: &usize| !old.line(*line).trim().is_empty();
+    let (above, below) = ((0..lines.end).rfind(has_text)?, (lines.start..old.line_count()).find(has_text)?);
+    let [before, after] = [above, below].map(|line| new.lines_of(&alignment.map(old.span(line..line + 1)).span));
+    let between = before.end.min(after.start)..after.start;
+    let fate = if new.lines(between.clone()).trim().is_empty() { Fate::Kept } else { Fate::Changed };
+    (above < lines.start).then(|| Mapped { fate, span: new.span(between) })
+}
+
 fn follow(alignment: &Alignment, lines: LineRange, comment: &Comment) -> Mapped {
     let quote = &comment.quote;
+    if let Some(gap) =
+        quote.trim().is_empty().then(|| follow_gap(alignment, lines.indices(alignment.old.line_count()))).flatten()
+    {
+        return gap;
+    }
     let elsewhere = || alignment.find_in_new_text(quote).map(|span| Mapped { fate: Fate::Kept, span });
     match quoted_span(&alignment.old, lines, comment) {
         Ok(span) => match alignment.map(span) {

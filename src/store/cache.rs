@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 /// Covers the release too, so that a cache is never read with another layout than it was written with.
 fn checksum(body: &[u8]) -> [u8; 8] {
-    FxBuildHasher.hash_one((env!("CARGO_PKG_VERSION"), body)).to_le_bytes()
+    FxBuildHasher.hash_one((env!("CARGO_PKG_VERSION"), size_of::<super::Summary>(), body)).to_le_bytes()
 }
 
 pub fn read<T: DeserializeOwned + Default>(path: &Path) -> T {

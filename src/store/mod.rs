@@ -98,6 +98,22 @@ impl Store {
         Ok(plan)
     }
 
+    fn no_such_plan(&self, typed: &str) -> anyhow::Error {
+        let ids = self.repo.tips(PLANS).unwrap_or_default();
+        let ids = ids.iter().map(|(id, _)| id.as_str());
+        let hint = match crate::text::nearest(typed, ids.chain(crate::plan::RESERVED.iter().copied())) {
+            _ if self.find_in_trash(typed).is_ok() => {
+                format!("it is in the trash; `planx restore {typed}` brings it back")
+            }
+            _ if std::path::Path::new(typed).is_file() => {
+                "to review a file, use `planx capture` or `planx annotate`".into()
+            }
+            Some(meant) => format!("did you mean `{meant}`? `planx list` shows the plans"),
+            None => "`planx list` shows the plans, and `planx --help` the commands".into(),
+        };
+        usage(no_plan(typed).to_string(), hint)
+    }
+
     /// The plan that a user means: an id, a former id, or a unique part of an id.
     pub fn resolve(&self, typed: &str) -> Result<PlanId> {
         let folded = PlanId::fold(typed.trim());
@@ -107,7 +123,7 @@ impl Store {
             return Ok(found);
         }
         let all = self.repo.tips(PLANS)?.into_iter().filter_map(|(name, _)| PlanId::try_from(name).ok());
-        one_of(typed, all).unwrap_or_else(|| Err(no_plan(typed)))
+        one_of(typed, all).unwrap_or_else(|| Err(self.no_such_plan(typed)))
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Summary {
     pub latest_commit: crate::plan::ObjectId,
     /// Tasks done and in all, once a build has begun.
     pub progress: Option<(usize, usize)>,
+    /// More than one person has written in it.
+    pub is_joint: bool,
     pub has_events: bool,
     pub state: State,
     /// The last build: its version's number, its time and its agent.
@@ -51,6 +53,12 @@ impl Summary {
             latest_name: latest.name(),
             latest_commit: latest.commit,
             progress,
+            is_joint: plan
+                .versions
+                .iter()
+                .map(|v| &v.author)
+                .chain(plan.events.iter().map(|n| &n.event.by.author))
+                .any(|author| *author != first.author),
             has_events: !plan.events.is_empty(),
             state: plan.state(),
             executed,

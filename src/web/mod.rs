@@ -10,6 +10,6 @@ mod server;
 mod view;
 
 pub use diagram::draw as draw_diagram;
-pub use page::{export, link_view, static_html, viewer};
+pub use page::{export, is_page, link_view, static_html, viewer};
 pub use rendered::{Pictures, render};
 pub use server::{Options, serve};

@@ -120,3 +120,8 @@ pub fn link_view(app: &App, plan: &Plan, version: &Version) -> Result<Value> {
     (view["text"], view["newer"]) = (Value::Null, Value::Null);
     Ok(json!({"view": view, "labels": labels()?}))
 }
+
+/// Whether a text is a page that planx wrote.
+pub fn is_page(text: &str) -> bool {
+    text.starts_with("<!doctype html>") && text.contains("<title>planx</title>")
+}

@@ -25,6 +25,7 @@ fn commands_in(markdown: &str) -> Vec<String> {
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => in_shell = &*language == "sh",
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => in_shell = true,
             Event::End(TagEnd::CodeBlock) => in_shell = false,
             Event::Code(code) => found.push(code.to_string()),
             Event::Text(text) if in_shell => found.extend(text.lines().map(|line| line.trim().to_owned())),
@@ -46,11 +47,9 @@ fn every_command_in_the_docs_and_the_skill_parses() {
             let words =
                 shell_words::split(&line).unwrap().into_iter().take_while(|word| !["|", ">", "&&"].contains(&&**word));
             let words: Vec<String> = words.collect();
-            let is_placeholder = words[1].starts_with(['<', '-']) || words[1].contains('-') || words[1] == "ID";
-            assert!(
-                is_placeholder || planx::cli::definition().find_subcommand(&words[1]).is_some(),
-                "{file:?}: {line}"
-            );
+            let first = words.get(1).map_or("ID", String::as_str);
+            let is_placeholder = first.starts_with('<') || first.contains('-') || first == "ID";
+            assert!(is_placeholder || planx::cli::definition().find_subcommand(first).is_some(), "{file:?}: {line}");
             let kind = planx::cli::parse(words.iter().map(Into::into).collect()).err().map(|error| error.kind());
             // A command may be named without its arguments.
             let is_mention = words.len() <= 3 && matches!(kind, Some(MissingRequiredArgument | MissingSubcommand));

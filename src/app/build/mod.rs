@@ -19,6 +19,8 @@ pub struct Applied {
     pub version: Version,
     pub files: Vec<String>,
     pub rejected: Vec<String>,
+    /// What was still wrong with the build.
+    pub warnings: Vec<String>,
 }
 
 impl App {
@@ -95,6 +97,14 @@ impl App {
         self.check_not_building(&plan.id)?;
         let (build, changes, repo) = (self.existing_build(&plan.id)?, self.changes(Some(&plan.id))?, &self.store.repo);
         let (rejected, version) = (changes.rejected()?, plan.version(build.version).unwrap_or(plan.latest()));
+        let last = self.runs_of(&plan.id).into_iter().find(|run| run.is_build());
+        let unfinished = last.filter(|run| run.status != Status::Ended(crate::workflow::Outcome::Approved));
+        let open = changes.desk.brief()?.code_requests().filter(|thread| !thread.rejects_file()).count();
+        let warnings = [
+            unfinished.map(|_| "The build had not passed its checks and review.".into()),
+            (open > 0).then(|| format!("The code still had {} open.", count(open, "comment"))),
+        ];
+        let warnings = warnings.into_iter().flatten().collect();
         let kept: Vec<_> = changes.files.into_iter().filter(|file| !rejected.contains(&file.path)).collect();
         if kept.is_empty() {
             return Err(failure(
@@ -118,6 +128,7 @@ impl App {
         self.record(plan, version, Action::Built { commit: Some(commit) })?;
         self.remove_build(&plan.id, &build)?;
         Ok(Applied {
+            warnings,
             commit,
             version: version.clone(),
             files: kept.into_iter().map(|file| file.path).collect(),

@@ -103,7 +103,7 @@ impl App {
                 .map(|place| (place.span.start, place.span.end));
             let label =
                 thread.comment.label.clone().map(|name| (name, thread.comment.instruction.clone().unwrap_or_default()));
-            let lost = if thread.place.is_some() && span.is_none() {
+            let lost = if span.is_none() && !thread.comment.quote.trim().is_empty() {
                 format!("\n\nOn text that is gone: {}", thread.comment.quote)
             } else {
                 String::new()

@@ -21,6 +21,12 @@ impl App {
         Ok([document.text().into(), heading].into_iter().chain(threads.iter().map(describe)).collect())
     }
 
+    /// Whether a text is a link, or a version of this plan with or without its review.
+    pub fn is_export_of(&self, plan: &Plan, text: &str) -> bool {
+        let without_review = text.split("\n---\n\n## Review of v").next().unwrap_or(text);
+        Link::read(text).is_ok() || self.with_text(&plan.versions, without_review).is_ok_and(|found| found.is_some())
+    }
+
     /// A picture that a plan shows, if it is a file that could be pinned: in the work tree, and not ignored.
     pub fn picture(&self, version: &Version, path: &str) -> Option<(String, Vec<u8>)> {
         let kind = path.rsplit_once('.')?.1.to_lowercase();

@@ -72,6 +72,10 @@ impl App {
             .canonicalize()
             .map_err(|error| usage(format!("cannot read {}: {error}", path.display()), "check the path"))?;
         let text = std::fs::File::open(&path).ok().and_then(|file| super::read_input(file).ok()).unwrap_or_default();
+        if text.get(..14).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype html")) {
+            let hint = "open an exported page in a browser; what planx imports is the feedback file that it saves";
+            return Err(usage(format!("{} is a web page, not a plan", path.display()), hint));
+        }
         if text.starts_with('{')
             && (text.contains("\"planx_feedback\"") || path.extension().is_some_and(|kind| kind == "json"))
         {

@@ -7,6 +7,7 @@ mod contract;
 mod history;
 mod plain_git;
 mod repositories;
+mod slips;
 mod threads;
 
 use crate::sandbox::{Ran, Sandbox};

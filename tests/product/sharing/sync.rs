@@ -88,7 +88,8 @@ fn diverged_versions_both_stay_and_approvals_stay_personal() {
     b.planx(&["pull"]).ok();
     let [ours, theirs] = [(&a, "By a."), (&b, "By b.")].map(|(person, body)| revise(person, "p", body));
     a.planx(&["approve", "p", "v2"]).ok();
-    [&a, &b, &a].iter().for_each(|person| _ = person.planx(&["push"]).ok());
+    a.planx(&["push"]).ok();
+    assert!(b.planx(&["push"]).ok().contains("v2.") && a.planx(&["pull"]).ok().contains("v2."));
     for person in [&a, &b] {
         let error = person.planx(&["show", "p", "v2"]).fails(2);
         for (made, body) in [(&ours, "By a."), (&theirs, "By b.")] {
