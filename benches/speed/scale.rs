@@ -10,6 +10,8 @@ use serde_json::json;
 fn capture_against_empty(repo: &Repo, inputs: &mut Inputs, name: &str, id: &str) {
     let (empty, first, mut twin) = (Repo::new(), inputs.plan(300), Inputs::new(0));
     empty.capture(&first, "--name p");
+    // Otherwise a capture's fsync would also pay for the thousands of files that setting up has just changed.
+    repo.time("sync", "", 0);
     let work = || repo.capture(&inputs.revision(&first), &format!("--plan-id {id}"));
     row(name, compare(work, || empty.capture(&twin.revision(&first), "--plan-id p")), "empty", Some(1.5));
 }
