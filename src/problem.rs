@@ -1,6 +1,6 @@
 //! Errors that a user can act on: a cause, the next step, and the exit code that goes with them.
 
-use std::fmt;
+use std::{fmt, io};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
@@ -55,8 +55,21 @@ pub fn failure(cause: impl Into<String>, hint: impl Into<String>) -> anyhow::Err
 
 /// The cause with its context, then the hint on a line of its own.
 pub fn explain(error: &anyhow::Error) -> String {
-    match error.downcast_ref::<Problem>() {
-        Some(problem) => format!("{error:#}\nHint: {}", problem.hint),
+    let own = error.downcast_ref::<Problem>().map(|problem| problem.hint.as_str());
+    match own.or_else(|| hint_for(error.downcast_ref::<io::Error>()?.kind())) {
+        Some(hint) => format!("{error:#}\nHint: {hint}"),
         None => format!("{error:#}"),
+    }
+}
+
+fn hint_for(kind: io::ErrorKind) -> Option<&'static str> {
+    use io::ErrorKind::*;
+    match kind {
+        NotFound | NotADirectory | InvalidFilename => Some("check the path"),
+        IsADirectory => Some("name a file, not a folder"),
+        AlreadyExists => Some("move what is there, or name another place"),
+        PermissionDenied | ReadOnlyFilesystem => Some("check the permissions, or name another place"),
+        StorageFull | QuotaExceeded => Some("make room on the disk, and try again"),
+        _ => None,
     }
 }

@@ -1,5 +1,5 @@
 use super::Context;
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use std::{fs, path::PathBuf};
 
 /// Write the man pages
@@ -25,8 +25,9 @@ pub fn pages() -> Result<Vec<(String, Vec<u8>)>> {
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let pages = pages()?;
-        fs::create_dir_all(&self.folder)?;
-        pages.iter().try_for_each(|(name, page)| fs::write(self.folder.join(name), page))?;
+        fs::create_dir_all(&self.folder)
+            .and_then(|()| pages.iter().try_for_each(|(name, page)| fs::write(self.folder.join(name), page)))
+            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
         cx.say(&format!("Wrote {} pages to {}.", pages.len(), self.folder.display()))
     }
 }
