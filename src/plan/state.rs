@@ -69,15 +69,17 @@ impl Plan {
     pub fn state_of(&self, version: &Version) -> State {
         let round: Vec<_> = self.round(version).map(|version| version.commit).collect();
         let (mut settled, mut reopened) = (FxHashSet::default(), FxHashSet::default());
-        let mut is_discarded = false;
+        let (mut is_discarded, mut undone) = (false, FxHashSet::default());
         for noted in self.events.iter().rev() {
             let here = noted.on == version.commit;
             match &noted.event.action {
                 Action::Reopen { to } if !settled.contains(to) => _ = reopened.insert(to),
                 Action::Resolve { to } if !reopened.contains(to) => _ = settled.insert(to),
                 Action::Retract { to } => _ = settled.insert(to),
-                Action::Built { .. } if here => return State::Built,
                 Action::Discard => is_discarded = true,
+                Action::Done { line, undone: true, .. } if here && !is_discarded => _ = undone.insert(line),
+                Action::Done { line, .. } if undone.contains(line) => {}
+                Action::Built { .. } if here && undone.is_empty() => return State::Built,
                 Action::Execute { .. } | Action::Done { .. } if here && !is_discarded => return State::Building,
                 Action::Approve { .. } if here && self.is_own_approval(noted) => return State::Approved,
                 Action::Comment(comment)
