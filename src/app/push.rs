@@ -63,7 +63,15 @@ impl App {
             id = self.take_in(remote, &id, tips, &[])?.map_or(id, |(here, _)| here);
         }
         let Some(tips) = self.store.tips(&id)?.filter(|tips| Some(*tips) != fetched.tips(&id)) else { return Ok(None) };
-        Ok(Some((id.clone(), tips, Gain::between(before.as_ref(), &self.store.load_at(&id, tips)?))))
+        let after = self.store.load_at(&id, tips)?;
+        let under_former_id = || {
+            let copies = self.copies_of(&after, fetched.plans.iter().map(|(id, tips)| (id, *tips)));
+            copies
+                .into_iter()
+                .filter_map(|(id, tips)| self.store.load_at(id, tips).ok())
+                .max_by_key(|plan| plan.events.len())
+        };
+        Ok(Some((id, tips, Gain::between(before.or_else(under_former_id).as_ref(), &after))))
     }
 
     fn push_batch(

@@ -142,7 +142,10 @@ fn a_rename_reaches_every_clone_with_the_comments_made_under_the_old_id() {
     b.planx(&["pull"]).ok();
     a.planx(&["mv", "old", "new"]).ok();
     b.planx(&["comment", "old", "v1", "-m", "late"]).ok();
-    [&a, &b].iter().for_each(|person| _ = person.planx(&["push"]).ok());
+    let pushed = a.planx(&["push"]);
+    assert_eq!(pushed.err, "", "it is not a first share");
+    assert!(pushed.ok().contains("it was old"));
+    b.planx(&["push"]).ok();
     for person in [&a, &b, &c] {
         person.planx(&["pull"]).ok();
         assert_eq!((ids(person), comments(person, "old")), (vec!["new".into()], vec!["late".into()]));
