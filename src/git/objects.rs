@@ -131,11 +131,12 @@ impl Repo {
         write(|| {
             // A commit at time zero is meant to be the same everywhere.
             let zone = if commit.time.is_zero() { 0 } else { Signature::now(name, email)?.when().offset_minutes() };
-            let who = Signature::new(name, email, &Time::new(commit.time.as_second().max(1), zone))?;
-            let tree = self.inner.find_tree(oid(commit.tree))?;
-            let parents = commit.parents.iter().map(|&parent| self.inner.find_commit(oid(parent)));
-            let parents = parents.collect::<Result<Vec<_>, _>>()?;
-            self.inner.commit(None, &who, &who, commit.message, &tree, &parents.iter().collect::<Vec<_>>())
+            let (who, seconds) = (Signature::new(name, email, &Time::new(0, 0))?, commit.time.as_second().max(1));
+            let who = format!("{who} {seconds} {:+05}", zone / 60 * 100 + zone % 60);
+            // git2 would read the tree and every parent first, and an index has up to 32.
+            let parents: String = commit.parents.iter().map(|parent| format!("parent {parent}\n")).collect();
+            let text = format!("tree {}\n{parents}author {who}\ncommitter {who}\n\n{}", commit.tree, commit.message);
+            self.inner.odb()?.write(ObjectType::Commit, text.as_bytes())
         })
     }
 }
