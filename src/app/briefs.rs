@@ -4,15 +4,25 @@ use super::App;
 use crate::document::Document;
 use crate::document::diff::{LineEdit, line_edits};
 use crate::plan::{Action, Noted, Plan, Version};
-use crate::review::{Brief, Task};
+use crate::review::{Brief, Task, Thread, asks_for_something};
 use anyhow::Result;
 use std::sync::Arc;
 
+struct Reviewed {
+    document: Arc<Document>,
+    edits: Vec<LineEdit>,
+    threads: Vec<Thread>,
+}
+
 impl App {
     /// `edited` is the version's text with edits that are still in a journal.
-    pub(super) fn brief(&self, task: Task, plan: &Plan, version: &Version, edited: Option<&str>) -> Result<Brief> {
-        let document =
-            Arc::new(Document::parse(edited.map_or_else(|| self.store.text(version), |text| Ok(text.into()))?));
+    pub fn document(&self, version: &Version, edited: Option<&Arc<str>>) -> Result<Arc<Document>> {
+        edited.map_or_else(|| self.store.document(version), |text| Ok(Arc::new(Document::parse(text.to_string()))))
+    }
+
+    /// The text, and what its review changed and said.
+    fn reviewed(&self, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<Reviewed> {
+        let document = self.document(version, edited)?;
         let unedited = plan.round(version).last().filter(|first| edited.is_some() || first.commit != version.commit);
         let mut edits =
             unedited.map_or(Ok(vec![]), |first| self.store.document(first).map(|old| line_edits(&old, &document)))?;
@@ -20,8 +30,22 @@ impl App {
             Action::Edit { line, before, after } => Some(LineEdit { line: line as usize, before, after }),
             _ => None,
         }));
-        let threads = self.threads(plan, version, &document)?;
-        let is_being_edited = edited.is_none() && self.store.pending(&plan.id, None)?.edit_of(version.commit).is_some();
+        Ok(Reviewed { threads: self.threads(plan, version, &document)?, document, edits })
+    }
+
+    /// The version's text as an unfinished review has edited it.
+    pub(super) fn pending_edit(&self, plan: &Plan, version: &Version) -> Result<Option<Arc<str>>> {
+        Ok(self.store.pending(&plan.id, None)?.edit_of(version.commit).cloned())
+    }
+
+    /// Whether the review asks for a revision.
+    pub(super) fn is_asked(&self, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<bool> {
+        self.reviewed(plan, version, edited).map(|review| asks_for_something(&review.edits, &review.threads))
+    }
+
+    pub(super) fn brief(&self, task: Task, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<Brief> {
+        let Reviewed { document, edits, threads } = self.reviewed(plan, version, edited)?;
+        let is_being_edited = task.is_building() && self.pending_edit(plan, version)?.is_some();
         let verdicts = plan.events_on(version).filter_map(|noted| match &noted.event.action {
             Action::Reject { text } if !text.is_empty() => {
                 Some((crate::text::one_line(noted.event.by.name(), 60), text.clone()))
@@ -38,8 +62,7 @@ impl App {
     }
 
     pub fn revise(&self, plan: &Plan, version: &Version, to_file: bool) -> Result<Brief> {
-        let pending = self.store.pending(&plan.id, None)?;
-        let mut brief = self.brief(Task::Revise(None), plan, version, pending.edit_of(version.commit))?;
+        let mut brief = self.brief(Task::Revise(None), plan, version, self.pending_edit(plan, version)?.as_ref())?;
         if to_file {
             brief.task = Task::Revise(Some(self.write_work_file(plan, brief.document.text())?));
         }
@@ -53,7 +76,7 @@ impl App {
         }
         let build = Noted::new(version.commit, self.actor(), Action::Execute { session: self.session()? });
         self.record_launch(&plan.id, build.event.id.clone())?;
-        self.write(&plan.id, build)?;
+        self.write(&plan.id, &[build])?;
         self.brief(Task::Execute, &self.load(&plan.id)?, version, None)
     }
 }

@@ -16,6 +16,8 @@ pub struct Capture {
     /// As `document::decode` or `document::clean` gave it.
     pub text: String,
     pub plan_id: Option<String>,
+    /// The plan whose work file the text is from. It is revised, unless another plan or a new one is named.
+    pub owner: Option<PlanId>,
     pub parent: Option<String>,
     pub title: Option<String>,
     pub name: Option<String>,
@@ -114,8 +116,9 @@ impl App {
         new.note = note;
         new.title = request.title.clone().filter(|title| !title.trim().is_empty());
         new.branch = request.branch.as_deref().map(check_branch).transpose()?;
-        match &request.plan_id {
-            Some(typed) => self.capture_revision(self.store.resolve(typed)?, request.parent.as_deref(), new),
+        let named = request.plan_id.map(|typed| self.store.resolve(&typed)).transpose()?;
+        match named.or(request.owner.filter(|_| request.name.is_none())) {
+            Some(id) => self.capture_revision(id, request.parent.as_deref(), new),
             None if request.parent.is_some() || new.branch.is_some() => {
                 Err(usage("--parent and --branch belong to an existing plan", "name it with --plan-id"))
             }

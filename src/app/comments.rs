@@ -85,20 +85,23 @@ impl App {
         self.record(plan, version, Action::Comment(comment))
     }
 
-    /// Writes an event in a thread. It goes on the newest version that shows the thread.
-    fn continue_thread(&self, plan: &Plan, typed: &str, action: impl FnOnce(String) -> Action) -> Result<Noted> {
+    /// An event in a thread. It goes on the newest version that shows the thread.
+    fn thread_event(&self, plan: &Plan, typed: &str, action: impl FnOnce(String) -> Action) -> Result<Noted> {
         let comment = find_comment(plan, typed)?;
         let newest = plan.version(comment.on).map_or(plan.latest(), |version| plan.head_of(version));
-        self.record(plan, newest, action(comment.event.id.clone()))
+        Ok(Noted::new(newest.commit, self.actor(), action(comment.event.id.clone())))
     }
 
-    pub fn reply(&self, plan: &Plan, comment: &str, text: &str) -> Result<Noted> {
+    pub fn reply(&self, plan: &Plan, comment: &str, text: &str, resolves: bool) -> Result<Noted> {
         let text = tidy(text, false)?;
-        self.continue_thread(plan, comment, |to| Action::Reply { text, to })
+        let reply = self.thread_event(plan, comment, |to| Action::Reply { text, to })?;
+        let resolution = resolves.then(|| self.thread_event(plan, comment, |to| Action::Resolve { to })).transpose()?;
+        self.write(&plan.id, &Vec::from_iter([reply.clone()].into_iter().chain(resolution))).map(|()| reply)
     }
 
     pub fn resolve(&self, plan: &Plan, comment: &str, resolved: bool) -> Result<Noted> {
-        self.continue_thread(plan, comment, |to| if resolved { Action::Resolve { to } } else { Action::Reopen { to } })
+        let action = |to| if resolved { Action::Resolve { to } } else { Action::Reopen { to } };
+        self.write_one(&plan.id, self.thread_event(plan, comment, action)?)
     }
 
     /// An agent's approval is stored as the agent's, and does not make the version approved.
@@ -111,6 +114,6 @@ impl App {
     }
 
     pub fn approve(&self, plan: &Plan, version: &Version, text: &str) -> Result<Noted> {
-        self.write(&plan.id, self.new_approval(plan, version, text)?)
+        self.write_one(&plan.id, self.new_approval(plan, version, text)?)
     }
 }

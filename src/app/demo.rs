@@ -34,7 +34,7 @@ pub fn demo(dir: &Path) -> Result<(App, PlanId)> {
     }
     agent.capture(Capture { text: SECOND.into(), plan_id: Some(id.to_string()), ..Capture::default() })?;
     for (comment, answer) in answers {
-        agent.reply(&agent.load(&id)?, &comment, answer)?;
+        agent.reply(&agent.load(&id)?, &comment, answer, false)?;
     }
     Ok((person, id))
 }

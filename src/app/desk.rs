@@ -73,12 +73,7 @@ impl Desk {
 
     pub fn brief(&self) -> Result<Brief> {
         let plan = self.app.load(&self.id)?;
-        self.app.brief(
-            Task::Replan,
-            &plan,
-            plan.latest(),
-            self.app.store.pending(&self.id, None)?.edit_of(plan.latest().commit),
-        )
+        self.app.brief(Task::Replan, &plan, plan.latest(), self.app.pending_edit(&plan, plan.latest())?.as_ref())
     }
 
     /// Opens any Markdown file. Its earlier states are kept in its repository's local state, or else the user's.

@@ -4,7 +4,7 @@
 use super::App;
 use crate::document::Document;
 use crate::git::Snapshot;
-use crate::plan::{ObjectId, Plan, Version};
+use crate::plan::{ObjectId, Plan, State, Version};
 use crate::review::{Change, Drift, Pinned};
 use anyhow::Result;
 use std::cell::LazyCell;
@@ -12,9 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, path::Path};
 
 /// The files of a commit that the text names, from the directory that it was written in or from the top.
-fn named_files(document: &Document, dir: &str, top: &Path, commit: &mut Snapshot) -> BTreeMap<String, ObjectId> {
-    let relative = document.relative_to(top);
-    let words: BTreeSet<&str> = relative.path_words().map(|(_, word)| word).collect();
+fn named_files(document: &Document, dir: &str, top: &str, commit: &mut Snapshot) -> BTreeMap<String, ObjectId> {
+    let words: BTreeSet<&str> = document.path_words(top).map(|(_, word)| word).collect();
     let find = |word: &str| {
         let near = (!dir.is_empty()).then(|| format!("{dir}/{word}"));
         near.into_iter().chain([word.to_owned()]).find_map(|path| Some((path.clone(), commit.file(&path)?)))
@@ -62,6 +61,10 @@ impl App {
     }
 
     pub(super) fn drift_in(&self, plan: &Plan, version: &Version, document: &Document, pins: &[Pinned]) -> Vec<Drift> {
+        // The files of a plan that has been built are meant to have changed.
+        if plan.state_of(version) == State::Built {
+            return Vec::new();
+        }
         let (repo, dir) = (&self.store.repo, version.origin.dir.as_str());
         let (mut base, mut head) = (
             version.origin.base.and_then(|base| repo.snapshot_of(base)),
@@ -71,12 +74,13 @@ impl App {
         if let Some(base) = &mut base {
             let author = plan.lineage(version).find(|version| version.is_agents()).unwrap_or(version);
             let written = self.store.launched(&plan.id, &author.commit.to_string()).map(|_| author.time.as_second());
-            for (path, then) in named_files(document, dir, self.top(), base) {
+            for (path, then) in named_files(document, dir, &self.top_prefix(), base) {
                 let change = self.change_of(&path, then, head.as_mut().and_then(|head| head.file(&path)), written);
                 changes.extend(change.map(|change| (path, change)));
             }
         } else if version.origin.base.is_some() {
-            let named = head.as_mut().map(|head| named_files(document, dir, self.top(), head)).unwrap_or_default();
+            let named =
+                head.as_mut().map(|head| named_files(document, dir, &self.top_prefix(), head)).unwrap_or_default();
             let paths: Vec<String> = if named.is_empty() { vec![".".into()] } else { named.into_keys().collect() };
             changes.extend(paths.into_iter().map(|path| (path, Change::Unknown)));
         }
@@ -101,14 +105,7 @@ impl App {
         changes.into_iter().map(drift).collect()
     }
 
-    pub fn drift(&self, plan: &Plan, version: &Version) -> Result<Vec<Drift>> {
-        Ok(self.drift_in(plan, version, &*self.store.document(version)?, &self.pins(&plan.id)?))
-    }
-
-    pub fn drift_warning(&self, plan: &Plan, version: &Version) -> Result<Option<String>> {
-        // The files of a plan that has been built are meant to have changed.
-        let drift =
-            if plan.state_of(version) == crate::plan::State::Built { Vec::new() } else { self.drift(plan, version)? };
-        Ok(Drift::summary(&drift))
+    pub fn drift_warning(&self, plan: &Plan, version: &Version, document: &Document) -> Result<Option<String>> {
+        Ok(Drift::summary(&self.drift_in(plan, version, document, &self.pins(&plan.id)?)))
     }
 }

@@ -100,9 +100,8 @@ impl App {
         if !(was_sent || is_over) {
             return Ok(None);
         }
-        let pending = self.store.pending(&plan.id, None)?;
-        let unstored = pending.edit_of(edited.commit);
-        let brief = self.brief(Task::Replan, plan, edited, unstored)?;
+        let unstored = self.pending_edit(plan, edited)?;
+        let brief = self.brief(Task::Replan, plan, edited, unstored.as_ref())?;
         let is_edited = edited.commit != shown.commit || unstored.is_some();
         let has_more = brief.asks_for_something() && (!news.is_empty() || is_edited);
         Ok(if has_more { Some(Verdict::Changes(brief)) } else { was_sent.then_some(Verdict::Undecided) })

@@ -5,7 +5,6 @@ use crate::agent::{self, Caller, Errand, Launch, Vendor, custom};
 use crate::config::Config;
 use crate::plan::{Plan, Version};
 use crate::problem::failure;
-use crate::review::Task;
 use crate::store::Launched;
 use crate::text::one_line;
 use anyhow::Result;
@@ -201,10 +200,8 @@ impl App {
 
     /// The first row of the hand-off list for this errand that has a command; else its line to paste.
     pub fn handoff(&self, plan: &Plan, version: &Version, errand: Errand) -> Result<Exit> {
-        let is_asked = errand == Errand::Execute
-            || self
-                .brief(Task::Revise(None), plan, version, self.store.pending(&plan.id, None)?.edit_of(version.commit))?
-                .asks_for_something();
+        let is_asked =
+            errand == Errand::Execute || self.is_asked(plan, version, self.pending_edit(plan, version)?.as_ref())?;
         let exits = self.exits(plan, version, &version.name(), is_asked)?;
         // A session can be returned to with nothing asked, to talk; a custom command may run unattended.
         let is_ready = |exit: &Exit| match exit.route {

@@ -89,6 +89,11 @@ impl App {
         self.store.repo.work_tree().unwrap_or(self.store.repo.common_dir())
     }
 
+    /// What a whole path in the work tree starts with.
+    fn top_prefix(&self) -> String {
+        format!("{}/", self.top().display())
+    }
+
     /// A path from the top, with `/` between its parts. Empty for one that is outside the work tree.
     fn relative(&self, path: &Path) -> String {
         let inside = self.store.repo.work_tree().and_then(|top| path.strip_prefix(top).ok());
@@ -116,19 +121,23 @@ impl App {
 
     /// Writes one event on a version.
     fn record(&self, plan: &Plan, on: &Version, action: Action) -> Result<Noted> {
-        self.write(&plan.id, Noted::new(on.commit, self.actor(), action))
+        self.write_one(&plan.id, Noted::new(on.commit, self.actor(), action))
     }
 
-    fn write(&self, id: &PlanId, noted: Noted) -> Result<Noted> {
+    fn write_one(&self, id: &PlanId, noted: Noted) -> Result<Noted> {
+        self.write(id, std::slice::from_ref(&noted)).map(|()| noted)
+    }
+
+    /// Writes all of the events or none.
+    fn write(&self, id: &PlanId, events: &[Noted]) -> Result<()> {
         self.settle(id)?;
         let before = self.store.tips(id)?.and_then(|tips| tips.notes);
-        let was_first = self.store.append(id, std::slice::from_ref(&noted))? == 0;
+        let was_first = self.store.append(id, events)? == 0;
         // What a person wrote themselves is no news to them.
-        if noted.event.by.agent.is_none()
-            && (was_first || before.is_some_and(|notes| self.store.seen().contains(&notes)))
-        {
-            self.store.mark_seen(self.store.tips(id)?.and_then(|tips| tips.notes).into_iter().chain([noted.on]));
+        if self.caller().is_none() && (was_first || before.is_some_and(|notes| self.store.seen().contains(&notes))) {
+            let notes = self.store.tips(id)?.and_then(|tips| tips.notes);
+            self.store.mark_seen(notes.into_iter().chain(events.iter().map(|noted| noted.on)));
         }
-        Ok(noted)
+        Ok(())
     }
 }

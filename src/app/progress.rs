@@ -89,7 +89,9 @@ impl Standing {
                 .iter()
                 .map(|task| format!("{:>4}. [{}] {}", task.number, if task.done { 'x' } else { ' ' }, task.text)),
         );
-        lines.push(if self.drift.is_empty() { "\nNo drift." } else { "\nDrift since it was written:" }.into());
+        if self.plan.state_of(&self.version) != State::Built {
+            lines.push(if self.drift.is_empty() { "\nNo drift." } else { "\nDrift since it was written:" }.into());
+        }
         lines.extend(self.drift.iter().map(|drift| format!("  {}", drift.describe())));
         lines.join("\n")
     }

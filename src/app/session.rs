@@ -6,7 +6,7 @@ use crate::document::diff::Alignment;
 use crate::document::{Document, clean};
 use crate::plan::{Action, Actor, LineRange, Noted, ObjectId, Plan, PlanId, Version};
 use crate::problem::failure;
-use crate::review::{Task, Thread};
+use crate::review::Thread;
 use crate::store::{Draft, Journal, Pending, PendingEdit, Tips};
 use anyhow::Result;
 use std::sync::Arc;
@@ -164,17 +164,13 @@ impl<'a> Session<'a> {
         self.add(version.commit, Action::Retract { to: thread.id.clone() })
     }
 
-    pub fn edited(&self, version: &Version) -> Option<&str> {
+    pub fn edited(&self, version: &Version) -> Option<&Arc<str>> {
         self.pending.edit_of(version.commit)
     }
 
     /// The version's text with this review's edits.
-    pub fn text(&self, version: &Version) -> Result<String> {
-        self.edited(version).map_or_else(|| self.app.store.text(version), |text| Ok(text.into()))
-    }
-
     pub fn document(&self, version: &Version) -> Result<Arc<Document>> {
-        Ok(Arc::new(Document::parse(self.text(version)?)))
+        self.app.document(version, self.edited(version))
     }
 
     pub fn edit(&mut self, version: &Version, text: &str) -> Result<()> {
@@ -209,8 +205,7 @@ impl<'a> Session<'a> {
 
     /// The hand-off list, and whether the review asks for a revision.
     pub fn exits(&self, version: &Version) -> Result<(Vec<Exit>, bool)> {
-        let is_asked =
-            self.app.brief(Task::Revise(None), &self.plan, version, self.edited(version))?.asks_for_something();
+        let is_asked = self.app.is_asked(&self.plan, version, self.edited(version))?;
         Ok((self.app.exits(&self.plan, version, &self.coming_name(version), is_asked)?, is_asked))
     }
 

@@ -21,10 +21,7 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let (app, text) = (cx.confined_app()?, message(Some(&self.message))?);
         let plan = app.plan(&self.id)?;
-        let reply = keeping(&text, app.reply(&plan, &self.comment, &text))?.event;
-        if self.resolve {
-            app.resolve(&plan, &self.comment, true)?;
-        }
+        let reply = keeping(&text, app.reply(&plan, &self.comment, &text, self.resolve))?.event;
         let to = reply.action.thread().unwrap_or_default();
         cx.report(json!({"id": reply.id, "comment": to}), &format!("Replied to {to}."))
     }

@@ -3,22 +3,20 @@
 use super::Document;
 
 impl Document {
-    /// The same lines, with whole paths under `top`, which agents often write, made relative to it.
-    pub fn relative_to(&self, top: &std::path::Path) -> Document {
-        Document::parse(self.text.replace(&format!("{}/", top.display()), "./"))
-    }
-
-    /// Each such word with its byte offset. Only a look in the repository can tell which really are files.
-    pub fn path_words(&self) -> impl Iterator<Item = (usize, &str)> {
+    /// Each such word with its byte offset. Only a look in the repository can tell which really are files. Agents
+    /// often write whole paths, so `top`, which ends in `/`, is left off.
+    pub fn path_words<'a>(&'a self, top: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
         let ends_a_name = |c: char| c.is_whitespace() || "`\"'()<>,;:#|*{}=、。（）「」：".contains(c);
         let words = self
             .text
-            .split(ends_a_name)
+            .split(top)
+            .flat_map(move |part| part.split(ends_a_name))
             .map(|word| word.trim_matches(['[', ']']).trim_end_matches(['.', '!', '?']).trim_start_matches("./"));
         let likely = words
             .filter(|word| word.contains(['/', '.']) || word.ends_with("file") && word.starts_with(char::is_uppercase));
         // A name with a space, a bracket or no extension can be told only by its code span.
-        let spans = self.text.split('`').filter(|span| !span.contains('\n')).map(|span| span.trim_start_matches("./"));
+        let spans = self.text.split('`').filter(|span| !span.contains('\n'));
+        let spans = spans.map(move |span| span.strip_prefix(top).unwrap_or(span).trim_start_matches("./"));
         let is_plain =
             |word: &&str| word.len() < 400 && word.split('/').all(|part| !["", ".", "..", ".git"].contains(&part));
         likely.chain(spans).filter(is_plain).map(|word| (word.as_ptr() as usize - self.text.as_ptr() as usize, word))

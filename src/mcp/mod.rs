@@ -59,10 +59,10 @@ impl Server {
                 (None, Some(file)) => app.read_plan_file(&app.cwd.join(file), true)?,
                 _ => return Err(usage("a capture needs the plan", "give either `text` or `file`")),
             };
-            let plan_id = plan_id.or(owner.filter(|_| name.is_none()).map(|id| id.to_string()));
             let captured = app.capture(Capture {
                 text,
                 plan_id,
+                owner,
                 parent: parent.map(String::from),
                 title,
                 name,
@@ -147,10 +147,7 @@ impl Server {
     fn reply(&self, Parameters(params): Parameters<params::Reply>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let plan = app.plan(&params.plan_id)?;
-            let value = json!({"id": app.reply(&plan, &params.comment_id, &params.text)?.event.id});
-            if params.resolve {
-                app.resolve(&plan, &params.comment_id, true)?;
-            }
+            let value = json!({"id": app.reply(&plan, &params.comment_id, &params.text, params.resolve)?.event.id});
             Ok((value.to_string(), Some(value)))
         })
     }

@@ -72,6 +72,10 @@ pub fn describe_thread(thread: &Thread) -> String {
     text
 }
 
+pub fn asks_for_something(edits: &[LineEdit], threads: &[Thread]) -> bool {
+    !edits.is_empty() || threads.iter().any(Thread::is_waiting)
+}
+
 impl Brief {
     /// What this version's review said and nobody has resolved.
     pub fn feedback(&self) -> impl Iterator<Item = &Thread> {
@@ -84,7 +88,7 @@ impl Brief {
     }
 
     pub fn asks_for_something(&self) -> bool {
-        !self.edits.is_empty() || self.threads.iter().any(Thread::is_waiting)
+        asks_for_something(&self.edits, &self.threads)
     }
 
     pub fn was_reviewed(&self, version: &Version) -> bool {

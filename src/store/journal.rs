@@ -7,12 +7,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The text of a version as the reviewer has edited it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PendingEdit {
     pub of: ObjectId,
-    pub text: std::sync::Arc<str>,
+    pub text: Arc<str>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,8 +27,8 @@ impl Pending {
         self.events.is_empty() && self.edits.is_empty()
     }
 
-    pub fn edit_of(&self, version: ObjectId) -> Option<&str> {
-        self.edits.iter().rfind(|edit| edit.of == version).map(|edit| &*edit.text)
+    pub fn edit_of(&self, version: ObjectId) -> Option<&Arc<str>> {
+        self.edits.iter().rfind(|edit| edit.of == version).map(|edit| &edit.text)
     }
 }
 

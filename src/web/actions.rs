@@ -122,7 +122,7 @@ impl Reviewer<'_> {
             .undone(plan, target, &document)?
             .into_iter()
             .map(|edit| format!("{} undid the reviewer's edit {}", target.name(), edit.describe()));
-        view["notices"] = undone.chain(app.drift_warning(plan, target)?).collect();
+        view["notices"] = undone.chain(app.drift_warning(plan, target, &document)?).collect();
         (view["edited"], view["deletedFrom"]) = (is_edited.into(), json!(compared.base.map(|base| base.commit)));
         session.mark_seen(target);
         (state["plan"], state["view"], state["labels"], state["once"]) =

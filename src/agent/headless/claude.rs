@@ -14,7 +14,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 fn arguments(line: Line) -> std::io::Result<Vec<String>> {
     // `dontAsk` alone still honours the user's allow rules, so the tools are limited too.
-    let limits = match line.call.access {
+    let limits = match line.question.access {
         _ if !line.restrict => "",
         Access::ReadOnly => "--restricted --strict-mcp-config --tools Read,Grep,Glob --permission-mode dontAsk",
         Access::Edit => {
@@ -22,8 +22,14 @@ fn arguments(line: Line) -> std::io::Result<Vec<String>> {
         }
     };
     let stream = words("-p --output-format stream-json --verbose");
-    Ok([line.own, stream, words(limits), flag("--json-schema", line.call.schema), flag("--resume", line.call.resume)]
-        .concat())
+    Ok([
+        line.own,
+        stream,
+        words(limits),
+        flag("--json-schema", line.question.schema),
+        flag("--resume", line.question.resume),
+    ]
+    .concat())
 }
 
 fn block(block: &Value) -> Option<Event> {

@@ -14,7 +14,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 fn arguments(line: Line) -> std::io::Result<Vec<String>> {
     // The sandbox must come before `resume`, and be given again: a resumed thread does not remember it.
-    let limits = match line.call.access {
+    let limits = match line.question.access {
         _ if !line.restrict => "",
         Access::ReadOnly => "-s read-only --ignore-rules",
         Access::Edit => {
@@ -22,8 +22,8 @@ fn arguments(line: Line) -> std::io::Result<Vec<String>> {
              -c sandbox_workspace_write.exclude_tmpdir_env_var=true"
         }
     };
-    let schema = line.call.schema.map(|schema| line.file("schema.json", schema)).transpose()?;
-    let tail = [flag("--output-schema", schema.as_deref()), flag("resume", line.call.resume), words("-")].concat();
+    let schema = line.question.schema.map(|schema| line.file("schema.json", schema)).transpose()?;
+    let tail = [flag("--output-schema", schema.as_deref()), flag("resume", line.question.resume), words("-")].concat();
     // What the user put before `exec` belongs there: a launcher's arguments, or Codex's own.
     let exec = if line.own.iter().any(|arg| arg == "exec") { Vec::new() } else { words("exec") };
     Ok([exec, line.own, words("--json"), words(limits), tail].concat())

@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read};
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
+use ureq::http::Uri;
+
+const OPENAI: &str = "https://api.openai.com/v1";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Endpoint {
@@ -13,6 +16,16 @@ pub struct Endpoint {
     pub api_key_env: Option<String>,
     pub temperature: Option<f64>,
     pub max_tokens: Option<u64>,
+}
+
+/// Whether `$OPENAI_API_KEY` may go to a server: the one that it is for, or one on this machine.
+fn may_have_usual_key(base: &str, usual: &str) -> bool {
+    let server =
+        |url: &str| url.parse::<Uri>().ok().and_then(|url| Some((url.scheme()?.clone(), url.authority()?.clone())));
+    server(base).is_some_and(|found| {
+        ["127.0.0.1", "localhost", "[::1]"].contains(&found.1.host())
+            || [usual, OPENAI].into_iter().any(|known| server(known).as_ref() == Some(&found))
+    })
 }
 
 /// The events in a whole reply, or in one chunk of a streamed one.
@@ -57,7 +70,9 @@ fn request(
     let reader = BufReader::new(response.into_body().into_reader().take(MAX_OUTPUT as u64));
     if !status.is_success() || !is_stream {
         let text = std::io::read_to_string(reader)?;
-        anyhow::ensure!(status.is_success(), "the server answered {status}: {}", text.trim());
+        let advice =
+            if key.is_none() && status == 401 { " (no key was sent; name its variable in api_key_env)" } else { "" };
+        anyhow::ensure!(status.is_success(), "the server answered {status}{advice}: {}", text.trim());
         return Ok(to.send(events(&serde_json::from_str(&text)?))?);
     }
     for line in reader.lines() {
@@ -74,18 +89,19 @@ fn request(
 impl Endpoint {
     pub(super) fn run(&self, model: &str, listener: &mut Listener) -> Result<(), Failure> {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let key = variable(self.api_key_env.as_deref().unwrap_or("OPENAI_API_KEY"));
+        let usual = variable("OPENAI_API_BASE").unwrap_or(OPENAI.into());
+        let base = self.base_url.clone().unwrap_or(usual.clone());
+        let key = self.api_key_env.as_deref().or(may_have_usual_key(&base, &usual).then_some("OPENAI_API_KEY"));
+        let key = key.and_then(variable);
         if let (None, Some(name)) = (&key, &self.api_key_env) {
             return Err(Failure {
                 trouble: Trouble::Lasting,
                 message: format!("its key should be in ${name}, which is not set"),
             });
         }
-        let base =
-            self.base_url.clone().or_else(|| variable("OPENAI_API_BASE")).unwrap_or("https://api.openai.com/v1".into());
-        let schema = listener.call.schema.and_then(|schema| serde_json::from_str::<Value>(schema).ok());
+        let schema = listener.call.question.schema.and_then(|schema| serde_json::from_str::<Value>(schema).ok());
         let mut body = json!({
-            "model": model, "messages": [{"role": "user", "content": listener.call.prompt}],
+            "model": model, "messages": [{"role": "user", "content": listener.call.question.prompt}],
             "stream": true, "stream_options": {"include_usage": true},
             "temperature": self.temperature, "max_tokens": self.max_tokens,
             "response_format": schema.map(|schema| json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}})),
@@ -111,6 +127,22 @@ impl Endpoint {
             Ok(())
         } else {
             Err(Failure::of("the connection closed before the answer ended"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_have_usual_key;
+
+    #[test]
+    fn the_usual_key_goes_to_no_other_provider() {
+        let usual = "https://proxy.example/v1";
+        for base in ["https://proxy.example/v2/", "https://api.openai.com/v1", "http://127.0.0.1:8080/v1"] {
+            assert!(may_have_usual_key(base, usual), "{base}");
+        }
+        for base in ["https://other.example/v1", "http://proxy.example/v1", "https://localhost@other.example", "x"] {
+            assert!(!may_have_usual_key(base, usual), "{base}");
         }
     }
 }

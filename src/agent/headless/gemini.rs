@@ -14,7 +14,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 fn arguments(line: Line) -> std::io::Result<Vec<String>> {
     // Leaving plan mode switches a headless Gemini to allowing everything, so it may never enter it.
-    let (mode, denied) = match line.call.access {
+    let (mode, denied) = match line.question.access {
         _ if !line.restrict => (None, ""),
         Access::ReadOnly => (Some("default"), r#""write_file", "replace", "run_shell_command", "#),
         Access::Edit => (Some("auto_edit"), r#""run_shell_command", "#),
@@ -25,7 +25,7 @@ fn arguments(line: Line) -> std::io::Result<Vec<String>> {
     let policy = line.file("policy.toml", &rule)?;
     let limits = [flag("--approval-mode", mode), flag("--policy", Some(&policy))].concat();
     // `-p` needs a value, which Gemini puts after what it reads from standard input.
-    let tail = [flag("--resume", line.call.resume), flag("-p", Some("Do as the text above says."))].concat();
+    let tail = [flag("--resume", line.question.resume), flag("-p", Some("Do as the text above says."))].concat();
     Ok([line.own, words("--skip-trust -o stream-json"), limits, tail].concat())
 }
 

@@ -50,13 +50,24 @@ pub struct Limits {
 }
 
 #[derive(Clone, Copy)]
-pub struct Call<'a> {
+pub struct Question<'a> {
     pub prompt: &'a str,
     pub cwd: &'a Path,
     pub access: Access,
     pub resume: Option<&'a str>,
     /// The JSON Schema that the answer should follow.
     pub schema: Option<&'a str>,
+}
+
+impl<'a> Question<'a> {
+    pub fn reading(prompt: &'a str, cwd: &'a Path) -> Question<'a> {
+        Question { prompt, cwd, access: Access::ReadOnly, resume: None, schema: None }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub question: Question<'a>,
     pub limits: Limits,
     pub is_stopped: &'a (dyn Fn() -> bool + Sync),
 }

@@ -1,6 +1,6 @@
 //! Running an agent that is a program.
 
-use super::{Access, Call, Event, Failure, Group, Listener, MAX_OUTPUT, Trouble, claude, codex, gemini};
+use super::{Access, Event, Failure, Group, Listener, MAX_OUTPUT, Question, Trouble, claude, codex, gemini};
 use crate::agent::{Vendor, forget_agents};
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -46,7 +46,7 @@ impl Dialect {
 
 /// What a command line is made from.
 pub(super) struct Line<'a> {
-    pub call: Call<'a>,
+    pub question: Question<'a>,
     /// The user's own arguments, and the model.
     pub own: Vec<String>,
     pub restrict: bool,
@@ -79,12 +79,13 @@ pub(super) fn run_cli(
         Vendor::Codex => codex::DIALECT,
         Vendor::Gemini => gemini::DIALECT,
     };
-    let (mut own, restrict) = dialect.own_arguments(&argv[1..], model.is_some(), listener.call.access);
+    let (mut own, restrict) = dialect.own_arguments(&argv[1..], model.is_some(), listener.call.question.access);
     own.extend(flag("--model", model));
     let unprepared = |error: std::io::Error| Failure::of(format!("cannot write a temporary file: {error}"));
     let scratch = tempfile::tempdir().map_err(unprepared)?;
-    let arguments = (dialect.arguments)(Line { call: listener.call, own, restrict, scratch: scratch.path() })
-        .map_err(unprepared)?;
+    let arguments =
+        (dialect.arguments)(Line { question: listener.call.question, own, restrict, scratch: scratch.path() })
+            .map_err(unprepared)?;
     let events = |line: &str| serde_json::from_str(line).map(|value| (dialect.events)(&value)).unwrap_or_default();
     run(&[&argv[..1], &arguments].concat(), None, events, listener)?;
     match listener.is_finished || listener.error.is_some() {
@@ -158,10 +159,10 @@ pub(super) fn run(
         trouble: Trouble::Missing,
         message: format!("`{}` cannot be started: {cause}", argv[0]),
     };
-    let program = which::which_in(&argv[0], std::env::var_os("PATH"), listener.call.cwd)
+    let program = which::which_in(&argv[0], std::env::var_os("PATH"), listener.call.question.cwd)
         .map_err(|_| missing("it is not on PATH".into()))?;
     let mut command = Command::new(program);
-    command.args(&argv[1..]).current_dir(listener.call.cwd).envs(model.map(|model| ("PLANX_MODEL", model)));
+    command.args(&argv[1..]).current_dir(listener.call.question.cwd).envs(model.map(|model| ("PLANX_MODEL", model)));
     // These would point an agent in a build's worktree back at the user's own.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     forget_agents(&mut command);
@@ -169,7 +170,7 @@ pub(super) fn run(
     let (mut child, group) = Group::spawn(&mut command).map_err(|error| missing(error.to_string()))?;
     listener.hear(Event::Started(group));
     // One argument holds only 128 KiB, so the prompt goes in on standard input, which is then closed.
-    let (stdin, prompt) = (child.stdin.take(), listener.call.prompt.to_owned());
+    let (stdin, prompt) = (child.stdin.take(), listener.call.question.prompt.to_owned());
     std::thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(prompt.as_bytes())));
     let result = listen(&mut child, group, events, listener);
     group.kill();

@@ -61,11 +61,10 @@ impl App {
         let version = self.built_version(&plan, name).map_err(|_| missing())?.clone();
         let document = self.store.document(&version)?;
         let names_it = |word: &str| [&path, &old_path].iter().any(|path| std::path::Path::new(path).ends_with(word));
-        let relative = document.relative_to(self.top());
-        let mut headings: Vec<usize> = relative
-            .path_words()
+        let mut headings: Vec<usize> = document
+            .path_words(&self.top_prefix())
             .filter(|(_, word)| names_it(word))
-            .filter_map(|(at, _)| document.heading_over(relative.line_at(at)))
+            .filter_map(|(at, _)| document.heading_over(document.line_at(at)))
             .collect();
         headings.sort_unstable();
         headings.dedup();

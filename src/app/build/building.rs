@@ -1,7 +1,7 @@
 //! The rounds of a build: the builder, then the checks, then a reviewer.
 
-use crate::agent::headless::{Access, Agent, Backend};
-use crate::app::run::{Question, Runner, read_judgement};
+use crate::agent::headless::{Access, Agent, Backend, Question};
+use crate::app::run::{Runner, read_judgement};
 use crate::app::{App, Job, Step, Work};
 use crate::plan::{ObjectId, Plan, PlanId, Version};
 use crate::problem::usage;

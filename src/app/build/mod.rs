@@ -59,7 +59,7 @@ impl App {
                 one_line(&dirty.join(", "), 300)
             )),
         }
-        self.drift_warning(plan, version)?.iter().for_each(|drift| warn(drift));
+        self.drift_warning(plan, version, &*self.store.document(version)?)?.iter().for_each(|drift| warn(drift));
         Ok(Job {
             work: Work::Build { version: version.commit, agent },
             plan: Some(plan.id.clone()),

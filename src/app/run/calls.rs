@@ -1,13 +1,12 @@
 //! Calling agents within a run: logging, retries, and giving up.
 
 use super::record::{Run, Said, Step, TALK};
-use crate::agent::headless::{Access, Agent, Answer, Call, Event, Failure, Trouble, Usage};
+use crate::agent::headless::{Agent, Answer, Call, Event, Failure, Question, Trouble, Usage};
 use crate::problem::failure;
 use crate::store::RunFiles;
 use crate::text::one_line;
 use crate::workflow::{Team, prompts};
 use anyhow::Result;
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -17,21 +16,6 @@ pub struct Runner<'a> {
     observe: &'a (dyn Fn(&Step) + Sync),
     signalled: &'a AtomicBool,
     calls: AtomicUsize,
-}
-
-#[derive(Clone, Copy)]
-pub struct Question<'a> {
-    pub prompt: &'a str,
-    pub cwd: &'a Path,
-    pub access: Access,
-    pub resume: Option<&'a str>,
-    pub schema: Option<&'a str>,
-}
-
-impl<'a> Question<'a> {
-    pub fn reading(prompt: &'a str, cwd: &'a Path) -> Question<'a> {
-        Question { prompt, cwd, access: Access::ReadOnly, resume: None, schema: None }
-    }
 }
 
 /// Makes sense of an answer to a prompt, and sums it up in a few words; or says why it cannot.
@@ -75,7 +59,6 @@ impl<'a> Runner<'a> {
         };
         self.log(Step::Called { call, agent: agent.name.clone() });
         say("prompt", question.prompt);
-        let Question { prompt, cwd, access, resume, schema } = question;
         let mut observe = |event: &Event| match event {
             Event::Started(group) => self.log(Step::Started { call, group: *group }),
             Event::Text(text) => {
@@ -86,12 +69,10 @@ impl<'a> Runner<'a> {
             Event::Usage(more) => usage += *more,
             _ => {}
         };
-        let answer = agent.call(
-            Call { prompt, cwd, access, resume, schema, limits: self.team.limits(), is_stopped: &|| self.is_stopped() },
-            &mut observe,
-        );
+        let answer =
+            agent.call(Call { question, limits: self.team.limits(), is_stopped: &|| self.is_stopped() }, &mut observe);
         say("reply", answer.as_ref().map_or_else(|failure| &failure.message, |answer| &answer.text));
-        let answer = answer.map(|answer| (read(&answer.text, prompt), answer));
+        let answer = answer.map(|answer| (read(&answer.text, question.prompt), answer));
         let result = match &answer {
             Ok((Ok((_, summary)), _)) => summary.clone(),
             Ok((Err(fault), answer)) => format!("its answer cannot be used, because {fault}: {}", answer.text),

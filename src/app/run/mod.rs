@@ -5,7 +5,7 @@ mod planning;
 mod record;
 mod teams;
 
-pub(super) use calls::{Question, Runner};
+pub(super) use calls::Runner;
 pub(super) use planning::read_judgement;
 pub use record::{Job, Run, Said, Stage, Status, Step, Work};
 pub use teams::Packs;

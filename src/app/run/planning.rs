@@ -1,8 +1,9 @@
 //! Agents planning, reviewing and revising. Each finished call is in git before the next step is chosen.
 
-use super::calls::{Question, Runner};
+use super::calls::Runner;
+use super::record::REVISING;
 use super::{Job, Run, Status, Step, Work};
-use crate::agent::headless::Agent;
+use crate::agent::headless::{Agent, Question};
 use crate::app::{App, Capture, Remark};
 use crate::document::Document;
 use crate::plan::{Action, Actor, Noted, Plan, PlanId, Version};
@@ -75,7 +76,8 @@ impl App {
         let mut job = Job { plan, ..earlier.job.clone() };
         if let Work::Plan { round, context, .. } = &mut job.work {
             let is_whole = matches!(earlier.status, Status::Ended(Outcome::Approved | Outcome::Limit));
-            *round = if is_whole { 0 } else { earlier.round.0 };
+            // A round begins with its revision, which may not have been stored.
+            *round = if is_whole { 0 } else { earlier.round.0 - u32::from(earlier.is_revising()) };
             context.retain(|_| job.plan.is_none());
         }
         Ok(job)
@@ -207,7 +209,8 @@ impl App {
                 version: plan.latest().name(),
                 number: plan.latest().number,
             });
-            self.drift_warning(&plan, plan.latest())?.into_iter().for_each(|warning| runner.log(Step::Remark(warning)));
+            let drift = self.drift_warning(&plan, plan.latest(), &*self.store.document(plan.latest())?)?;
+            drift.into_iter().for_each(|warning| runner.log(Step::Remark(warning)));
         }
         loop {
             anyhow::ensure!(!runner.is_stopped(), "the run was stopped");
@@ -234,7 +237,7 @@ impl App {
                     failures.extend(self.review_plan(runner, &plan, objective, &asked)?);
                 }
                 (workflow::Step::Revise, Some(plan)) => {
-                    runner.phase("revising", round);
+                    runner.phase(REVISING, round + 1);
                     self.revise_plan(runner, &plan, objective)?;
                     (round, failures, has_revised) = (round + 1, Vec::new(), true);
                 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 const STEPS: &str = "steps.jsonl";
+pub(super) const REVISING: &str = "revising";
 pub(super) const TALK: &str = "talk.jsonl";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -181,6 +182,12 @@ impl Run {
     /// Ends the agents of a run that was killed before it could.
     pub(super) fn end_leftovers(&self) {
         self.stages.iter().filter_map(|stage| stage.group).for_each(Group::kill_if_alive);
+    }
+
+    /// Whether it had got as far as a revision, and not yet stored it.
+    pub(super) fn is_revising(&self) -> bool {
+        let last = self.steps.iter().rfind(|step| matches!(step, Step::Phase { .. } | Step::Stored { .. }));
+        matches!(last, Some(Step::Phase { name, .. }) if name == REVISING)
     }
 
     pub fn is_build(&self) -> bool {

@@ -68,6 +68,8 @@ pub struct Opening<'a> {
 struct Review<'a> {
     session: Session<'a>,
     page: Page,
+    /// The page before, so that going back to it compares nothing anew.
+    left: Option<Page>,
     menu: Option<Menu<Pick>>,
     typing: Option<(Entry, Typing)>,
     /// Shown until the next key, with whether it is an error.
@@ -87,11 +89,14 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
     let session = Session::open(app, id)?;
     let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
     let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
-    let page = Page::open(&session, base.cloned(), target.clone(), session.document(target)?, screen.color)?;
+    let mut page = Page::open(&session, base.cloned(), target.clone(), None)?;
+    page.painter.color = screen.color;
+    page.lay_out();
     let from_picker = opening.from_picker;
     let mut review = Review {
         session,
         page,
+        left: None,
         menu: None,
         typing: None,
         message: None,
@@ -131,7 +136,9 @@ impl Review<'_> {
                 self.page.repaint();
             }
             if self.page.drift.is_none() {
-                let drift = self.session.app.drift_warning(&self.session.plan, &self.page.target).unwrap_or_default();
+                let Page { target, sheet, .. } = &self.page;
+                let drift =
+                    self.session.app.drift_warning(&self.session.plan, target, sheet.document()).unwrap_or_default();
                 is_stale |= drift.is_some();
                 self.page.drift = Some(drift);
             }
@@ -175,11 +182,16 @@ impl Review<'_> {
 
     /// Shows another version, or the same one after an edit, and keeps the reader's place.
     fn show(&mut self, base: Option<Version>, target: Version) -> Result<()> {
-        let (text, shown) = (self.session.text(&target)?, self.page.sheet.document());
-        let document = if text == shown.text() { shown.clone() } else { crate::document::Document::parse(text).into() };
-        let mut page = Page::open(&self.session, base, target, document, self.page.painter.color)?;
-        page.follow(&mut self.page);
-        self.page = page;
+        self.turn_to(base, target, false)
+    }
+
+    fn turn_to(&mut self, base: Option<Version>, target: Version, to_change: bool) -> Result<()> {
+        let mut page = match self.left.take().filter(|page| page.shows(&self.session, base.as_ref(), &target)) {
+            Some(mut page) => page.fill(&self.session).map(|()| page)?,
+            None => Page::open(&self.session, base, target, Some(&self.page))?,
+        };
+        page.follow(&mut self.page, to_change);
+        self.left = Some(std::mem::replace(&mut self.page, page));
         Ok(())
     }
 

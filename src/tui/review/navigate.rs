@@ -80,9 +80,7 @@ impl Review<'_> {
         self.hidden_base = None;
         self.session.mark_seen(&version);
         let wants_diff = self.page.base.is_some() || self.session.plan.parent(&self.page.target).is_none();
-        self.show(self.session.plan.parent(&version).filter(|_| wants_diff).cloned(), version)?;
-        self.page.go_to_first_change();
-        Ok(())
+        self.turn_to(self.session.plan.parent(&version).filter(|_| wants_diff).cloned(), version, true)
     }
 
     fn next_heading(&mut self, way: Way) {

@@ -3,17 +3,19 @@
 use super::viewport::{Spot, Viewport};
 use crate::app::{Comparison, Session};
 use crate::document::Document;
-use crate::document::diff::{LineEdit, LineKind, Side};
+use crate::document::diff::{Alignment, Diff, LineEdit, LineKind, Side};
 use crate::plan::{LineRange, Version};
 use crate::review::{Folds, Places, Row, Sheet, Thread};
 use crate::tui::paint::{Painted, Painter};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{ops::Range, rc::Rc, sync::Arc};
+use std::{cell::LazyCell, ops::Range, rc::Rc, sync::Arc};
 
 pub struct Page {
     pub target: Version,
     pub base: Option<Version>,
+    /// The target's text, if this review has edited it.
+    edited: Option<Arc<str>>,
     pub sheet: Sheet,
     /// The reviewer's edits that this version did not keep.
     pub undone: Vec<LineEdit>,
@@ -38,21 +40,31 @@ fn compared<'a>(session: &Session, base: Option<&'a Version>, target: &'a Versio
 }
 
 impl Page {
-    pub fn open(
-        session: &Session,
-        base: Option<Version>,
-        target: Version,
-        document: Arc<Document>,
-        color: bool,
-    ) -> Result<Page> {
+    /// `near` lends the texts that it has already read.
+    pub fn open(session: &Session, base: Option<Version>, target: Version, near: Option<&Page>) -> Result<Page> {
+        let edited = session.edited(&target).cloned();
+        let read =
+            |version: &Version, edited: Option<&Arc<str>>| match near.and_then(|page| page.text_of(version, edited)) {
+                Some(document) => Ok(document.clone()),
+                None => session.app.document(version, edited),
+            };
+        let document = read(&target, edited.as_ref())?;
+        let old =
+            compared(session, base.as_ref(), &target).base.map_or(Ok(document.clone()), |base| read(base, None))?;
+        let twin =
+            near.filter(|page| page.text_of(&target, edited.as_ref()).is_some() && page.target.commit == target.commit);
         let mut page = Page {
-            undone: session.app.undone(&session.plan, &target, &document)?,
-            sheet: Sheet::new(session.app.diff(compared(session, base.as_ref(), &target).base, document)?),
+            undone: twin.map_or_else(
+                || session.app.undone(&session.plan, &target, &document),
+                |page| Ok(page.undone.clone()),
+            )?,
+            drift: twin.and_then(|page| page.drift.clone()),
+            sheet: Sheet::new(Diff::between(old, document)),
             folds: Folds { whole: base.is_none(), ..Folds::default() },
-            painter: Painter { color, ..Painter::default() },
+            painter: Painter::default(),
             target,
             base,
-            drift: None,
+            edited,
             rows: Vec::new(),
             view: Viewport::default(),
             selection: None,
@@ -61,13 +73,38 @@ impl Page {
             places: Places::default(),
             painted: FxHashMap::default(),
         };
-        page.update_threads(session).map(|()| page)
+        page.fill(session).map(|()| page)
     }
 
-    /// Keeps the reader's place, and their folds, on a page that replaces `old`.
-    pub fn follow(&mut self, old: &mut Page) {
+    fn text_of(&self, version: &Version, edited: Option<&Arc<str>>) -> Option<&Arc<Document>> {
+        let old = self.base.as_ref().unwrap_or(&self.target);
+        let sides = [(Side::New, &self.target, self.edited.as_ref()), (Side::Old, old, None)];
+        let (side, ..) = sides.into_iter().find(|side| (side.1.commit, side.2) == (version.commit, edited))?;
+        Some(self.sheet.diff.document(side))
+    }
+
+    pub fn shows(&self, session: &Session, base: Option<&Version>, target: &Version) -> bool {
+        let commit = |version: &Version| version.commit;
+        (self.base.as_ref().map(commit), self.target.commit, self.edited.as_ref())
+            == (base.map(commit), target.commit, session.edited(target))
+    }
+
+    /// Brings the threads up to date, and leaves the rows to be laid out.
+    pub fn fill(&mut self, session: &Session) -> Result<()> {
+        self.target = session.plan.version(self.target.commit).unwrap_or(&self.target).clone();
+        let compared = compared(session, self.base.as_ref(), &self.target);
+        session.app.fill_sheet(&session.plan, compared, &mut self.sheet, &mut self.places)
+    }
+
+    /// Takes the place of `old`, with the reader's folds. The cursor stays on the same text, unless `to_change` and
+    /// there is one.
+    pub fn follow(&mut self, old: &mut Page, to_change: bool) {
         let (line, offset) = (old.line(), old.cursor_offset());
-        let moved = crate::document::diff::Alignment::new(old.sheet.document().clone(), self.sheet.document().clone());
+        let (before, own) = (old.sheet.document().clone(), self.sheet.diff.alignment.clone());
+        let moved = LazyCell::new(|| match Arc::ptr_eq(&own.old, &before) {
+            true => own.clone(),
+            false => Arc::new(Alignment::new(before.clone(), own.new.clone())),
+        });
         let now = |line: usize| moved.new.line_at(moved.map(moved.old.span(line..line + 1)).span.start);
         self.folds.sections = old.folds.sections.iter().map(|&line| now(line)).collect();
         if old.target.commit == self.target.commit {
@@ -81,23 +118,24 @@ impl Page {
         (self.flipped, self.are_threads_folded) = (old.flipped.clone(), old.are_threads_folded);
         (self.painter.width, self.painter.needle, self.view.height) =
             (old.painter.width, old.painter.needle.clone(), old.view.height);
-        self.folds.side_by_side = old.folds.side_by_side && self.base.is_some();
+        (self.painter.color, self.folds.side_by_side) =
+            (old.painter.color, old.folds.side_by_side && self.base.is_some());
         self.lay_out();
-        self.place_cursor(self.row_at(self.sheet.position(now(line))), offset);
+        if !(to_change && self.go_to_first_change()) {
+            self.place_cursor(self.row_at(self.sheet.position(now(line))), offset);
+        }
     }
 
     pub fn update_threads(&mut self, session: &Session) -> Result<()> {
         let (thread, position) = (self.thread().map(|thread| thread.id.clone()), self.position());
         let offset = self.cursor_offset();
-        self.target = session.plan.version(self.target.commit).unwrap_or(&self.target).clone();
-        let compared = compared(session, self.base.as_ref(), &self.target);
-        session.app.fill_sheet(&session.plan, compared, &mut self.sheet, &mut self.places)?;
+        self.fill(session)?;
         self.lay_out();
         self.place_cursor(thread.and_then(|id| self.row_of_thread(&id)).unwrap_or(self.row_at(position)), offset);
         Ok(())
     }
 
-    fn lay_out(&mut self) {
+    pub fn lay_out(&mut self) {
         (self.rows, self.selection) = (self.sheet.rows(&self.folds), None);
         self.repaint();
     }
@@ -170,11 +208,12 @@ impl Page {
         self.rows.iter().position(holds).or_else(next).unwrap_or(0)
     }
 
-    pub fn go_to_first_change(&mut self) {
-        if let Some(&first) = self.sheet.change_starts().first() {
-            self.place_cursor(0, 0);
-            self.jump_to(self.row_at(first));
-        }
+    /// False if there is none.
+    pub fn go_to_first_change(&mut self) -> bool {
+        let Some(&first) = self.sheet.change_starts().first() else { return false };
+        self.place_cursor(0, 0);
+        self.jump_to(self.row_at(first));
+        true
     }
 
     /// Unfolds whatever hides this index of the diff, and goes there.

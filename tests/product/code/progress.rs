@@ -34,6 +34,26 @@ fn the_last_task_makes_a_plan_built_and_can_be_taken_back() {
 }
 
 #[test]
+fn taking_back_the_only_mark_restores_the_state_before_it() {
+    let s = project();
+    s.ok("approve p v1");
+    for (line, state) in [("done p 1 2 3", "built"), ("done p 1 2 --undo", "building"), ("done p 3 --undo", "approved")]
+    {
+        s.ok(line);
+        assert_eq!(s.data("status p")["state"], state, "{line}");
+    }
+}
+
+#[test]
+fn a_built_plans_own_changes_are_not_drift() {
+    let s = project();
+    s.write("src/clock.rs", "// guarded\n");
+    assert_eq!(s.data("status p")["drift"][0]["path"], "src/clock.rs");
+    s.ok("done p 1 2 3");
+    assert_eq!(s.data("status p")["drift"], json!([]));
+}
+
+#[test]
 fn progress_follows_a_task_but_not_its_replacement() {
     let s = project();
     s.ok("done p 1 3");
