@@ -5,9 +5,19 @@ pub fn margin(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t', '>']).len()]
 }
 
-/// A stray CR ends a line for the parser alone; renderers disagree on which rows of dashes make a table; and a `>`
-/// that is out of line with the first line's can be text.
+/// A stray CR ends a line for the parser alone, and a `>` that is out of line with the first line's can be text.
+/// Renderers disagree on which rows of dashes make a table, on how wide a tab is beside a `>` or before a task's box,
+/// and on a hard break straight after a box.
 pub fn about_prose(lines: &str, in_quote: bool) -> bool {
+    let rest = lines.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
+    let markers = &lines[..lines.len() - rest.len()];
+    let is_bare_box = rest.starts_with('[')
+        && rest
+            .get(2..)
+            .is_some_and(|after| after.starts_with("]  ") && after[1..].trim_start_matches(' ').starts_with('\n'));
+    if markers.contains('\t') && (in_quote || markers.contains(" \t") && rest.starts_with('[')) || is_bare_box {
+        return true;
+    }
     let is_rule = |rest: &str| {
         let after = rest.trim_start_matches([' ', '\t', '>', '|', ':', '-']);
         rest[..rest.len() - after.len()].contains('-') && after.chars().next().is_none_or(|c| c == '\n')

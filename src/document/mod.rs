@@ -59,6 +59,7 @@ pub struct Block {
     end: u32,
     pub shape: Shape,
     /// For indented code, the column at which it starts. That depends on the item above as well as on its own bytes.
+    /// For the later lines of a paragraph that is compared exactly, 1, so that a blank line between two of them shows.
     inset: u8,
     /// It starts a quote straight after another, from which only a blank line parts it.
     reopens: bool,

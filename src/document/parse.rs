@@ -249,7 +249,8 @@ impl Reader {
         let end = self.line_from(first, last) + 1;
         self.fill(text, first);
         let source = &text[self.document.starts[first] as usize..self.document.starts[end] as usize];
-        let kind = if kind == Kind::Prose && doubt::about_prose(source, self.quotes > 0) { Kind::Other } else { kind };
+        let is_doubted = kind == Kind::Prose && doubt::about_prose(source, self.quotes > 0);
+        let kind = if is_doubted { Kind::Other } else { kind };
         let margin = doubt::margin(source).len();
         match kind {
             Kind::Prose | Kind::Heading(_) => self.block(first..end, kind),
@@ -263,6 +264,9 @@ impl Reader {
                 };
                 self.block(line..line + 1, kind);
             }),
+        }
+        if is_doubted {
+            self.document.blocks.iter_mut().rev().take(end - first - 1).for_each(|block| block.inset = 1);
         }
         self.next_line = end;
         first..end

@@ -147,11 +147,16 @@ pub fn relocate<T: Clone>(items: &[T], from: Index, to: Index) -> Vec<T> {
     items
 }
 
+pub fn plan() -> impl Strategy<Value = String> {
+    (parts(), width()).prop_map(|(parts, width)| write(&parts, width))
+}
+
+pub fn junk() -> impl Strategy<Value = String> {
+    vec(select(SYNTAX), 0..24).prop_map(|pieces| pieces.concat() + "\n")
+}
+
 fn markdown() -> impl Strategy<Value = String> {
-    prop_oneof![
-        (parts(), width()).prop_map(|(parts, width)| write(&parts, width)),
-        vec(select(SYNTAX), 0..24).prop_map(|pieces| pieces.concat() + "\n"),
-    ]
+    prop_oneof![plan(), junk()]
 }
 
 pub fn any_text() -> impl Strategy<Value = String> {
@@ -160,9 +165,9 @@ pub fn any_text() -> impl Strategy<Value = String> {
 }
 
 /// A text, and the same text with other white space in a place or two: the edits most easily hidden.
-pub fn respaced() -> impl Strategy<Value = (String, String)> {
+pub fn respaced(text: impl Strategy<Value = String>) -> impl Strategy<Value = (String, String)> {
     let space = select(&["", "", " ", "  ", "    ", "\t", "\n", "\n\n", "\n  ", "  \n"][..]);
-    (markdown(), vec((any::<Index>(), space, 0..3usize), 1..3)).prop_map(|(old, edits)| {
+    (text, vec((any::<Index>(), space, 0..3usize), 1..3)).prop_map(|(old, edits)| {
         let mut new = old.clone();
         for (at, space, cut) in edits {
             let places: Vec<_> = new.match_indices(|c: char| !c.is_alphanumeric()).map(|(at, _)| at).collect();
@@ -191,5 +196,5 @@ pub fn revision() -> impl Strategy<Value = (String, String)> {
         let new = Just([&a[1..], &b[..]].concat()).prop_shuffle();
         (Just(write(&a, 40)), new.prop_map(|parts| write(&parts, 30)))
     });
-    prop_oneof![3 => edited, 2 => shuffled, 1 => respaced(), 1 => (any_text(), any_text())]
+    prop_oneof![3 => edited, 2 => shuffled, 1 => respaced(markdown()), 1 => (any_text(), any_text())]
 }

@@ -1,24 +1,52 @@
 //! Nothing that changes meaning is hidden.
 
-use crate::generate::{respaced, revision};
-use crate::support::{diff, seeded};
+use crate::generate::{junk, plan, respaced, revision};
+use crate::support::{diff, parse, seeded};
 use planx::document::clean;
 use planx::document::diff::{Diff, LineKind, Side};
 use proptest::prelude::*;
+use pulldown_cmark::{Event, Tag, TagEnd};
 
-/// HTML from a second parser, without the white space that a browser would not show. Whether a list is tight or
-/// loose is only spacing, so a paragraph's tags count as a boundary and no more.
-fn rendered(text: &str) -> String {
+fn by_a_second_parser(text: &str) -> String {
     let mut options = markdown::Options::gfm();
     options.parse.constructs.gfm_autolink_literal = false;
     options.compile.allow_dangerous_html = true;
-    let html = markdown::to_html_with_options(text, &options).unwrap();
+    as_shown(&markdown::to_html_with_options(text, &options).unwrap())
+}
+
+/// The parser's own reading, with each run of text in one piece.
+fn by_the_same_parser(text: &str) -> String {
+    let (document, mut html) = (parse(text), String::new());
+    for (event, _) in document.events() {
+        html += &match event {
+            Event::Text(text) | Event::Html(text) => text.into_string(),
+            Event::SoftBreak => "\n".into(),
+            Event::HardBreak => "<br />".into(),
+            Event::Start(Tag::Paragraph) => "<p>".into(),
+            Event::End(TagEnd::Paragraph) => "</p>\n".into(),
+            Event::Start(Tag::CodeBlock(kind)) => format!("<pre>{kind:?}"),
+            Event::End(TagEnd::CodeBlock) => "</pre>".into(),
+            Event::Code(text) | Event::InlineHtml(text) => format!("<code>{text}</code>"),
+            Event::Start(Tag::Link { dest_url, title, .. }) => format!("<a {dest_url} {title}>"),
+            Event::Start(Tag::Emphasis | Tag::Strong)
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {
+                format!("<{event:?}>")
+            }
+            block => format!(" <{block:?}> "),
+        };
+    }
+    as_shown(&html)
+}
+
+/// HTML without the white space that a browser would not show. Whether a list is tight or loose is only spacing, so a
+/// paragraph's tags count as a boundary and no more.
+fn as_shown(html: &str) -> String {
     let mut out = String::new();
     for piece in html.split_inclusive("</pre>") {
         let (prose, code) = piece.split_once("<pre>").unwrap_or((piece, ""));
         let prose = prose.replace("</p>\n<p>", "¶").replace("<p>", " ").replace("</p>", " ");
         let mut prose = prose.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-        for tag in ["<li>", "</li>", "<ul>", "<ol>", "<br />", "<blockquote>", "<table>"] {
+        for tag in ["¶", "<li>", "</li>", "<ul>", "<ol>", "<br />", "<blockquote>", "<table>"] {
             prose = prose.replace(&format!(" {tag}"), tag).replace(&format!("{tag} "), tag);
         }
         // Beside a Japanese character, a line break is not a space.
@@ -29,6 +57,11 @@ fn rendered(text: &str) -> String {
         out.push_str(code);
     }
     out
+}
+
+/// The texts as they would be stored, if they differ and the diff shows nothing.
+fn passed_over(old: &str, new: &str) -> Option<(String, String)> {
+    clean(old).ok().zip(clean(new).ok()).filter(|(old, new)| old != new && diff(old, new).is_empty())
 }
 
 /// The letters and digits of a side that are not marked on a row shown as a change.
@@ -47,9 +80,17 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 4 * seeded().cases, ..seeded() })]
 
     #[test]
-    fn an_empty_diff_means_the_same_page((old, new) in respaced()) {
-        if let (Ok(old), Ok(new)) = (clean(&old), clean(&new)) && old != new && diff(&old, &new).is_empty() {
-            prop_assert_eq!(rendered(&old), rendered(&new));
+    fn an_empty_diff_means_the_same_page_to_another_renderer((old, new) in respaced(plan())) {
+        if let Some((old, new)) = passed_over(&old, &new) {
+            prop_assert_eq!(by_a_second_parser(&old), by_a_second_parser(&new));
+        }
+    }
+
+    /// Renderers disagree about junk, even about one text, so here the parser is held to its own reading.
+    #[test]
+    fn an_empty_diff_of_junk_means_the_same_page((old, new) in respaced(junk())) {
+        if let Some((old, new)) = passed_over(&old, &new) {
+            prop_assert_eq!(by_the_same_parser(&old), by_the_same_parser(&new));
         }
     }
 }
