@@ -21,11 +21,13 @@ const EXAMPLES: &str = "Examples:
 ";
 
 pub fn grouped(command: clap::Command) -> clap::Command {
+    let mut built = command.clone();
+    built.build();
     let bold = *command.get_styles().get_header();
     let mut template = format!("{{about}}\n\n{bold}Usage:{bold:#} planx [ID [VER]]\n       planx COMMAND [OPTIONS]\n");
     for (title, names) in GROUPS {
         _ = writeln!(template, "\n{bold}{title}:{bold:#}");
-        for found in names.iter().filter_map(|name| command.find_subcommand(name)) {
+        for found in names.iter().filter_map(|name| built.find_subcommand(name)) {
             _ = writeln!(template, "  {:<15}{}", found.get_name(), found.get_about().unwrap_or_default());
         }
     }
@@ -38,7 +40,9 @@ pub fn grouped(command: clap::Command) -> clap::Command {
 mod tests {
     #[test]
     fn every_command_is_in_a_group_and_cannot_be_a_plan_id() {
-        for command in crate::cli::definition().get_subcommands() {
+        let mut definition = crate::cli::definition().disable_help_subcommand(true);
+        definition.build();
+        for command in definition.get_subcommands() {
             let (is_hidden, command) = (command.is_hide_set(), command.get_name());
             assert!(
                 is_hidden || super::GROUPS.iter().any(|(_, names)| names.contains(&command)),

@@ -84,7 +84,9 @@ struct Named {
     version: String,
 }
 
+// Only the command that is run has its arguments set up.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Capture(capture::Args),
     Diff(diff::Args),
@@ -199,26 +201,28 @@ impl Command {
     }
 }
 
+/// Every command, with its arguments and its help.
 pub fn definition() -> clap::Command {
     help::grouped(Cli::command())
 }
 
 /// Parses a command line. `planx ID` is short for `planx diff ID`.
 pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
-    let (definition, mut at) = (definition(), 1);
+    let (lean, mut at) = (Cli::command(), 1);
     while let Some(word) = args.get(at).map(|word| word.to_string_lossy()) {
         match &*word {
             "-C" | "--dir" => at += 2,
             flag if flag.starts_with('-') => at += 1,
             name => {
-                if name != "help" && definition.find_subcommand(name).is_none() {
+                if name != "help" && lean.find_subcommand(name).is_none() {
                     args.insert(1, "diff".into());
                 }
                 break;
             }
         }
     }
-    definition.try_get_matches_from(args)
+    // Help comes as an error, and needs the whole definition.
+    lean.try_get_matches_from(&args).or_else(|_| definition().try_get_matches_from(args))
 }
 
 pub fn main() -> u8 {

@@ -1,8 +1,9 @@
 //! Which parts of a code block are keywords, names, literals and comments.
 
 use super::{CodeBlock, Document};
-use std::ops::Range;
-use synoptic::TokOpt;
+use rustc_hash::FxHashMap;
+use std::{cell::RefCell, ops::Range};
+use synoptic::{Highlighter, TokOpt};
 
 /// A larger block is left plain.
 const MAX_BYTES: usize = 64 << 10;
@@ -46,12 +47,21 @@ fn class_of(token: &str) -> Option<Class> {
 
 /// For each line of the block, its classified parts as ranges within the line.
 pub fn classes(document: &Document, block: &CodeBlock) -> Vec<Vec<(Range<usize>, Class)>> {
-    let is_small = document.span(block.lines.clone()).len() <= MAX_BYTES;
-    let Some(mut highlighter) = synoptic::from_extension(extension(&block.language), 1).filter(|_| is_small) else {
+    // A new highlighter must work out its regular expressions' states again, which takes longer than a block does.
+    thread_local!(static WARM: RefCell<FxHashMap<String, Option<Highlighter>>> = RefCell::default());
+    if document.span(block.lines.clone()).len() > MAX_BYTES {
         return Vec::new();
-    };
+    }
     let lines: Vec<String> = block.lines.clone().map(|line| document.line(line).into()).collect();
-    highlighter.run(&lines);
+    WARM.with_borrow_mut(|warm| {
+        let known =
+            warm.entry(extension(&block.language).into()).or_insert_with_key(|kind| synoptic::from_extension(kind, 1));
+        known.as_mut().map(|highlighter| highlight(highlighter, &lines)).unwrap_or_default()
+    })
+}
+
+fn highlight(highlighter: &mut Highlighter, lines: &[String]) -> Vec<Vec<(Range<usize>, Class)>> {
+    highlighter.run(lines);
     let classify = |(n, line): (usize, &String)| {
         let mut at = 0;
         let part = |token: TokOpt| {
