@@ -6,6 +6,8 @@ use crate::report::{compare, memory_row, row, timed};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use std::io::{Read, Write};
 
+const LEFT: &str = "\x1b[D";
+
 pub struct Screen {
     child: Box<dyn Child + Send + Sync>,
     output: std::sync::mpsc::Receiver<Vec<u8>>,
@@ -90,7 +92,8 @@ pub fn frames(inputs: &mut Inputs) {
     for (lines, target, memory) in [(300, 6.0, Some(10.0)), (5000, 10.0, None), (50_000, 45.0, Some(22.0))] {
         let (repo, first) = (Repo::new(), inputs.plan(lines));
         let second = inputs.revision(&first);
-        repo.capture(&first, "--name p");
+        repo.capture(&inputs.revision(&first), "--name p");
+        repo.capture(&first, "--plan-id p");
         repo.capture(&second, "--plan-id p");
         repo.write("plan.md", &first);
         ["add plan.md", "commit -qm Plan"].iter().for_each(|line| _ = repo.git(line));
@@ -115,13 +118,21 @@ pub fn frames(inputs: &mut Inputs) {
             ("next heading", ["]"; 2]),
             ("fold", [" "; 2]),
             ("end and top", ["G", "g"]),
-            ("diff off and on, which compares anew", ["d"; 2]),
+            ("diff off and on", ["d"; 2]),
+            ("the version before and back", [LEFT, "\x1b[C"]),
         ] {
             let mut turn = keys.into_iter().cycle();
             repo.measure(&format!("Key to frame: {name}, {lines} lines"), Some(2.0), || {
                 // Without this, a frame that only coloured code could be taken for the key's.
                 screen.drain();
                 screen.key(turn.next().unwrap())
+            });
+        }
+        for (name, key) in [("diff off", "d"), ("the version before", LEFT)] {
+            repo.measure(&format!("Key to frame: {name}, for the first time, {lines} lines"), Some(2.0), || {
+                let mut screen = ours();
+                screen.drain();
+                screen.key(key)
             });
         }
     }

@@ -27,7 +27,8 @@ fn mcp(inputs: &mut Inputs) {
     for tool in ["list", "show", "revise", "status", "capture", "comment"] {
         repo.measure(&format!("MCP `{tool}`"), None, || {
             let text = if tool == "capture" { inputs.revision(&first) } else { "text".into() };
-            ask("tools/call", json!({"name": tool, "arguments": {"plan_id": "p", "version": "latest", "text": text}}))
+            let version = if tool == "capture" { "parent" } else { "version" };
+            ask("tools/call", json!({"name": tool, "arguments": {"plan_id": "p", version: "latest", "text": text}}))
         });
     }
     drop(input);

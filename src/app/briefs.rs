@@ -57,8 +57,21 @@ impl App {
             true => (self.tasks(plan, &document)?, self.drift_in(plan, version, &document, &pins)),
             false => Default::default(),
         };
-        let (plan, version) = (plan.clone(), version.clone());
-        Ok(Brief { task, plan, version, document, edits, threads, is_being_edited, verdicts, pins, tasks, drift })
+        let (cautions, plan, version) = (self.cautions(plan, version, &document)?, plan.clone(), version.clone());
+        Ok(Brief {
+            task,
+            plan,
+            version,
+            document,
+            edits,
+            threads,
+            is_being_edited,
+            cautions,
+            verdicts,
+            pins,
+            tasks,
+            drift,
+        })
     }
 
     pub fn revise(&self, plan: &Plan, version: &Version, to_file: bool) -> Result<Brief> {

@@ -32,6 +32,8 @@ pub struct Captured {
     pub version: Version,
     pub created: bool,
     pub is_new_plan: bool,
+    /// The id that was asked for, if another plan has it.
+    taken: Option<PlanId>,
     /// Comments whose text is as it was.
     pub untouched: Vec<Thread>,
     pub undone: Vec<LineEdit>,
@@ -39,14 +41,20 @@ pub struct Captured {
 
 impl Captured {
     pub(super) fn unchanged(id: PlanId, version: Version) -> Captured {
-        Captured { id, version, created: false, is_new_plan: false, untouched: vec![], undone: vec![] }
+        Captured { id, version, created: false, is_new_plan: false, taken: None, untouched: vec![], undone: vec![] }
+    }
+
+    pub fn name_taken(&self) -> Option<String> {
+        let taken = self.taken.as_ref()?;
+        Some(format!("Another plan has the id {taken}. To add a version to that one, use --plan-id {taken}."))
     }
 
     /// What to tell whoever captured it.
     pub fn describe(&self) -> String {
         let (id, name) = (&self.id, self.version.name());
+        let branch = self.version.branch.as_ref().map_or(String::new(), |branch| format!(" on the branch {branch}"));
         let mut lines = vec![match self.created {
-            true => format!("Captured {id} {name}: {}", self.version.title),
+            true => format!("Captured {id} {name}{branch}: {}", self.version.title),
             false => format!("Nothing to store: {id} {name} already has this text."),
         }];
         lines.extend(self.untouched.iter().map(|thread| {
@@ -90,7 +98,7 @@ impl App {
         let session = self.session()?;
         let launch = caller.and_then(|caller| Some(Vendor::parse(&caller.agent)?.portable(&caller.flags)));
         let (dir, base) = (self.relative(&self.cwd), self.store.repo.head());
-        Ok(Origin { source: source.into(), session, launch: launch.unwrap_or_default(), dir, base })
+        Ok(Origin { source: source.into(), session, launch: launch.unwrap_or_default(), dir, base, restores: None })
     }
 
     pub(super) fn session(&self) -> Result<Option<String>> {
@@ -132,6 +140,7 @@ impl App {
             Some(name) => Box::new(PlanId::named(name)?),
             None => Box::new(PlanId::derived(&title, text)),
         };
+        let mut taken = None;
         for id in ids {
             let id = self.store.follow_aliases(id.clone())?.unwrap_or(id);
             let mut same = None;
@@ -145,8 +154,10 @@ impl App {
                 self.store.add_version(&id, decide, |version| self.record_launch(&id, version.commit.to_string()))?;
             let created = added.is_some();
             if let Some(version) = added.or(same) {
-                return Ok(Captured { created, is_new_plan: created, ..Captured::unchanged(id, version) });
+                let taken = taken.filter(|_| created && name.is_some());
+                return Ok(Captured { created, is_new_plan: created, taken, ..Captured::unchanged(id, version) });
             }
+            taken.get_or_insert(id);
         }
         Err(failure("every id for this plan is taken", "choose one with --name"))
     }
@@ -179,6 +190,6 @@ impl App {
         self.place(&plan, &mut untouched, &new.document)?;
         untouched.retain(|thread| thread.state() == ThreadState::Open);
         let undone = self.undone(&plan, &version, &new.document)?;
-        Ok(Captured { id, version, created, is_new_plan: false, untouched, undone })
+        Ok(Captured { id, version, created, is_new_plan: false, taken: None, untouched, undone })
     }
 }

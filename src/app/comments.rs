@@ -24,7 +24,7 @@ pub struct Remark {
 pub(super) fn tidy(text: &str, may_be_empty: bool) -> Result<String> {
     check_length(text)?;
     if text.trim().is_empty() && !may_be_empty {
-        return Err(usage("the text is empty", "say what you want changed, with -m TEXT"));
+        return Err(usage("the text is empty", "a comment needs words or a label, and a reply needs words"));
     }
     Ok(text.replace("\r\n", "\n").trim_start_matches('\n').trim_end().into())
 }

@@ -2,9 +2,9 @@
 
 use super::App;
 use crate::document::Document;
-use crate::document::diff::{Alignment, Diff, LineEdit};
+use crate::document::diff::{Alignment, Diff};
 use crate::plan::{ObjectId, Plan, Version};
-use crate::review::{Places, Sheet, Thread, gather, place_all, undone_edits};
+use crate::review::{Places, Sheet, Thread, gather, place_all};
 use anyhow::Result;
 use std::sync::Arc;
 
@@ -63,16 +63,5 @@ impl App {
     pub fn sheet(&self, plan: &Plan, compared: Comparison) -> Result<Sheet> {
         let mut sheet = Sheet::new(self.diff(compared.base, self.store.document(compared.target)?)?);
         self.fill_sheet(plan, compared, &mut sheet, &mut Places::default()).map(|()| sheet)
-    }
-
-    /// The edits from the review before `version` that its text does not keep.
-    pub fn undone(&self, plan: &Plan, version: &Version, text: &Arc<Document>) -> Result<Vec<LineEdit>> {
-        let Some(parent) = plan.parent(version).filter(|_| version.is_agents()) else { return Ok(Vec::new()) };
-        let overlooked = plan.edited_successors(parent).into_iter().rfind(|edit| edit.number < version.number);
-        let edited = overlooked.unwrap_or(parent);
-        match plan.round(edited).last().filter(|_| edited.is_reviewers_edit()) {
-            Some(before) => Ok(undone_edits(&self.store.document(before)?, &self.store.document(edited)?, text)),
-            None => Ok(Vec::new()),
-        }
     }
 }

@@ -5,7 +5,7 @@ use super::{App, read_input};
 use crate::document::Document;
 use crate::git::Repo;
 use crate::plan::{Origin, Plan, PlanId, Version};
-use crate::problem::usage;
+use crate::problem::failure;
 use crate::review::{Brief, Task};
 use crate::store::{NewVersion, Store};
 use crate::text::digest;
@@ -29,6 +29,7 @@ impl Desk {
             store: Store { repo },
             cwd: dir.into(),
             caller: host.map(|app| app.caller.clone()).unwrap_or_default(),
+            is_desk: true,
         };
         Ok(Desk { app, id: PlanId::parse(name)?, base: None, version: "latest".into() })
     }
@@ -80,7 +81,7 @@ impl Desk {
     pub fn annotate(file: &Path) -> Result<Desk> {
         let path = file
             .canonicalize()
-            .map_err(|error| usage(format!("cannot read {}: {error}", file.display()), "check the path"))?;
+            .map_err(|error| failure(format!("cannot read {}: {error}", file.display()), "check the path"))?;
         let text = std::fs::File::open(&path)
             .map_err(Into::into)
             .and_then(read_input)

@@ -20,6 +20,11 @@ pub fn read_input(source: impl Read) -> Result<String> {
     decode(&bytes)
 }
 
+/// Reads other text as a plan is read. A refusal speaks of `what`.
+pub fn read_text(source: impl Read, what: &str, hint: &str) -> Result<String> {
+    read_input(source).map_err(|_| usage(format!("{what} is empty, too large, or not text"), hint))
+}
+
 fn refuse_symlink(path: &Path) -> Result<()> {
     match path.is_symlink() {
         true => Err(failure(

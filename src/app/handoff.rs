@@ -48,6 +48,12 @@ pub struct Exit {
     pub obstacle: Option<Obstacle>,
 }
 
+/// What to say at the end of a review that asked for nothing.
+pub fn nothing_asked(waiting: Option<&str>) -> String {
+    let next = waiting.map_or(String::new(), |agent| format!(", so {agent} will ask you in its own dialog"));
+    format!("You asked for no change{next}.")
+}
+
 pub fn check_default(errand: Errand, command: &str) -> Result<()> {
     if command.trim().is_empty() { Ok(()) } else { custom::argv(command, errand, "ID", "v1").map(drop) }
 }

@@ -10,8 +10,13 @@ impl App {
     /// Makes a new latest version with an earlier text. None if the latest already has it.
     pub fn rewind(&self, plan: &Plan, to: &Version) -> Result<Option<Version>> {
         self.settle(&plan.id)?;
-        let origin =
-            Origin { source: REWIND.into(), dir: to.origin.dir.clone(), base: to.origin.base, ..Origin::default() };
+        let origin = Origin {
+            source: REWIND.into(),
+            dir: to.origin.dir.clone(),
+            base: to.origin.base,
+            restores: Some(to.commit),
+            ..Origin::default()
+        };
         let document = self.store.document(to)?;
         let decide = |plan: Option<&Plan>| {
             let Some(latest) = plan.map(Plan::latest) else { return Ok(None) };

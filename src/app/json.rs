@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub fn captured(captured: &Captured) -> Value {
-    let Captured { id, version, created, is_new_plan, untouched, undone } = captured;
+    let Captured { id, version, created, is_new_plan, untouched, undone, .. } = captured;
     json!({
         "planId": id, "title": version.title, "version": version.number, "created": created,
         "isNewPlan": is_new_plan, "commit": version.commit, "branch": version.branch,

@@ -3,6 +3,7 @@
 mod briefs;
 mod build;
 mod capture;
+mod cautions;
 mod comments;
 mod compare;
 mod context;
@@ -34,9 +35,9 @@ pub use context::Gathered;
 pub use demo::demo;
 pub use desk::Desk;
 pub use doctor::{Finding, Health};
-pub use files::read_input;
+pub use files::{read_input, read_text};
 pub use gate::Verdict;
-pub use handoff::{Exit, Obstacle, Route, check_default, set_default};
+pub use handoff::{Exit, Obstacle, Route, check_default, nothing_asked, set_default};
 pub use import::Imported;
 pub use listing::{Filter, Listed, NO_PLANS};
 pub use progress::Standing;
@@ -58,12 +59,14 @@ pub struct App {
     /// The directory that the user is in.
     pub cwd: PathBuf,
     caller: OnceCell<Option<Caller>>,
+    /// What it holds are files or code under review, not plans.
+    is_desk: bool,
 }
 
 impl App {
     pub fn open(dir: &Path) -> Result<App> {
         let cwd = dir.canonicalize().with_context(|| format!("cannot use the directory {}", dir.display()))?;
-        Ok(App { store: Store { repo: Repo::open(&cwd)? }, cwd, caller: OnceCell::new() })
+        Ok(App { store: Store { repo: Repo::open(&cwd)? }, cwd, caller: OnceCell::new(), is_desk: false })
     }
 
     /// Says who is acting, where the front end knows better than the environment. None is a person.

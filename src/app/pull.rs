@@ -2,7 +2,7 @@
 
 use super::App;
 use crate::git::Remote;
-use crate::plan::{Action, Plan, PlanId};
+use crate::plan::{Plan, PlanId};
 use crate::problem::{failure, usage};
 use crate::store::{Fetched, Tips, one_of};
 use anyhow::{Context, Result};
@@ -67,19 +67,10 @@ impl App {
 
     /// Gives a plan the id that its last rename gave it, unless that is another plan's here.
     fn follow_renames(&self, plan: Plan) -> Result<Plan> {
-        let renames = || {
-            plan.events.iter().filter_map(|noted| match &noted.event.action {
-                Action::Rename { from, to } => Some((from, to)),
-                _ => None,
-            })
-        };
         plan.aliases().try_for_each(|former| self.store.record_alias(former, &plan.id))?;
-        let Some((_, to)) = renames().next_back().filter(|(_, to)| **to != plan.id) else { return Ok(plan) };
+        let Some([_, to]) = plan.renames().next_back().filter(|[_, to]| **to != plan.id) else { return Ok(plan) };
         let is_free = !self.store.exists(to)? || self.store.are_related(&plan, &self.store.load(to)?)?;
-        if !is_free
-            || self.store.is_under_review(&plan.id)
-            || !renames().any(|(from, to)| plan.id == *from || plan.id == *to)
-        {
+        if !is_free || self.store.is_under_review(&plan.id) || !plan.renames().flatten().any(|id| *id == plan.id) {
             return Ok(plan);
         }
         self.store.rename(&plan.id, to)?;

@@ -1,9 +1,11 @@
 //! A review in progress. Each change is in the journal before the call returns, and can be undone until the end.
 
 use super::comments::tidy;
+use super::settle::Ending;
 use super::{App, Exit, Remark};
 use crate::document::diff::Alignment;
 use crate::document::{Document, clean};
+use crate::git::merge_texts;
 use crate::plan::{Action, Actor, LineRange, Noted, ObjectId, Plan, PlanId, Version};
 use crate::problem::failure;
 use crate::review::Thread;
@@ -41,7 +43,7 @@ impl<'a> Session<'a> {
             let mut left = journal.pending()?;
             // Two edits of one version cannot both be the text on screen, so the later one goes into git now.
             if left.edits.iter().any(|edit| pending.edit_of(edit.of).is_some()) {
-                app.store_review(id, &std::mem::take(&mut left), true)?;
+                app.store_review(id, &std::mem::take(&mut left), Ending::Killed)?;
             }
             pending.events.extend(left.events);
             pending.edits.extend(left.edits);
@@ -174,14 +176,42 @@ impl<'a> Session<'a> {
     }
 
     pub fn edit(&mut self, version: &Version, text: &str) -> Result<()> {
+        self.edit_in_place_of(version.commit, version, text)
+    }
+
+    /// Also drops the edits to `replaced`.
+    fn edit_in_place_of(&mut self, replaced: ObjectId, version: &Version, text: &str) -> Result<()> {
         let document = Document::checked(clean(text)?)?;
         let is_original = self.app.store.has_text(version, document.text())?;
+        let edit = (!is_original).then(|| PendingEdit { of: version.commit, text: document.text().into() });
         self.change(|pending| {
-            pending.edits.retain(|edit| edit.of != version.commit);
-            pending
-                .edits
-                .extend((!is_original).then(|| PendingEdit { of: version.commit, text: document.text().into() }));
+            pending.edits.retain(|edit| edit.of != version.commit && edit.of != replaced);
+            pending.edits.extend(edit);
         })
+    }
+
+    /// Brings the edits to earlier versions along to `version`, unless they clash with it. Says whether any came.
+    pub fn carry_edits(&mut self, version: &Version) -> Result<bool> {
+        let mut has_carried = false;
+        for edit in self.pending.edits.clone() {
+            if let Some(base) = self.plan.version(edit.of).filter(|_| self.plan.descends_from(version, edit.of))
+                && let Some(merged) =
+                    merge_texts(&self.app.store.text(base)?, self.document(version)?.text(), &edit.text)
+            {
+                self.edit_in_place_of(edit.of, version, &merged)?;
+                has_carried = true;
+            }
+        }
+        Ok(has_carried)
+    }
+
+    /// What to say of this review's edits that `version` does not show.
+    pub fn edits_elsewhere(&self, version: &Version) -> Option<String> {
+        let other = self.plan.version(self.pending.edits.iter().find(|edit| edit.of != version.commit)?.of)?;
+        Some(format!(
+            "Your edits to {} are not in this text. They will be kept as a version of their own.",
+            other.name()
+        ))
     }
 
     /// The version that this user read last before `version`; else the one that it revises.
@@ -213,7 +243,13 @@ impl<'a> Session<'a> {
     /// holds the text on screen and no other review's edits, as it must for an approval or a build.
     pub fn finish(&mut self, version: &Version, exactly: bool) -> Result<Version> {
         self.refresh()?;
-        let made = self.app.store_review(&self.plan.id, &self.pending, !exactly)?;
+        let ending = if exactly { Ending::Deciding(version.commit) } else { Ending::On(version.commit) };
+        let made = self.app.store_review(&self.plan.id, &self.pending, ending)?;
+        // A draft's lines are those of the edited text.
+        for draft in &mut self.drafts {
+            draft.on = made.iter().find(|(of, _)| *of == draft.on).map_or(draft.on, |(_, made)| made.commit);
+        }
+        self.save_drafts()?;
         if !self.pending.is_empty() {
             self.earlier.clear();
             self.replace(Pending::default())?;

@@ -8,23 +8,32 @@ use crate::store::{NewVersion, Pending, PendingEdit};
 use anyhow::Result;
 use std::sync::Arc;
 
+/// How a review ended.
+#[derive(Clone, Copy)]
+pub(super) enum Ending {
+    Killed,
+    /// With this version on screen.
+    On(ObjectId),
+    /// With an approval or a build of this version, which must be exactly the text on screen.
+    Deciding(ObjectId),
+}
+
 impl App {
     /// Ends the reviews of this plan that were killed. Their drafts stay for the next review to open.
     pub(super) fn settle(&self, id: &PlanId) -> Result<()> {
         for journal in self.store.abandoned_journals(id) {
-            self.store_review(id, &journal.pending()?, true)?;
+            self.store_review(id, &journal.pending()?, Ending::Killed)?;
             journal.save(&Pending::default())?;
         }
         Ok(())
     }
 
     /// Returns each edited version with the version that now holds its edits. Running it twice changes nothing.
-    /// With `may_merge`, edits join those that another review made to the same version.
     pub(super) fn store_review(
         &self,
         id: &PlanId,
         pending: &Pending,
-        may_merge: bool,
+        ending: Ending,
     ) -> Result<Vec<(ObjectId, Version)>> {
         self.store.append(id, &pending.events)?;
         let mut made = Vec::new();
@@ -34,7 +43,7 @@ impl App {
                 let Some((plan, base)) = plan.and_then(|plan| Some((plan, plan.version(edit.of)?))) else {
                     return Ok(None);
                 };
-                let (parent, text) = self.edit_onto(plan, base, edit, may_merge)?;
+                let (parent, text) = self.edit_onto(plan, base, edit, ending)?;
                 existing = self.with_text(plan.edited_successors(base).into_iter().chain([parent]), &text)?.cloned();
                 let origin = Origin {
                     source: HUMAN.into(),
@@ -42,12 +51,16 @@ impl App {
                     base: parent.origin.base,
                     ..Origin::default()
                 };
-                let new = NewVersion::revising(
-                    Some(parent),
-                    Arc::new(Document::parse(text)),
-                    origin,
-                    self.store.repo.identity(),
-                );
+                let document = Arc::new(Document::parse(text));
+                let mut new = NewVersion::revising(Some(parent), document, origin, self.store.repo.identity());
+                // A title that was given, not read from the text, stays.
+                new.title = (parent.title != self.store.document(parent)?.title()).then(|| parent.title.clone());
+                // Edits that the reviewer left behind must not take the place of the version that they went on to.
+                if matches!(ending, Ending::On(shown) | Ending::Deciding(shown) if shown != edit.of)
+                    && plan.head_of(parent).commit != parent.commit
+                {
+                    new.branch = Some(format!("edits-to-v{}", base.number));
+                }
                 Ok(existing.is_none().then_some(new))
             };
             let added = self.store.add_version(id, decide, |_| Ok(()))?;
@@ -56,18 +69,22 @@ impl App {
         Ok(made)
     }
 
-    /// The version that an edit revises, and its text then.
+    /// The version that an edit revises, and its text then. Where it can, it joins a revision that the reviewer has
+    /// not seen, or another review's edits, so that neither is undone.
     fn edit_onto<'a>(
         &self,
         plan: &'a Plan,
         base: &'a Version,
         edit: &PendingEdit,
-        may_merge: bool,
+        ending: Ending,
     ) -> Result<(&'a Version, String)> {
-        if let Some(other) = plan.edited_successors(base).pop().filter(|_| may_merge)
-            && let Some(merged) = merge_texts(&self.store.text(base)?, &self.store.text(other)?, &edit.text)
-        {
-            return Ok((other, merged));
+        let unseen = Some(plan.head_of(base))
+            .filter(|head| plan.descends_from(head, base.commit) && !self.store.seen().contains(&head.commit));
+        let is_exact = matches!(ending, Ending::Deciding(shown) if shown == edit.of);
+        for other in unseen.into_iter().chain(plan.edited_successors(base).pop()).filter(|_| !is_exact) {
+            if let Some(merged) = merge_texts(&self.store.text(base)?, &self.store.text(other)?, &edit.text) {
+                return Ok((other, merged));
+            }
         }
         Ok((base, edit.text.to_string()))
     }

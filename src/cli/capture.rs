@@ -83,12 +83,9 @@ impl Args {
             None => (read_input(stdin())?, None),
         };
         let piped = if path.is_none() { text.clone() } else { String::new() };
-        let wanted = name.as_deref().and_then(|name| crate::plan::PlanId::named(name).ok()?.next());
         let captured =
             keeping(&piped, app.capture(Capture { text, plan_id, owner, parent, title, name, note, branch, source }))?;
-        if let Some(taken) = wanted.filter(|wanted| captured.is_new_plan && *wanted != captured.id) {
-            cx.warn(&format!("Another plan has the id {taken}. To add a version to that one, use --plan-id {taken}."));
-        }
+        captured.name_taken().iter().for_each(|said| cx.warn(said));
         cx.report(json::captured(&captured), &captured.describe())
     }
 }

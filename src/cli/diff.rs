@@ -76,13 +76,10 @@ impl Args {
 
 pub fn print_rich(cx: &mut Context, app: &App, plan: &Plan, compared: Comparison) -> Result<()> {
     let Comparison { base, target } = compared;
-    let new = app.store.document(target)?;
     let sheet = app.sheet(plan, compared)?;
     let from = base.map_or(String::new(), |base| format!("{} → ", base.name()));
     cx.say(&format!("{} {from}{}: {}", plan.id, target.name(), target.title))?;
-    for edit in app.undone(plan, target, &new)? {
-        cx.say(&format!("{} undid the reviewer's edit {}", target.name(), edit.describe()))?;
-    }
+    app.cautions(plan, target, sheet.document())?.iter().try_for_each(|caution| cx.say(caution))?;
     if base.is_some() && sheet.diff.is_empty() {
         return cx.say("No words changed.");
     }

@@ -1,5 +1,6 @@
 //! The top-level help: commands in groups, the everyday ones first.
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use std::fmt::Write;
 
 const GROUPS: &[(&str, &[&str])] = &[
@@ -34,6 +35,16 @@ pub fn grouped(command: clap::Command) -> clap::Command {
     command
         .help_template(template + &format!("\n{bold}Options:{bold:#}\n{{options}}{{after-help}}"))
         .after_help(EXAMPLES)
+}
+
+/// Commands that act on one exact version have no default for it, which a newcomer does not expect.
+pub fn with_tip(mut error: clap::Error) -> clap::Error {
+    let is_of_version = error.get(ContextKind::InvalidArg).is_some_and(|missing| missing.to_string().contains("<VER>"));
+    if error.kind() == ErrorKind::MissingRequiredArgument && is_of_version {
+        let tip = "after the plan, name a version: latest, approved, or a number such as v2";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 #[cfg(test)]

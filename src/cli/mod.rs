@@ -222,7 +222,7 @@ pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
         }
     }
     // Help comes as an error, and needs the whole definition.
-    lean.try_get_matches_from(&args).or_else(|_| definition().try_get_matches_from(args))
+    lean.try_get_matches_from(&args).or_else(|_| definition().try_get_matches_from(args).map_err(help::with_tip))
 }
 
 pub fn main() -> u8 {

@@ -1,10 +1,10 @@
 //! `context`.
 
 use super::Context;
-use crate::app::{Gathered, json, read_input};
+use crate::app::{Gathered, json, read_text};
 use crate::plan::{PinKind, check_length, tokens};
 use crate::problem::usage;
-use crate::review::Change;
+use crate::review::{Change, describe_total};
 use crate::text::{count, one_line, size};
 use anyhow::Result;
 use std::io::{IsTerminal, stdin};
@@ -73,7 +73,10 @@ impl Add {
         }
         for path in &self.paths {
             match path.as_str() {
-                "-" => gathered.add_text(PinKind::Text, self.name.as_deref(), &read_input(stdin())?, self.share),
+                "-" => {
+                    let text = read_text(stdin(), "the piped text", "name a path or a URL, or give --note")?;
+                    gathered.add_text(PinKind::Text, self.name.as_deref(), &text, self.share)
+                }
                 path => app.gather(path, self.tree, self.share, &mut gathered)?,
             }
         }
@@ -131,10 +134,7 @@ impl Args {
                         pin.name
                     )
                 });
-                let bytes = pins.iter().map(|pinned| pinned.pin.bytes).sum();
-                rows.chain([format!("{}: {}, about {} tokens.", count(pins.len(), "pin"), size(bytes), tokens(bytes))])
-                    .collect::<Vec<_>>()
-                    .join("\n")
+                rows.chain([describe_total(&pins)]).collect::<Vec<_>>().join("\n")
             }
         };
         if cx.json { cx.print_json(&json::pins(&app.pins(&id)?)) } else { cx.say(&said) }

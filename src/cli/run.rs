@@ -1,6 +1,6 @@
 use super::Context;
 use super::runs::{Manner, perform_detached};
-use crate::app::{App, Job, Work, read_input};
+use crate::app::{App, Job, Work, read_text};
 use crate::problem::usage;
 use anyhow::{Context as _, Result};
 use std::io::{IsTerminal, stdin};
@@ -39,9 +39,8 @@ pub struct Args {
 
 const HINT: &str = "say what to plan, as in `planx run \"Add rate limiting\"`";
 
-/// An objective is read as a plan is, but a refusal should not speak of plans.
 fn read(source: impl std::io::Read) -> Result<String> {
-    read_input(source).map_err(|_| usage("the objective is empty, too large, or not text", HINT))
+    read_text(source, "the objective", HINT)
 }
 
 impl Args {

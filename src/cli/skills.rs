@@ -39,7 +39,13 @@ impl AddArgs {
         let steps = setup::add(&Options { extras, ..self.target.options(cx)? })?;
         let must_trust = steps.iter().any(|step| step.agent == "codex" && step.what == "hook");
         let trust = if must_trust { " Codex will ask you to trust the hook." } else { "" };
-        print(cx, &steps, &format!("Restart your agent, then type `/planx TASK` (in Codex, `$planx TASK`).{trust}"))
+        print(
+            cx,
+            &steps,
+            &format!(
+                "Restart your agent, then type `/planx TASK` (in Codex, `$planx TASK`; in Gemini, ask for a planx plan).{trust}"
+            ),
+        )
     }
 }
 

@@ -47,7 +47,9 @@ pub fn report(cx: &mut Context, verb: &str, synced: &Synced, closing: &[String],
         let new = renamed_from
             .as_ref()
             .map_or(if *is_new { " (new)" } else { "" }.into(), |from| format!(" (it was {from})"));
-        cx.say(&format!("{verb} {id}{new}: {}, {}.", count(*versions, "version"), count(*events, "review event")))?;
+        let gains = [(*versions, "version"), (*events, "review event")].into_iter().filter(|(n, _)| *n > 0);
+        let gains: Vec<_> = gains.map(|(n, noun)| count(n, noun)).collect();
+        cx.say(&format!("{verb} {id}{new}{}{}.", if gains.is_empty() { "" } else { ": " }, gains.join(", ")))?;
         if !twins.is_empty() {
             cx.say(&format!(
                 "  Two clones revised it at once, and all are kept: {}. `planx log {id}` shows them.",

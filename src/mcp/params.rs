@@ -28,7 +28,7 @@ impl From<Word> for String {
 #[derive(Deserialize, JsonSchema)]
 pub struct Named {
     /// A plan's id, or a unique part of it
-    #[serde(alias = "id")]
+    #[serde(alias = "planId", alias = "id")]
     plan_id: String,
     /// Such as v3, latest or approved
     #[schemars(with = "String")]
@@ -41,13 +41,16 @@ impl Named {
     }
 }
 
+// A misspelt `plan_id` would make a new plan.
 #[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Capture {
     /// The whole plan, in Markdown
     pub text: Option<String>,
     /// A file in the work tree or the temporary directory, in place of `text`
     pub file: Option<String>,
     /// The plan to add a version to; leave it out for a new plan
+    #[serde(alias = "planId", alias = "id")]
     pub plan_id: Option<String>,
     /// The version that this one revises
     #[schemars(with = "Option<String>")]
@@ -108,7 +111,7 @@ pub struct Reply {
 #[derive(Deserialize, JsonSchema)]
 pub struct Latest {
     /// A plan's id, or a unique part of it
-    #[serde(alias = "id")]
+    #[serde(alias = "planId", alias = "id")]
     plan_id: String,
     /// The latest if left out
     #[schemars(with = "Option<String>")]

@@ -103,6 +103,16 @@ impl Plan {
         std::iter::successors(Some(version), |version| self.parent(version))
     }
 
+    pub fn descends_from(&self, version: &Version, earlier: ObjectId) -> bool {
+        self.lineage(version).skip(1).any(|ancestor| ancestor.commit == earlier)
+    }
+
+    /// The version before this one on its branch, if this one was made without it.
+    pub fn passed_over(&self, version: &Version) -> Option<&Version> {
+        let before = self.versions[..self.position(version.commit)?].iter().rfind(|v| v.branch == version.branch)?;
+        Some(before).filter(|before| before.tree != version.tree && !self.descends_from(version, before.commit))
+    }
+
     /// `version` and the versions whose review it belongs to: a reviewer's edit carries on its parent's review.
     pub fn round<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a Version> {
         std::iter::successors(Some(version), |v| self.parent(v).filter(|_| v.is_reviewers_edit()))
@@ -158,6 +168,10 @@ impl Plan {
             {
                 Ok(version)
             }
+            [] if super::RESERVED.contains(&typed) => Err(usage(
+                format!("`{typed}` is a command, not a version"),
+                format!("the command comes first, as in `planx {typed} {}`", self.id),
+            )),
             [] => Err(usage(
                 format!("plan `{}` has no version `{typed}`", self.id),
                 format!("the latest is {}; `planx log {}` lists them all", self.latest().name(), self.id),

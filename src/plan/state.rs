@@ -57,21 +57,29 @@ impl Plan {
         changes.rfind(|action| matches!(action, Action::Archive | Action::Unarchive)) == Some(&Action::Archive)
     }
 
-    /// The ids that the plan had before, oldest first.
-    pub fn aliases(&self) -> impl Iterator<Item = &PlanId> {
+    /// Each rename's old id and new one, oldest first.
+    pub fn renames(&self) -> impl DoubleEndedIterator<Item = [&PlanId; 2]> {
         self.events.iter().filter_map(|noted| match &noted.event.action {
-            Action::Rename { from, .. } if *from != self.id => Some(from),
+            Action::Rename { from, to } => Some([from, to]),
             _ => None,
         })
+    }
+
+    /// The other ids that the plan has had, in any clone. Two clones may each have renamed it.
+    pub fn aliases(&self) -> impl Iterator<Item = &PlanId> {
+        self.renames().flatten().filter(|id| **id != self.id)
     }
 
     /// Whatever happened last to `version`: a request for changes, an approval, or the start of a build.
     pub fn state_of(&self, version: &Version) -> State {
         let round: Vec<_> = self.round(version).map(|version| version.commit).collect();
         let (mut settled, mut reopened) = (FxHashSet::default(), FxHashSet::default());
-        let (mut is_discarded, mut undone) = (false, FxHashSet::default());
+        let (mut is_discarded, mut is_pressed, mut undone) = (false, false, FxHashSet::default());
         for noted in self.events.iter().rev() {
             let here = noted.on == version.commit;
+            if let Action::Reply { to, .. } | Action::Reopen { to } = &noted.event.action {
+                is_pressed |= here && noted.event.by.agent.is_none() && !settled.contains(to);
+            }
             match &noted.event.action {
                 Action::Reopen { to } if !settled.contains(to) => _ = reopened.insert(to),
                 Action::Resolve { to } if !reopened.contains(to) => _ = settled.insert(to),
@@ -92,7 +100,7 @@ impl Plan {
                 _ => {}
             }
         }
-        if version.is_reviewers_edit() { State::ChangesRequested } else { State::New }
+        if is_pressed || version.is_reviewers_edit() { State::ChangesRequested } else { State::New }
     }
 
     pub fn state(&self) -> State {

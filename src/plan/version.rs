@@ -22,6 +22,8 @@ pub struct Origin {
     pub dir: String,
     /// The commit that HEAD named.
     pub base: Option<ObjectId>,
+    /// For a rewind, the version whose text it brings back.
+    pub restores: Option<ObjectId>,
 }
 
 #[derive(Debug, Clone)]

@@ -63,7 +63,11 @@ fn follow(alignment: &Alignment, lines: LineRange, comment: &Comment) -> Mapped 
             mapped => mapped,
         },
         // The comment was made on a line that its author had just rewritten.
-        Err(span) => (!quote.trim().is_empty()).then(elsewhere).flatten().unwrap_or_else(|| alignment.map(span)),
+        Err(span) if quote.trim().is_empty() => alignment.map(span),
+        Err(span) => elsewhere().unwrap_or_else(|| match alignment.map(span) {
+            Mapped { fate: Fate::Kept, span } => Mapped { fate: Fate::Changed, span },
+            mapped => mapped,
+        }),
     }
 }
 

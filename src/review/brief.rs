@@ -2,7 +2,7 @@
 
 use super::{Drift, Pins, TaskItem, Thread, describe_pins, progress};
 use crate::document::{Document, diff::LineEdit};
-use crate::plan::{Action, Actor, IMPLEMENTS, Plan, Version};
+use crate::plan::{Action, Actor, Event, IMPLEMENTS, Plan, Version};
 use crate::text::{count, fenced, one_line};
 use std::{fmt::Write, path::PathBuf, sync::Arc};
 
@@ -42,6 +42,8 @@ pub struct Brief {
     pub drift: Vec<Drift>,
     /// An unfinished review has edits that `document` does not hold.
     pub is_being_edited: bool,
+    /// What this version leaves out of the work before it.
+    pub cautions: Vec<String>,
 }
 
 /// Someone's words after a lead-in. More than one line is fenced, so that none can pass for part of the brief.
@@ -95,7 +97,8 @@ impl Brief {
         let reviews = |action: &Action| {
             matches!(action, Action::Review | Action::Approve { .. } | Action::Reject { .. } | Action::Comment(_))
         };
-        self.plan.events_on(version).any(|noted| reviews(&noted.event.action))
+        let answers = |event: &Event| event.action.thread().is_some() && event.by.agent.is_none();
+        self.plan.events_on(version).any(|noted| reviews(&noted.event.action) || answers(&noted.event))
     }
 
     /// What was said in approving a version.
@@ -124,6 +127,7 @@ impl Brief {
             }
             None => {}
         }
+        lines.extend(self.cautions.iter().cloned());
         if self.is_being_edited {
             lines.push(format!(
                 "An unfinished review has edits to {name} that the text below does not hold. Ask the user before \
@@ -131,7 +135,8 @@ impl Brief {
             ));
         }
         if !self.was_reviewed(&self.version) && !self.version.is_reviewers_edit() && self.edits.is_empty() {
-            lines.push(format!("Nobody has reviewed {name} yet."));
+            let open = if self.asks_for_something() { " Comments on earlier versions are still open." } else { "" };
+            lines.push(format!("Nobody has reviewed {name} yet.{open}"));
         } else if !self.asks_for_something() && self.approval_notes(&self.version).next().is_none() {
             lines.push(format!("The review of {name} asked for nothing."));
         }
@@ -260,6 +265,9 @@ impl Brief {
         match review.is_empty() {
             true if self.plan.is_approved(&self.version) => format!("{name} is approved as it is.\n"),
             true => format!("There is no feedback on {name}.\n"),
+            false if self.plan.is_approved(&self.version) => {
+                format!("# Feedback on {name}\n\nIt is approved, with these changes.\n{review}")
+            }
             false => format!("# Feedback on {name}\n{review}"),
         }
     }

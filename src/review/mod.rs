@@ -13,7 +13,7 @@ mod undone;
 pub use anchor::{Place, Places, place_all};
 pub use brief::{Brief, Task, asks_for_something, describe_thread};
 pub use code::{CODE, file_name, file_section, find_file};
-pub use setting::{Change, Drift, Pinned, Pins, describe_pins};
+pub use setting::{Change, Drift, Pinned, Pins, describe_pins, describe_total};
 pub use sheet::{Folds, Row, Sheet, Tally, describe_move};
 pub use tasks::{TaskItem, progress, tasks};
 pub use threads::{Reply, Thread, ThreadState, gather};

@@ -1,7 +1,7 @@
 //! What surrounds a plan: the context pinned to it, and how the code has moved on since it was written.
 
-use crate::plan::{Pin, PinKind};
-use crate::text::{count, fenced, one_line};
+use crate::plan::{Pin, PinKind, tokens};
+use crate::text::{count, fenced, one_line, size};
 use serde::Serialize;
 use std::fmt::Write;
 
@@ -68,6 +68,12 @@ impl Pinned {
 }
 
 pub type Pins = Vec<Pinned>;
+
+/// How many they are, and how large.
+pub fn describe_total(pins: &[Pinned]) -> String {
+    let bytes = pins.iter().map(|pinned| pinned.pin.bytes).sum();
+    format!("{}: {}, about {}.", count(pins.len(), "pin"), size(bytes), count(tokens(bytes) as usize, "token"))
+}
 
 /// A section for a brief or a prompt.
 pub fn describe_pins(pins: &[Pinned]) -> String {

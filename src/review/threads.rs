@@ -110,12 +110,17 @@ impl Thread {
 }
 
 /// The threads that `target` shows, oldest first: its own, and those of earlier versions, except on alternatives
-/// that it does not descend from.
+/// that it neither descends from nor has adopted.
 pub fn gather(plan: &Plan, target: &Version) -> Vec<Thread> {
     if plan.events.is_empty() {
         return Vec::new();
     }
-    let lineage: FxHashSet<ObjectId> = plan.lineage(target).map(|version| version.commit).collect();
+    let (mut lineage, mut waiting) = (FxHashSet::default(), vec![target]);
+    while let Some(version) = waiting.pop() {
+        let sources = [plan.parent(version), version.origin.restores.and_then(|commit| plan.version(commit))];
+        waiting.extend(sources.into_iter().flatten().filter(|_| !lineage.contains(&version.commit)));
+        lineage.insert(version.commit);
+    }
     let round: Vec<ObjectId> = plan.round(target).map(|version| version.commit).collect();
     let reaches = |from: &&Version| {
         lineage.contains(&from.commit) || (from.number <= target.number && from.branch == target.branch)

@@ -26,11 +26,12 @@ pub fn of_version(id: &PlanId, version: &Version) -> String {
     for (n, line) in visible(version.note.trim()).lines().enumerate() {
         head.extend([if n == 0 { "\n\n" } else { "\n" }, if is_risky(line) { " " } else { "" }, line]);
     }
-    let Origin { source, session, launch, dir, base } = &version.origin;
+    let Origin { source, session, launch, dir, base, restores } = &version.origin;
     let trailers = [
         ("Plan", Some(id.to_string())),
         ("Version", Some(version.number.to_string())),
         ("Parent", version.parent.map(|parent| parent.to_string())),
+        ("Restores", restores.map(|version| version.to_string())),
         ("Branch", version.branch.clone()),
         ("Source", Some(source.clone())),
         ("Session", session.clone()),
@@ -101,6 +102,7 @@ pub fn to_version(id: ObjectId, commit: &Commit) -> Result<Option<Version>> {
             launch: trailers.get("Launch").and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default(),
             dir: trailers.get("Dir").unwrap_or("").into(),
             base: object("Base"),
+            restores: object("Restores"),
         },
         author: commit.author.clone(),
         time: Timestamp::from_second(commit.seconds).unwrap_or_default(),
@@ -122,7 +124,7 @@ mod tests {
         #[test]
         fn no_text_can_add_or_change_a_trailer(title in AWKWARD, note in AWKWARD, dir in AWKWARD, session in AWKWARD) {
             let (id, object) = (PlanId::parse("p").unwrap(), ObjectId::from_bytes(&[1; 20]));
-            let origin = Origin { source: "claude".into(), session: Some(session), launch: vec![dir.clone()], dir, base: None };
+            let origin = Origin { source: "claude".into(), session: Some(session), launch: vec![dir.clone()], dir, ..Origin::default() };
             let (author, time) = ("a <a>".into(), Timestamp::UNIX_EPOCH);
             let written = Version { commit: object, tree: object, number: 3, twin: false, title, note, parent: None, branch: None, origin, author, time };
             let commit = Commit { tree: object, parents: vec![], author: String::new(), seconds: 0, message: of_version(&id, &written) };

@@ -156,7 +156,8 @@ impl Picker<'_> {
                 return Ok(Some(Departure::Launch(self.app.resume_build(&self.app.load(&id)?, version.as_ref())?)));
             }
             Command::Delete => {
-                (self.is_confirming, self.message) = (true, format!("Delete {id} and all its versions? (y/n)"))
+                (self.is_confirming, self.message) =
+                    (true, format!("Move {id} and all its versions to the trash? (y/n)"))
             }
             Command::Open | Command::Quit => {
                 let name = version.map(|version| version.name());

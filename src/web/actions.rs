@@ -2,9 +2,9 @@
 
 use super::rendered::Pictures;
 use super::{page, view};
-use crate::app::{Comparison, Remark, Session};
+use crate::app::{Comparison, Remark, Session, nothing_asked};
 use crate::config::Config;
-use crate::plan::{Action, ObjectId, Version};
+use crate::plan::{Action, ObjectId, Plan, Version};
 use crate::problem::{failure, usage};
 use crate::review::{Places, Sheet, gather};
 use anyhow::Result;
@@ -77,6 +77,11 @@ pub struct Reviewer<'a> {
     pub stamp: u64,
 }
 
+/// The page names versions by their whole commit ids.
+fn select<'p>(plan: &'p Plan, typed: &str) -> Result<&'p Version> {
+    typed.parse().ok().and_then(|commit| plan.version(commit)).map_or_else(|| plan.select(typed), Ok)
+}
+
 impl Reviewer<'_> {
     pub fn pulse(&mut self) -> Result<Value> {
         self.stamp += u64::from(self.session.refresh()?.is_some());
@@ -93,15 +98,14 @@ impl Reviewer<'_> {
 
     pub fn state(&mut self, wanted: Wanted) -> Result<Value> {
         let mut state = self.pulse()?;
-        let (session, wanted) = (&self.session, if wanted.version.is_some() { wanted } else { self.opening.clone() });
+        let wanted = if wanted.version.is_some() { wanted } else { self.opening.clone() };
+        let target = &select(&self.session.plan, wanted.version.as_deref().unwrap_or("latest"))?.clone();
+        self.session.carry_edits(target)?;
+        let session = &self.session;
         let (app, plan) = (session.app, &session.plan);
-        let select = |typed: &str| {
-            typed.parse().ok().and_then(|commit| plan.version(commit)).map_or_else(|| plan.select(typed), Ok)
-        };
-        let target = select(wanted.version.as_deref().unwrap_or("latest"))?;
         let base = match wanted.base.as_deref() {
             Some("none") => None,
-            Some(typed) => Some(select(typed)?),
+            Some(typed) => Some(select(plan, typed)?),
             None => session.last_reviewed(target),
         };
         let (document, is_edited) = (session.document(target)?, session.edited(target).is_some());
@@ -118,11 +122,8 @@ impl Reviewer<'_> {
         };
         let mut view =
             view::view(plan, Comparison { base, target }, &sheet, &Pictures { image: &image, diagram: &diagram });
-        let undone = app
-            .undone(plan, target, &document)?
-            .into_iter()
-            .map(|edit| format!("{} undid the reviewer's edit {}", target.name(), edit.describe()));
-        view["notices"] = undone.chain(app.drift_warning(plan, target, &document)?).collect();
+        let cautions = app.cautions(plan, target, &document)?.into_iter().chain(session.edits_elsewhere(target));
+        view["notices"] = cautions.chain(app.drift_warning(plan, target, &document)?).collect();
         (view["edited"], view["deletedFrom"]) = (is_edited.into(), json!(compared.base.map(|base| base.commit)));
         session.mark_seen(target);
         (state["plan"], state["view"], state["labels"], state["once"]) =
@@ -161,7 +162,7 @@ impl Reviewer<'_> {
     pub fn act(&mut self, Request { commit, digest, deed }: Request) -> Result<Value> {
         self.session.refresh()?;
         let (mut version, mut exits, mut said) = (self.version(commit)?, Vec::new(), None);
-        let (document, waiting) = (self.session.document(&version)?, self.session.waiting_agent());
+        let (document, mut waiting) = (self.session.document(&version)?, self.session.waiting_agent());
         if deed.depends_on_text() && digest != crate::text::digest(document.text().as_bytes()) {
             return Err(failure("this version was edited since you read it", "copy your text, and reload the page"));
         }
@@ -194,17 +195,20 @@ impl Reviewer<'_> {
                 self.session.finish(&version, true)?;
                 said = self.session.app.after_approval(&self.session.plan, &version).filter(|_| is_approval);
                 let errand = if is_approval { crate::agent::Errand::Execute } else { crate::agent::Errand::Revise };
-                exits = self.session.exits(&version)?.0;
-                exits.retain(|exit| {
-                    exit.errand == errand && exit.obstacle.is_none() && waiting.is_none() && !self.is_once
-                });
+                let is_asked;
+                (exits, is_asked) = self.session.exits(&version)?;
+                if !(is_approval || is_asked) {
+                    said = Some(nothing_asked(waiting.take().as_deref()));
+                }
+                let is_for_user = waiting.is_none() && !self.is_once && (is_approval || is_asked);
+                exits.retain(|exit| exit.errand == errand && exit.obstacle.is_none() && is_for_user);
                 self.is_over = self.is_once;
             }
         }
         self.session.store_events()?;
         let exits = exits.iter().map(|exit| json!({"label": exit.label, "line": exit.line}));
         Ok(
-            json!({"commit": version.commit, "exits": exits.collect::<Value>(), "sentTo": waiting, "over": self.is_over, "said": said}),
+            json!({"commit": version.commit, "name": version.name(), "exits": exits.collect::<Value>(), "sentTo": waiting, "over": self.is_over, "said": said}),
         )
     }
 }

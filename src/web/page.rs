@@ -80,7 +80,11 @@ pub fn labels() -> Result<Value> {
 fn portable_view(app: &App, plan: &Plan, compared: Comparison, diagrams: bool) -> Result<Value> {
     let diagram =
         |_, code: &str| diagrams.then(|| diagram::draw_apart(code)).flatten().map(|svg| data_url("svg+xml", &svg));
-    Ok(view::view(plan, compared, &app.sheet(plan, compared)?, &Pictures { image: &|_| None, diagram: &diagram }))
+    let (sheet, pictures) = (app.sheet(plan, compared)?, Pictures { image: &|_| None, diagram: &diagram });
+    let replies = sheet.threads.iter().flat_map(|thread| &thread.replies).map(|reply| &reply.id);
+    let mut view = view::view(plan, compared, &sheet, &pictures);
+    view["known"] = plan.events_on(compared.target).map(|noted| &noted.event.id).chain(replies).cloned().collect();
+    Ok(view)
 }
 
 /// The plan for a reader without scripts. The library panics on some valid text, so only `planx mermaid --markdown`

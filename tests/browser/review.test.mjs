@@ -148,3 +148,55 @@ scenario("when the server dies, the page says so and keeps the text, for that pl
   await sees(page, ".thread", "Do not lose this");
   assert.equal(s.json("comments", "p")[0].text, "Do not lose this");
 });
+
+scenario("an edit comes along to the version that arrives", async (s) => {
+  s.create(PLAN);
+  const { page } = await s.serve(["p"]);
+  await select(page, "memory");
+  await click(page, "Replace");
+  await save(page, "Redis");
+  s.revise(PLAN.replace("fixed", "sliding"));
+  await click(page, "Read v2");
+  await sees(page, "ins", "sliding");
+  await sees(page, "ins", "Redis");
+  await click(page, "Approve v2");
+  await sees(page, "dialog", "Approved v3");
+  assert.equal(s.planx("show", "p", "latest"), PLAN.replace("fixed", "sliding").replace("memory", "Redis"));
+});
+
+scenario("in a long code block, each change is a stop and a comment is under its line", async (s) => {
+  const code = Array.from({ length: 120 }, (_, n) => `step${n} naïve done`).join("\n");
+  const plan = `${PLAN}\n\`\`\`text\n${code}\n\`\`\`\n`;
+  s.create(plan);
+  s.revise(plan.replace("step5 ", "early ").replace("step6 ", "next ").replace("step110 ", "late "));
+  s.planx("comment", "p", "v2", "--lines", "25", "-m", "On the tenth");
+  const { page } = await s.serve(["p"]);
+  const around = await page
+    .locator("pre .thread")
+    .evaluate((card) => [card.previousSibling?.textContent?.slice(-17), card.nextSibling?.textContent?.slice(0, 7)]);
+  assert.deepEqual(around, ["step10 naïve done\n".slice(-17), "step11 "]);
+  for (const expected of ["step5", "step110"]) {
+    await page.keyboard.press("c");
+    assert.equal(await page.locator(":focus").textContent(), expected);
+  }
+  await page
+    .locator("article .leaf", { hasText: "step11 " })
+    .first()
+    .evaluate((leaf) => leaf.scrollIntoView());
+  await comment(page, "step12", "After the split");
+  assert.equal(s.json("comments", "p").at(-1).quote, "step12");
+});
+
+scenario("striking the same words again takes it back, and a reply keeps the keyboard on its thread", async (s) => {
+  s.create(PLAN);
+  s.planx("comment", "p", "v1", "-m", "Too short");
+  const { page } = await s.serve(["p"]);
+  await click(page, "Reply");
+  await save(page, "And vague");
+  assert.equal(await page.locator(".thread > summary:focus").count(), 1);
+  for (const state of /** @type {const} */ (["attached", "detached"])) {
+    await select(page, "counters");
+    await page.keyboard.press("x");
+    await page.locator(".tag").waitFor({ state });
+  }
+});

@@ -83,8 +83,8 @@ export class Sandbox {
    * Starts a command with `--web`, and opens the address that it prints. `output` is all that it prints by its end.
    * @param {string[]} args
    */
-  async serve(args, input = "") {
-    const child = spawn("planx", [...args, "--web", "--no-open"], { cwd: this.dir, env: this.env });
+  async serve(args, input = "", flags = ["--web", "--no-open"]) {
+    const child = spawn("planx", [...args, ...flags], { cwd: this.dir, env: this.env });
     this.endings.push(() => child.kill());
     child.stdin.end(input);
     let [printed, said] = ["", ""];

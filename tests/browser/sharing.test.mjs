@@ -43,6 +43,13 @@ scenario("an exported file goes out, and its feedback comes back", async (s) => 
     [2, "Better now", "fixed window", 2],
   );
   assert.match(added.author, /^reader/);
+
+  s.planx("export", "p", "--format", "html", "--out", "plan.html");
+  await page.reload();
+  await sees(page, ".thread", "reader");
+  assert.equal(await page.locator(".thread strong", { hasText: "You" }).count(), 0);
+  await click(page, "Approve v2");
+  await sees(page, "dialog", "Save feedback");
 });
 
 scenario("a link opens in the viewer, unless it was cut short", async (s) => {

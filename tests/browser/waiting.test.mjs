@@ -1,18 +1,18 @@
 // Commands that wait for the browser's decision, and then print it.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { click, comment, PLAN, PROJECT, scenario, sees } from "./sandbox.mjs";
+import { readdirSync, readFileSync } from "node:fs";
+import { click, comment, PLAN, PROJECT, save, scenario, sees, select } from "./sandbox.mjs";
+
+/** @type {(s: import("./sandbox.mjs").Sandbox, plan: string, flags?: string[]) => ReturnType<typeof s.serve>} */
+function propose(s, plan, flags) {
+  const recorded = JSON.parse(readFileSync(`${PROJECT}/fixtures/agents/claude-hook-permissionrequest.json`, "utf8"));
+  const payload = { ...recorded, cwd: s.dir, transcript_path: `${s.root}/none`, tool_input: { plan } };
+  return s.serve(["hook"], JSON.stringify(payload), flags);
+}
 
 scenario("the plan-mode hook waits for a request for changes, and then for an approval", async (s) => {
-  const recorded = JSON.parse(readFileSync(`${PROJECT}/fixtures/agents/claude-hook-permissionrequest.json`, "utf8"));
-  const propose = (/** @type {string} */ plan) =>
-    s.serve(
-      ["hook"],
-      JSON.stringify({ ...recorded, cwd: s.dir, transcript_path: `${s.root}/none`, tool_input: { plan } }),
-    );
-
-  const first = await propose(PLAN);
+  const first = await propose(s, PLAN);
   await sees(first.page, ".notice", "is waiting");
   await comment(first.page, "memory", "Lost on restart");
   await click(first.page, "Send feedback");
@@ -21,7 +21,7 @@ scenario("the plan-mode hook waits for a request for changes, and then for an ap
   assert.equal(refusal.behavior, "deny");
   assert.match(refusal.message, /Lost on restart/);
 
-  const second = await propose(PLAN.replace("memory", "Redis"));
+  const second = await propose(s, PLAN.replace("memory", "Redis"));
   await sees(second.page, "ins", "Redis");
   await click(second.page, "Approve v2");
   await sees(second.page, "dialog", "Approved v2");
@@ -59,4 +59,46 @@ scenario("changes shows code, and prints the feedback on it", async (s) => {
   await comment(page, "500", "Too many");
   await click(page, "Send feedback");
   assert.match(await output, /limit\.py.*3.*Too many/s);
+});
+
+scenario("the hook's page says what really went to the agent", async (s) => {
+  s.write("../.config/planx/config.toml", "hook_in_browser = true\n");
+  const first = await propose(s, PLAN, ["--no-open"]);
+  await first.page.keyboard.press("s");
+  await first.page.keyboard.press("Enter");
+  await sees(first.page, "dialog", "its own dialog");
+  assert.equal(await first.output, "");
+
+  const { page, output } = await propose(s, PLAN.replace("memory", "Redis"), ["--no-open"]);
+  await page.keyboard.press("n");
+  await page.keyboard.type("Only a draft");
+  await page.keyboard.press("Escape");
+  await click(page, "Approve v2");
+  await sees(page, ".fault", "Save or discard");
+  await click(page, "Continue");
+  await click(page, "Discard");
+  await select(page, "counters");
+  await click(page, "Replace");
+  await save(page, "tallies");
+  await click(page, "Approve v2");
+  await sees(page, "dialog", "Approved v3");
+  assert.match(await output, /tallies/);
+});
+
+scenario("an approval saves an Obsidian note of a plan, but not of an annotated file", async (s) => {
+  s.write("../vault/.keep", "");
+  s.write("../.config/planx/config.toml", '[obsidian]\nvault = "~/vault"\non_approve = true\n');
+  s.write("notes.md", PLAN);
+  const file = await s.serve(["annotate", "notes.md"]);
+  await select(file.page, "memory");
+  await click(file.page, "Replace");
+  await save(file.page, "Redis");
+  await click(file.page, "Approve v1");
+  assert.match(await file.output, /^# Feedback on notes.md.*approved.*Redis/s);
+
+  s.create(PLAN);
+  const { page } = await s.serve(["p"]);
+  await click(page, "Approve v1");
+  await sees(page, "dialog", "Saved the note");
+  assert.deepEqual(readdirSync(`${s.root}/vault/Plans`), ["Limit uploads v1.md"]);
 });

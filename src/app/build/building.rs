@@ -170,7 +170,7 @@ impl App {
         }
         let plan = self.load(id)?;
         let version = plan.version(*version).context("the version is gone")?;
-        runner.log(Step::Stored { plan: id.clone(), version: version.name(), number: version.number });
+        runner.log(Step::stored(&plan, version));
         let mut build = self.open_build(id, version.commit)?;
         let mut feedback = if build.result == build.base {
             String::new()

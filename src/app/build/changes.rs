@@ -6,8 +6,10 @@ use crate::git::FileChange;
 use crate::plan::{LineRange, ObjectId, PlanId, REMOVE};
 use crate::problem::usage;
 use crate::review::{CODE, Thread, file_name, file_section, find_file};
+use crate::store::Build;
 use crate::text::{digest, size};
 use anyhow::Result;
+use std::path::Path;
 
 const SUBMODULE: u32 = 0o160000;
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -45,24 +47,32 @@ impl App {
         }))
     }
 
-    /// A plan's build, or with no plan, what is not committed.
+    /// A plan's build, with whatever was since changed in its worktree; or with no plan, what is not committed.
     pub fn changes(&self, plan: Option<&PlanId>) -> Result<Changes> {
         let repo = &self.store.repo;
-        let (ends, dir, title) = match plan {
-            Some(id) => self.existing_build(id).map(|build| {
-                ((build.base, build.result), self.store.build_dir(id).join("desk"), format!("The build of {id}"))
-            })?,
-            None => {
-                let head = repo.head().map_or_else(|| repo.write_tree(&[]), Ok)?;
-                // A commit ends the review, so that its comments do not come back with the next change to a file.
-                let name = digest(format!("{head} {}", self.top().display()).as_bytes());
-                (
-                    (head, repo.snapshot(None)?),
-                    repo.local_dir().join("desks").join(&name[..16]),
-                    "Uncommitted changes".into(),
-                )
+        if let Some(id) = plan {
+            let mut build = self.existing_build(id)?;
+            if let Some(tree) = self.changed_by_hand(id, &build)? {
+                build.result = repo.scratch_commit(build.base, tree)?;
+                self.store.save_build(id, &build)?;
             }
-        };
+            return self.changes_of_build(id, &build);
+        }
+        let head = repo.head().map_or_else(|| repo.write_tree(&[]), Ok)?;
+        // A commit ends the review, so that its comments do not come back with the next change to a file.
+        let name = digest(format!("{head} {}", self.top().display()).as_bytes());
+        let dir = repo.local_dir().join("desks").join(&name[..16]);
+        self.changes_between((head, repo.snapshot(None)?), &dir, "Uncommitted changes")
+    }
+
+    pub(super) fn changes_of_build(&self, id: &PlanId, build: &Build) -> Result<Changes> {
+        let dir = self.store.build_dir(id).join("desk");
+        self.changes_between((build.base, build.result), &dir, &format!("The build of {id}"))
+    }
+
+    /// `dir` is where the review is kept.
+    fn changes_between(&self, ends: (ObjectId, ObjectId), dir: &Path, title: &str) -> Result<Changes> {
+        let repo = &self.store.repo;
         let files = repo.changed_files(ends.0, ends.1)?;
         let [mut old, mut new] = [(); 2].map(|()| format!("# {title}\n\n"));
         for file in &files {
@@ -81,8 +91,8 @@ impl App {
                 &file_section(&file.path, if file.new.is_none() && !before.is_empty() { &remark } else { "" }, &before);
             new += &file_section(&file.path, &remark, &self.side(file.new, room)?);
         }
-        let desk = Desk::open(&dir, "code", Some(self))?;
-        let (version, base) = (desk.put(new, &title, CODE, None)?, Some(desk.put(old, &title, CODE, Some("before"))?));
+        let desk = Desk::open(dir, "code", Some(self))?;
+        let (version, base) = (desk.put(new, title, CODE, None)?, Some(desk.put(old, title, CODE, Some("before"))?));
         Ok(Changes { desk: Desk { base, version, ..desk }, files, ends })
     }
 }

@@ -8,7 +8,7 @@ pub use blame::Blame;
 pub use changes::Changes;
 
 use super::{App, Job, Status, Work};
-use crate::plan::{Action, IMPLEMENTS, ObjectId, Plan, PlanId, Version};
+use crate::plan::{Action, IMPLEMENTS, ObjectId, Plan, PlanId, State, Version};
 use crate::problem::{failure, usage};
 use crate::store::Build;
 use crate::text::{count, one_line};
@@ -25,8 +25,12 @@ pub struct Applied {
 
 impl App {
     fn existing_build(&self, id: &PlanId) -> Result<Build> {
-        self.store.build(id).ok_or_else(|| {
-            usage(format!("`{id}` has no build in this clone"), format!("start one with `planx build {id} approved`"))
+        self.store.build(id).ok_or_else(|| match self.store.load(id).is_ok_and(|plan| plan.state() == State::Built) {
+            true => usage(format!("`{id}` is already built"), format!("`planx log {id}` lists its commits")),
+            false => usage(
+                format!("`{id}` has no build in this clone"),
+                format!("start one with `planx build {id} approved`"),
+            ),
         })
     }
 
@@ -38,6 +42,33 @@ impl App {
             )),
             false => Ok(()),
         }
+    }
+
+    /// The worktree's files as a tree, if someone has changed them since the builder left them.
+    fn changed_by_hand(&self, id: &PlanId, build: &Build) -> Result<Option<ObjectId>> {
+        if self.check_not_building(id).is_err() || !(build.worktree.is_dir() && build.git_dir.is_dir()) {
+            return Ok(None);
+        }
+        let tree = self.store.repo.snapshot(Some((&build.worktree, &build.git_dir)))?;
+        Ok((tree != self.store.repo.read_commit(build.result)?.tree).then_some(tree))
+    }
+
+    /// Applying removes the worktree, so nothing may be there that the build's record lacks.
+    fn check_can_apply(&self, id: &PlanId, build: &Build) -> Result<()> {
+        self.check_not_building(id)?;
+        if build.worktree.canonicalize().is_ok_and(|worktree| self.cwd.starts_with(worktree)) {
+            return Err(usage("this directory is the build's own worktree", "run `planx apply` in your own checkout"));
+        }
+        let Some(tree) = self.changed_by_hand(id, build)? else { return Ok(()) };
+        let paths: Vec<_> =
+            self.store.repo.changed_files(build.result, tree)?.into_iter().map(|file| file.path).collect();
+        Err(failure(
+            format!(
+                "nothing was changed, because the build's worktree has new changes in {}",
+                one_line(&paths.join(", "), 300)
+            ),
+            format!("`planx changes {id}` adds them to the build and shows them; then apply"),
+        ))
     }
 
     /// The job that builds a version. `warn` is told what the build will not see.
@@ -94,8 +125,9 @@ impl App {
 
     /// Makes one commit on the current branch from the build, less the files that were rejected.
     pub fn apply(&self, plan: &Plan) -> Result<Applied> {
-        self.check_not_building(&plan.id)?;
-        let (build, changes, repo) = (self.existing_build(&plan.id)?, self.changes(Some(&plan.id))?, &self.store.repo);
+        let (build, repo) = (self.existing_build(&plan.id)?, &self.store.repo);
+        self.check_can_apply(&plan.id, &build)?;
+        let changes = self.changes_of_build(&plan.id, &build)?;
         let (rejected, version) = (changes.rejected()?, plan.version(build.version).unwrap_or(plan.latest()));
         let last = self.runs_of(&plan.id).into_iter().find(|run| run.is_build());
         let unfinished = last.filter(|run| run.status != Status::Ended(crate::workflow::Outcome::Approved));
@@ -106,6 +138,10 @@ impl App {
         ];
         let warnings = warnings.into_iter().flatten().collect();
         let kept: Vec<_> = changes.files.into_iter().filter(|file| !rejected.contains(&file.path)).collect();
+        if kept.is_empty() && !rejected.is_empty() {
+            let hint = format!("take one back with `planx changes {} --keep FILE`", plan.id);
+            return Err(failure("every file of the build is rejected", hint));
+        }
         if kept.is_empty() {
             return Err(failure(
                 "the build has no changes to apply",

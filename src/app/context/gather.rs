@@ -1,16 +1,16 @@
 //! Turning what a user names into pins, leaving out what is ignored or is not text.
 
-use crate::app::{App, read_input};
+use crate::app::{App, read_text};
 use crate::document::MAX_PLAN_BYTES;
-use crate::plan::{Pin, PinKind, tokens};
+use crate::plan::{Pin, PinKind};
 use crate::problem::{failure, usage};
-use crate::review::{Pinned, Pins};
-use crate::text::{count, size};
+use crate::review::{Pinned, Pins, describe_total};
 use anyhow::{Context, Result};
 use ignore::DirEntry;
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
+const IGNORE_FILE: &str = ".planxignore";
 const MAX_LAYOUT_LINES: usize = 2000;
 
 #[derive(Default)]
@@ -33,9 +33,7 @@ impl Gathered {
     }
 
     pub fn describe(&self) -> String {
-        let bytes = self.pins.iter().map(|pinned| pinned.pin.bytes).sum();
-        let mut lines =
-            vec![format!("{}: {}, about {} tokens.", count(self.pins.len(), "pin"), size(bytes), tokens(bytes))];
+        let mut lines = vec![describe_total(&self.pins)];
         lines.extend(self.skipped.iter().take(10).map(|skipped| format!("Skipped {skipped}")));
         lines.extend((self.skipped.len() > 10).then(|| format!("Skipped {} more.", self.skipped.len() - 10)));
         lines.extend(
@@ -48,8 +46,25 @@ impl Gathered {
     }
 }
 
+pub(super) fn is_url(typed: &str) -> bool {
+    typed.starts_with("http://") || typed.starts_with("https://")
+}
+
 fn is_plain(name: &str) -> bool {
     Path::new(name).components().all(|part| matches!(part, Component::Normal(part) if part != ".git"))
+}
+
+/// The walk passes over a list that it cannot read, and would pin what the list keeps out.
+fn check_legible(list: &Path) -> Result<()> {
+    let is_legible =
+        |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.lines().any(|line| line.contains('\r')));
+    match std::fs::read(list).is_ok_and(|bytes| !is_legible(bytes)) {
+        true => Err(failure(
+            format!("{} cannot be read as it is saved", list.display()),
+            "save it as UTF-8, with LF or CRLF line ends",
+        )),
+        false => Ok(()),
+    }
 }
 
 pub(super) fn fetch(url: &str) -> Result<Pin> {
@@ -57,7 +72,7 @@ pub(super) fn fetch(url: &str) -> Result<Pin> {
         let response = crate::http::client(std::time::Duration::from_secs(30)).get(url).call()?;
         anyhow::ensure!(response.status().is_success(), "the server answered {}", response.status());
         let is_page = response.body().mime_type() == Some("text/html");
-        let text = read_input(response.into_body().into_reader())?;
+        let text = read_text(response.into_body().into_reader(), "its answer", "pin a page of text")?;
         Ok(if is_page { nanohtml2text::html2text(&text).replace("\r\n", "\n") } else { text })
     };
     Ok(Pin::of(PinKind::Url, url, get().with_context(|| format!("cannot pin {url}"))?.as_bytes()))
@@ -92,57 +107,60 @@ impl App {
     }
 
     /// The files and folders that `.gitignore` and `.planxignore` allow, looking only where `leads_there` says.
-    fn pinnable(&self, leads_there: impl Fn(&Path) -> bool + Send + Sync + 'static) -> impl Iterator<Item = DirEntry> {
+    fn pinnable(&self, leads_there: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Result<Vec<DirEntry>> {
         let (mut walk, top) = (ignore::WalkBuilder::new(self.top()), self.top().to_owned());
-        walk.hidden(false).ignore(false).require_git(false).parents(false).add_custom_ignore_filename(".planxignore");
+        walk.hidden(false).ignore(false).require_git(false).parents(false).add_custom_ignore_filename(IGNORE_FILE);
         walk.filter_entry(move |entry| {
             entry.file_name() != ".git"
                 && entry.file_name() != ".planx"
                 && entry.path().strip_prefix(&top).is_ok_and(&leads_there)
         });
-        walk.build().flatten().filter(|entry| !entry.path_is_symlink())
+        let entries: Vec<DirEntry> = walk.build().flatten().filter(|entry| !entry.path_is_symlink()).collect();
+        let mut folders = entries.iter().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
+        folders.try_for_each(|folder| check_legible(&folder.path().join(IGNORE_FILE))).map(|()| entries)
     }
 
     /// The names of the files, sorted.
-    pub(in crate::app) fn pinnable_under(&self, root: &Path) -> Vec<String> {
+    pub(in crate::app) fn pinnable_under(&self, root: &Path) -> Result<Vec<String>> {
         let root = root.to_owned();
-        let entries = self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path));
-        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        let entries = self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path))?;
+        let files = entries.iter().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         let mut names: Vec<String> = files.map(|entry| self.relative(entry.path())).collect();
         names.sort();
-        names
+        Ok(names)
     }
 
     /// A pulled pin can name any path. This drops those that this user could not have pinned, so that they are
     /// neither read nor named to an agent. One whose file is merely gone stays.
-    pub(super) fn keep_pinnable(&self, pins: &mut Vec<(Pin, bool)>) {
+    pub(super) fn keep_pinnable(&self, pins: &mut Vec<(Pin, bool)>) -> Result<()> {
         let is_path = |pin: &Pin| pin.kind == PinKind::File || pin.kind == PinKind::Tree && pin.name != ".";
         let steps = |pin: &Pin| Path::new(&pin.name).ancestors().map(PathBuf::from).collect::<Vec<_>>();
         let wanted: HashSet<PathBuf> =
             pins.iter().filter(|(pin, _)| is_path(pin)).flat_map(|(pin, _)| steps(pin)).collect();
         if wanted.is_empty() {
-            return;
+            return Ok(());
         }
         let allowed: HashSet<PathBuf> =
-            self.pinnable(move |path| wanted.contains(path)).map(DirEntry::into_path).collect();
+            self.pinnable(move |path| wanted.contains(path))?.into_iter().map(DirEntry::into_path).collect();
         let is_open = |step: PathBuf| {
             let path = self.top().join(step);
             allowed.contains(&path) || path.symlink_metadata().is_err()
         };
         pins.retain(|(pin, _)| !is_path(pin) || is_plain(&pin.name) && steps(pin).into_iter().all(is_open));
+        Ok(())
     }
 
     pub(super) fn layout(&self, name: &str) -> Option<String> {
         let name = name.strip_prefix('.').filter(|rest| rest.is_empty()).unwrap_or(name);
         self.plain_path(name)?;
-        let mut files = self.pinnable_under(name.as_ref());
+        let mut files = self.pinnable_under(name.as_ref()).ok()?;
         let more = files.len().checked_sub(MAX_LAYOUT_LINES).map(|more| format!("… and {more} more"));
         files.truncate(MAX_LAYOUT_LINES);
         Some(files.into_iter().chain(more).collect::<Vec<_>>().join("\n"))
     }
 
     /// `spec` is a file, a folder or a glob, from the top.
-    pub(super) fn gather_files(&self, spec: &str, into: &mut Gathered) {
+    pub(super) fn gather_files(&self, spec: &str, into: &mut Gathered) -> Result<()> {
         let glob = globset::GlobBuilder::new(spec)
             .literal_separator(true)
             .build()
@@ -150,7 +168,7 @@ impl App {
             .filter(|_| !self.top().join(spec).exists());
         let is_literal = |part: &&str| glob.is_none() || !part.contains(['*', '?', '[', '{']);
         let mut names =
-            self.pinnable_under(spec.split('/').take_while(is_literal).collect::<Vec<_>>().join("/").as_ref());
+            self.pinnable_under(spec.split('/').take_while(is_literal).collect::<Vec<_>>().join("/").as_ref())?;
         if let Some(glob) = glob.map(|glob| glob.compile_matcher()) {
             names.retain(|name| Path::new(name).ancestors().any(|path| glob.is_match(path)));
         }
@@ -166,11 +184,12 @@ impl App {
                 None => into.skipped.push(format!("{name}: it is binary, or over 8 MiB")),
             }
         }
+        Ok(())
     }
 
     /// Adds a file, a folder, a glob or a URL; with `tree`, a folder's layout.
     pub fn gather(&self, typed: &str, tree: bool, share: bool, into: &mut Gathered) -> Result<()> {
-        if typed.starts_with("http://") || typed.starts_with("https://") {
+        if is_url(typed) {
             return fetch(typed).map(|pin| into.add(pin, share));
         }
         let (spec, before) = (self.path_from_top(typed)?, into.pins.len() + into.skipped.len());
@@ -180,7 +199,7 @@ impl App {
             .ok_or_else(|| failure("a bare repository has no files to pin", "run this in a checkout"))?;
         match self.layout_pin(&spec).filter(|_| tree) {
             Some(pinned) => into.pins.push(pinned),
-            None => self.gather_files(&spec, into),
+            None => self.gather_files(&spec, into)?,
         }
         if into.pins.len() + into.skipped.len() == before {
             Err(usage(format!("nothing matches {typed}"), "check the path; ignored files are never pinned"))

@@ -43,7 +43,7 @@ impl App {
     /// A plan's context.
     pub fn pins(&self, id: &PlanId) -> Result<Pins> {
         let mut pins = self.stored_pins(id)?;
-        self.keep_pinnable(&mut pins);
+        self.keep_pinnable(&mut pins)?;
         Ok(pins.into_iter().map(|(pin, is_shared)| self.as_it_stands(pin, is_shared)).collect())
     }
 
@@ -112,7 +112,7 @@ impl App {
         files
             .collect::<std::collections::BTreeSet<_>>()
             .into_iter()
-            .for_each(|spec| self.gather_files(spec, &mut fresh));
+            .try_for_each(|spec| self.gather_files(spec, &mut fresh))?;
         fresh
             .pins
             .retain(|found| !removed.iter().any(|pin| (pin.kind, &pin.name) == (found.pin.kind, &found.pin.name)));
@@ -126,7 +126,9 @@ impl App {
                 _ => {}
             }
         }
-        self.unpin(id, pins.iter().filter(|pinned| pinned.change == Some(Change::Deleted)).map(|pinned| &pinned.pin))?;
+        let gone = pins.iter().filter(|pinned| pinned.change == Some(Change::Deleted)).map(|pinned| &pinned.pin);
+        fresh.skipped.extend(gone.clone().map(|pin| format!("{}: it is gone, so it is no longer pinned", pin.name)));
+        self.unpin(id, gone)?;
         self.add_pins(id, fresh.pins.clone()).map(|()| fresh)
     }
 
@@ -145,6 +147,12 @@ impl App {
         let drift: Vec<Drift> = gathered.pins.iter().filter_map(Pinned::drift).collect();
         Drift::summary(&drift).iter().for_each(|warning| say(warning));
         Ok(gathered.pins)
+    }
+
+    /// Refuses context that a run could never pin. A URL is left for the run to fetch.
+    pub(super) fn check_context(&self, typed: &[String]) -> Result<()> {
+        let local: Vec<String> = typed.iter().filter(|typed| !gather::is_url(typed)).cloned().collect();
+        self.pins_for_run(&local, &|_| {}).map(drop)
     }
 
     /// The context as part of a prompt. An agent that cannot read files is given their text.

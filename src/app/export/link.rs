@@ -5,6 +5,7 @@ use crate::config::Config;
 use crate::document::MAX_PLAN_BYTES;
 use crate::plan::{Actor, Plan, PlanId, Version};
 use crate::problem::{failure, usage};
+use crate::review::ThreadState;
 use crate::text::digest;
 use anyhow::Result;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
@@ -103,13 +104,15 @@ impl App {
                 .map(|place| (place.span.start, place.span.end));
             let label =
                 thread.comment.label.clone().map(|name| (name, thread.comment.instruction.clone().unwrap_or_default()));
-            let lost = if span.is_none() && !thread.comment.quote.trim().is_empty() {
+            // A link has one version, so a comment that a revision has dealt with can only be told by its resolution.
+            let is_past = thread.place.as_ref().is_some_and(|place| place.state != ThreadState::Open);
+            let lost = if (is_past || span.is_none()) && !thread.comment.quote.trim().is_empty() {
                 format!("\n\nOn text that is gone: {}", thread.comment.quote)
             } else {
                 String::new()
             };
-            let (id, text, resolved) =
-                (thread.id.clone(), thread.comment.text.clone() + &lost, thread.resolved_by.is_some());
+            let (id, text) = (thread.id.clone(), thread.comment.text.clone() + &lost);
+            let resolved = thread.resolved_by.is_some() || is_past && !thread.is_waiting();
             said.push(Carried {
                 id,
                 by: named(&thread.by),

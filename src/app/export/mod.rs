@@ -39,6 +39,7 @@ impl App {
         let name =
             places.iter().filter(|place| place.is_file()).find_map(|place| self.path_from_top(place.to_str()?).ok())?;
         self.pinnable_under(name.as_ref())
+            .ok()?
             .contains(&name)
             .then(|| self.pinned_file(&name))?
             .map(|bytes| (kind.into(), bytes))

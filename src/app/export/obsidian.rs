@@ -65,7 +65,7 @@ impl App {
 
     /// Does what the user has set to follow their approval, and says what happened. The approval stands either way.
     pub fn after_approval(&self, plan: &Plan, version: &Version) -> Option<String> {
-        (plan.is_approved(version) && Config::load().ok()?.obsidian.on_approve).then(|| {
+        (!self.is_desk && plan.is_approved(version) && Config::load().ok()?.obsidian.on_approve).then(|| {
             match self.export_obsidian(plan, version, true, None) {
                 Ok(path) => format!("Saved the note {}.", path.display()),
                 Err(error) => format!("No note was saved: {}", explain(&error)),

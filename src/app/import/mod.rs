@@ -8,7 +8,7 @@ use super::export::Link;
 use super::{App, Gain, Synced};
 use crate::agent::Caller;
 use crate::plan::{ObjectId, Plan, PlanId};
-use crate::problem::usage;
+use crate::problem::{failure, usage};
 use crate::store::{Launched, NewVersion};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -70,15 +70,15 @@ impl App {
         }
         let path = path
             .canonicalize()
-            .map_err(|error| usage(format!("cannot read {}: {error}", path.display()), "check the path"))?;
+            .map_err(|error| failure(format!("cannot read {}: {error}", path.display()), "check the path"))?;
         let text = std::fs::File::open(&path).ok().and_then(|file| super::read_input(file).ok()).unwrap_or_default();
         if text.get(..14).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype html")) {
             let hint = "open an exported page in a browser; what planx imports is the feedback file that it saves";
             return Err(usage(format!("{} is a web page, not a plan", path.display()), hint));
         }
-        if text.starts_with('{')
-            && (text.contains("\"planx_feedback\"") || path.extension().is_some_and(|kind| kind == "json"))
-        {
+        let is_named =
+            |kind: &str| path.is_file() && path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
+        if is_named("json") || text.contains("\"planx_feedback\"") && (text.starts_with('{') || !is_named("md")) {
             let damaged = |error| {
                 usage(
                     format!("{} is not a whole feedback file: {error}", path.display()),

@@ -252,8 +252,13 @@ impl App {
                 let (caller, dir) = (record.written.caller(), self.relative(&cwd));
                 let launch =
                     Vendor::parse(&caller.agent).map(|vendor| vendor.portable(&caller.flags)).unwrap_or_default();
-                let origin =
-                    Origin { source: caller.agent.clone(), session: caller.session.clone(), launch, dir, base: None };
+                let origin = Origin {
+                    source: caller.agent.clone(),
+                    session: caller.session.clone(),
+                    launch,
+                    dir,
+                    ..Origin::default()
+                };
                 let mut new = NewVersion::revising(None, document, origin, self.store.repo.identity());
                 (new.number, new.note) = (record.written.version, record.note.clone().unwrap_or_default());
                 (new.title, new.time) =

@@ -84,7 +84,7 @@ impl App {
         let (by, config) = (Actor { author: stranger(&feedback.author), agent: None }, Config::load()?);
         let event = |entry: Entry| {
             let version = self.version_seen(&plan, &entry)?;
-            let action = match (entry.kind.as_str(), entry.to) {
+            let action = match (entry.kind.trim(), entry.to) {
                 ("reply", Some(to)) => Action::Reply { text: tidy(&entry.text, false)?, to },
                 ("approve", _) => Action::Approve { text: String::new() },
                 ("comment", _) => {
@@ -103,7 +103,10 @@ impl App {
             };
             noted(version.commit, entry.id, by.clone(), entry.time, action)
         };
-        let events = feedback.entries.into_iter().map(event).collect::<Result<Vec<_>>>()?;
+        let events = feedback.entries.into_iter().map(event).zip(1..);
+        let events = events
+            .map(|(event, n)| event.with_context(|| format!("nothing was imported, because of entry {n}")))
+            .collect::<Result<Vec<_>>>()?;
         self.counting(&plan.id, imported, || self.store.append(&plan.id, &events).map(drop))
     }
 

@@ -71,8 +71,9 @@ impl App {
         job.config = job.config.map(std::path::absolute).transpose()?;
         let (team, warnings) = self.team_for(&job)?;
         warnings.iter().for_each(|warning| warn(warning));
-        let agents: Vec<_> = match job.work {
-            Work::Plan { .. } => {
+        let agents: Vec<_> = match &job.work {
+            Work::Plan { context, .. } => {
+                self.check_context(context)?;
                 [&team.planner, &team.reviser].into_iter().chain(&team.reviewers).map(|member| &member.agent).collect()
             }
             Work::Build { .. } => {
@@ -84,7 +85,10 @@ impl App {
         {
             return Err(Fault::MissingProgram.because(
                 format!("`{program}` is not installed, or not on PATH"),
-                "install it, or choose other agents: see `planx models`",
+                match program.contains(' ') {
+                    true => "`command` is the program alone; its arguments go in `args`",
+                    false => "install it, or choose other agents: see `planx models`",
+                },
             ));
         }
         for earlier in job.plan.iter().flat_map(|id| self.runs_of(id)) {

@@ -8,7 +8,7 @@ use crate::app::{App, Capture, Remark};
 use crate::document::Document;
 use crate::plan::{Action, Actor, Noted, Plan, PlanId, Version};
 use crate::problem::usage;
-use crate::review::{Pins, Task, gather};
+use crate::review::{Pins, Task, Thread, gather};
 use crate::text::{Needle, count};
 use crate::workflow::{self, Finding, Judgement, Member, Outcome, Position, SCHEMA, Written, prompts};
 use anyhow::Result;
@@ -48,8 +48,7 @@ fn verdict_of(plan: &Plan, version: &Version, reviewer: &Actor) -> Option<bool> 
 
 /// Whether a person has asked for changes to the latest version.
 fn is_declined(plan: &Plan) -> bool {
-    let by_person =
-        |thread: &crate::review::Thread| thread.is_pressed || thread.is_current && thread.by.agent.is_none();
+    let by_person = |thread: &Thread| thread.is_pressed || thread.is_current && thread.by.agent.is_none();
     plan.state() != crate::plan::State::Approved
         && (plan.latest().is_reviewers_edit()
             || gather(plan, plan.latest()).iter().any(|thread| thread.is_waiting() && by_person(thread)))
@@ -93,12 +92,12 @@ impl App {
     ) -> Result<PlanId> {
         let writer = self.as_agent(agent.as_caller(session))?;
         let captured = writer.capture(Capture { source: Some(agent.name.clone()), ..request })?;
-        runner.log(Step::Stored {
-            plan: captured.id.clone(),
-            version: captured.version.name(),
-            number: captured.version.number,
-        });
         let (plan, by) = (self.load(&captured.id)?, self.actor_for(agent));
+        let same =
+            (!captured.created).then(|| format!("  That is the text of {} {} again", plan.id, captured.version.name()));
+        captured.name_taken().into_iter().chain(same).for_each(|remark| runner.log(Step::Remark(remark)));
+        // The run goes on from the latest version, even if the planner has repeated an earlier one.
+        runner.log(Step::stored(&plan, plan.latest()));
         let known: Vec<String> = gather(&plan, &captured.version).into_iter().map(|thread| thread.id).collect();
         let replies = replies
             .iter()
@@ -109,10 +108,20 @@ impl App {
         self.store.append(&captured.id, &replies.map(reply).collect::<Vec<_>>()).map(|_| captured.id)
     }
 
-    fn write_plan(&self, runner: &Runner, agent: &Agent, question: Question, request: Capture) -> Result<PlanId> {
-        let read = |answer: &str, prompt: &str| {
-            Written::read(answer, prompt)
-                .map(|written| (written.clone(), format!("wrote {}", count(written.text.lines().count(), "line"))))
+    /// `declined` is a text that a person sent back. The same again, with no reply, is no answer to them.
+    fn write_plan(
+        &self,
+        runner: &Runner,
+        agent: &Agent,
+        question: Question,
+        request: Capture,
+        declined: Option<&str>,
+    ) -> Result<PlanId> {
+        let read = |answer: &str, prompt: &str| match Written::read(answer, prompt)? {
+            Written { text, replies } if replies.is_empty() && declined == Some(&text) => {
+                Err("it neither changed the plan nor replied to the comments".into())
+            }
+            written => Ok((written.clone(), format!("wrote {}", count(written.text.lines().count(), "line")))),
         };
         let (Written { text, replies }, answer) = runner.ask(agent, question, &mut |_| {}, &read)?;
         self.store_written(runner, agent, answer.session, Capture { text, ..request }, &replies)
@@ -132,7 +141,9 @@ impl App {
         let resume = session.as_deref().filter(|session| agent.can_resume(session));
         let request =
             Capture { plan_id: Some(plan.id.to_string()), parent: Some(version.name()), ..Capture::default() };
-        self.write_plan(runner, agent, Question { resume, ..Question::reading(&prompt, &self.cwd) }, request)
+        let declined =
+            (is_declined(plan) && brief.threads.iter().any(Thread::is_waiting)).then(|| brief.document.text());
+        self.write_plan(runner, agent, Question { resume, ..Question::reading(&prompt, &self.cwd) }, request, declined)
     }
 
     /// The findings and the verdict go in one write, so a review is in git whole or not at all.
@@ -201,14 +212,10 @@ impl App {
     pub(super) fn run_planning(&self, job: &Job, runner: &Runner) -> Result<Outcome> {
         let Work::Plan { objective, name, context, round } = &job.work else { unreachable!("the job is to plan") };
         let (objective, team, mut id) = (objective.as_deref(), &runner.team, job.plan.clone());
-        let (mut round, mut failures, mut has_revised) = (*round, Vec::new(), false);
+        let (mut round, mut failures, mut has_revised, mut has_asked) = (*round, Vec::new(), false, false);
         let mut unpinned: Pins = self.pins_for_run(context, &|line| runner.log(Step::Remark(line.into())))?;
         if let Some(plan) = id.as_ref().map(|id| self.settle(id).and_then(|()| self.load(id))).transpose()? {
-            runner.log(Step::Stored {
-                plan: plan.id.clone(),
-                version: plan.latest().name(),
-                number: plan.latest().number,
-            });
+            runner.log(Step::stored(&plan, plan.latest()));
             let drift = self.drift_warning(&plan, plan.latest(), &*self.store.document(plan.latest())?)?;
             drift.into_iter().for_each(|warning| runner.log(Step::Remark(warning)));
         }
@@ -230,9 +237,16 @@ impl App {
                 (workflow::Step::End(Outcome::Failed), _) => {
                     return Err(failures.into_iter().map(|(_, error)| error).next().expect("a reviewer failed"));
                 }
-                (workflow::Step::End(outcome), _) => return Ok(outcome),
+                (workflow::Step::End(outcome), _) => {
+                    if !has_asked {
+                        runner.log(Step::Remark(
+                            "  Each reviewer has already judged this text, so none was asked".into(),
+                        ));
+                    }
+                    return Ok(outcome);
+                }
                 (workflow::Step::Review(asked), Some(plan)) => {
-                    round = round.max(1);
+                    (round, has_asked) = (round.max(1), true);
                     runner.phase("reviewing", round);
                     failures.extend(self.review_plan(runner, &plan, objective, &asked)?);
                 }
@@ -247,7 +261,7 @@ impl App {
                     let objective = objective.ok_or_else(|| usage("there is no objective", "give one"))?;
                     let prompt = prompts::plan(objective, &self.context_for(agent, &unpinned), focus.as_deref());
                     runner.phase("planning", 1);
-                    id = Some(self.write_plan(runner, agent, Question::reading(&prompt, &self.cwd), request)?);
+                    id = Some(self.write_plan(runner, agent, Question::reading(&prompt, &self.cwd), request, None)?);
                 }
             }
         }

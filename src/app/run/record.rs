@@ -1,7 +1,7 @@
 //! What a run's two logs hold, and the state that replaying them gives.
 
 use crate::agent::headless::{Group, Usage};
-use crate::plan::{ObjectId, PlanId};
+use crate::plan::{ObjectId, Plan, PlanId, Version};
 use crate::store::RunFiles;
 use crate::workflow::Outcome;
 use anyhow::Result;
@@ -53,6 +53,10 @@ pub enum Step {
 }
 
 impl Step {
+    pub(in crate::app) fn stored(plan: &Plan, version: &Version) -> Step {
+        Step::Stored { plan: plan.id.clone(), version: version.name(), number: version.number }
+    }
+
     /// A line of progress, if it is worth one.
     pub fn describe(&self) -> Option<String> {
         match self {

@@ -101,6 +101,8 @@ impl App {
         })?;
         let (bytes, file) = read(&path)?;
         let file = file?;
+        // Mending a mistake later would need trust anew.
+        file.team(None, None, &Vendor::ALL)?;
         self.store.trust(&bytes).map(|()| (path, file))
     }
 }

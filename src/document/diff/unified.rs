@@ -58,7 +58,13 @@ pub struct LineEdit {
 
 impl LineEdit {
     pub fn describe(&self) -> String {
-        let [before, after] = [&self.before, &self.after].map(|text| crate::text::one_line(text, 100));
+        // A long line is quoted from a few words before the first one that differs.
+        let same = self.before.bytes().zip(self.after.bytes()).take_while(|(a, b)| a == b).count();
+        let from =
+            self.after[..self.after.floor_char_boundary(same.saturating_sub(50))].rfind(' ').map_or(0, |at| at + 1);
+        let lead = if from > 0 { "…" } else { "" };
+        let [before, after] =
+            [&self.before, &self.after].map(|text| crate::text::one_line(&format!("{lead}{}", &text[from..]), 100));
         if after.is_empty() { format!("that removed \"{before}\"") } else { format!("that wrote \"{after}\"") }
     }
 }

@@ -95,17 +95,8 @@ impl Review<'_> {
         };
         notices.extend((!purpose.is_empty()).then(|| (purpose.into(), ACCENT)));
         notices.extend(page.drift.clone().flatten().map(|drift| (drift, COMMENT)));
-        if let Some(first) = page.undone.first() {
-            let more = if page.undone.len() > 1 {
-                format!(", and {}", count(page.undone.len() - 1, "other"))
-            } else {
-                String::new()
-            };
-            notices.push((
-                format!("{} undid the reviewer's edit {}{more}", page.target.name(), first.describe()),
-                DELETED,
-            ));
-        }
+        notices.extend(page.cautions.iter().map(|caution| (caution.clone(), DELETED)));
+        notices.extend(self.session.edits_elsewhere(&page.target).map(|edits| (edits, COMMENT)));
         if let Some(draft) = self.session.drafts.last().filter(|_| self.typing.is_none()) {
             notices.push((
                 format!("Draft · {}: “{}” (enter continues)", describe_draft(draft), one_line(&draft.text, 80)),

@@ -2,7 +2,7 @@
 
 use super::{Mode, Pick, Review};
 use crate::agent::Errand;
-use crate::app::{Exit, Obstacle, Route};
+use crate::app::{Exit, Obstacle, Route, nothing_asked};
 use crate::plan::State;
 use crate::tui::Departure;
 use crate::tui::menu::{Item, Menu};
@@ -44,8 +44,10 @@ impl Review<'_> {
     pub(super) fn quit(&mut self) -> Result<()> {
         self.departure = Some(Departure::Quit(String::new()));
         if let Some(agent) = self.session.waiting_agent() {
-            self.session.conclude(&self.page.target, false)?;
-            self.departure = Some(Departure::Quit(format!("Your review has gone to {agent}.")));
+            let stored = self.session.conclude(&self.page.target, false)?;
+            let is_news = self.session.exits(&stored)?.1 || self.session.plan.is_approved(&stored);
+            let said = if is_news { format!("Your review has gone to {agent}.") } else { nothing_asked(Some(&agent)) };
+            self.departure = Some(Departure::Quit(said));
         }
         Ok(())
     }

@@ -86,7 +86,8 @@ struct Review<'a> {
 }
 
 pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> Result<Departure> {
-    let session = Session::open(app, id)?;
+    let mut session = Session::open(app, id)?;
+    session.carry_edits(&Comparison::select(&session.plan, opening.a, opening.b)?.target.clone())?;
     let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
     let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
     let mut page = Page::open(&session, base.cloned(), target.clone(), None)?;
@@ -114,12 +115,14 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
         lost => format!("the review could not be saved. This is what you wrote:\n\n{}\n\nThe cause", lost.join("\n")),
     })?;
     let plan = &review.session.plan;
-    let approved = plan.approved().filter(|_| plan.own_approvals.len() > approvals && review.mode != Mode::Feedback);
+    let approved = plan.approved().filter(|_| plan.own_approvals.len() > approvals);
     let noted = approved.and_then(|version| app.after_approval(plan, version));
     Ok(match departure {
         Departure::Quit(_) if noted.is_some() => Departure::Quit(noted.unwrap_or_default()),
         Departure::Quit(_) if stored.commit != review.page.target.commit => {
-            Departure::Quit(format!("Your edits are {id} {}.", stored.name()))
+            let parent = plan.parent(&stored).filter(|parent| parent.commit != review.page.target.commit);
+            let joined = parent.map_or(String::new(), |parent| format!(", on top of {}", parent.name()));
+            Departure::Quit(format!("Your edits are {id} {}{joined}.", stored.name()))
         }
         other => other,
     })

@@ -79,6 +79,9 @@ impl Review<'_> {
     pub(super) fn go_to_version(&mut self, version: Version) -> Result<()> {
         self.hidden_base = None;
         self.session.mark_seen(&version);
+        if self.session.carry_edits(&version)? {
+            self.say(format!("Your edits came along to {}. Press u to leave them behind.", version.name()));
+        }
         let wants_diff = self.page.base.is_some() || self.session.plan.parent(&self.page.target).is_none();
         self.turn_to(self.session.plan.parent(&version).filter(|_| wants_diff).cloned(), version, true)
     }

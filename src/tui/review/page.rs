@@ -3,7 +3,7 @@
 use super::viewport::{Spot, Viewport};
 use crate::app::{Comparison, Session};
 use crate::document::Document;
-use crate::document::diff::{Alignment, Diff, LineEdit, LineKind, Side};
+use crate::document::diff::{Alignment, Diff, LineKind, Side};
 use crate::plan::{LineRange, Version};
 use crate::review::{Folds, Places, Row, Sheet, Thread};
 use crate::tui::paint::{Painted, Painter};
@@ -17,8 +17,8 @@ pub struct Page {
     /// The target's text, if this review has edited it.
     edited: Option<Arc<str>>,
     pub sheet: Sheet,
-    /// The reviewer's edits that this version did not keep.
-    pub undone: Vec<LineEdit>,
+    /// What this version leaves out.
+    pub cautions: Vec<String>,
     /// How the code has moved on. None until it has been looked at, which is after the first frame.
     pub drift: Option<Option<String>>,
     pub folds: Folds,
@@ -54,9 +54,9 @@ impl Page {
         let twin =
             near.filter(|page| page.text_of(&target, edited.as_ref()).is_some() && page.target.commit == target.commit);
         let mut page = Page {
-            undone: twin.map_or_else(
-                || session.app.undone(&session.plan, &target, &document),
-                |page| Ok(page.undone.clone()),
+            cautions: twin.map_or_else(
+                || session.app.cautions(&session.plan, &target, &document),
+                |page| Ok(page.cautions.clone()),
             )?,
             drift: twin.and_then(|page| page.drift.clone()),
             sheet: Sheet::new(Diff::between(old, document)),

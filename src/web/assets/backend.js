@@ -29,8 +29,9 @@ export const live = {
 /** @type {(plan: Plan) => ReturnType<typeof kept<Entry[]>>} */
 const feedbackOf = (plan) => kept(`planx feedback ${plan.id}`);
 
-/** @type {(view: View, entries: Entry[]) => View} */
-function withFeedback(view, entries) {
+/** @type {(view: View, feedback: Entry[]) => View} */
+function withFeedback(view, feedback) {
+  const entries = feedback.filter(({ id }) => !view.known?.includes(id));
   /** @type {Thread[]} */
   const threads = structuredClone(view.threads);
   const own = entries.filter((entry) => entry.digest === view.digest);

@@ -1,7 +1,7 @@
 // What a reviewer can do. One table drives the keys, the selection's toolbar and the help.
 
 import { saveFeedback } from "./backend.js";
-import { compose, isComposing } from "./composer.js";
+import { compose, drafts, isComposing } from "./composer.js";
 import { all, button, encoder, kept, make, showDialog } from "./dom.js";
 import { subjectOf } from "./selection.js";
 
@@ -16,6 +16,21 @@ const onWords = (act) => (page) => {
 const addLabel = (page, { span, old }, label) =>
   page.act({ kind: "comment", text: "", label, span, old }).then(() => getSelection()?.removeAllRanges());
 
+const GONE = "These words are already gone. Press f to comment on that.";
+
+/**
+ * Striking out the same words again takes it back.
+ * @type {(page: Page, subject: Subject) => Promise<unknown>}
+ */
+function strike(page, subject) {
+  if (subject.old) throw new Error(GONE);
+  const same = page.state.view.threads.find(
+    ({ label, current, state, span }) =>
+      label === "remove" && current && state === "open" && `${span}` === `${subject.span}`,
+  );
+  return same ? page.act({ kind: "delete", to: same.id }) : addLabel(page, subject, "remove");
+}
+
 /** @type {(page: Page, subject: Subject) => void} */
 function chooseLabel(page, subject) {
   const choice = (/** @type {Label} */ { name, instruction }) => {
@@ -28,8 +43,9 @@ function chooseLabel(page, subject) {
 
 /** @type {(page: Page, kind: "approve" | "send") => Promise<void>} */
 async function decide(page, kind) {
-  if (isComposing()) throw new Error("Save or discard what you are typing first.");
-  const { exits = [], sentTo, over, said } = await page.act({ kind });
+  if (isComposing() || drafts(page).length > 0) throw new Error("Save or discard what you were typing first.");
+  const { name, exits = [], sentTo, over, said } = await page.act({ kind });
+  if (!page.backend.isLive) return askToSave(page);
   const command = (/** @type {{label: string, line: string}} */ { label, line }) =>
     make(
       "div",
@@ -38,7 +54,7 @@ async function decide(page, kind) {
       make("code", {}, line),
       button("Copy", () => navigator.clipboard.writeText(line)),
     );
-  const title = kind === "approve" ? `Approved ${page.state.view.name}` : "Your review is complete";
+  const title = kind === "approve" ? `Approved ${name}` : "Your review is complete";
   const next = sentTo
     ? `It has gone to ${sentTo}.`
     : over
@@ -46,7 +62,7 @@ async function decide(page, kind) {
       : exits.length > 0
         ? "To hand it to an agent:"
         : "";
-  if (page.backend.isLive) showDialog(title, make("p", {}, next), said && make("p", {}, said), ...exits.map(command));
+  showDialog(title, said && make("p", {}, said), make("p", {}, next), ...exits.map(command));
 }
 
 /** @type {(page: Page) => void} */
@@ -79,7 +95,11 @@ function askToSave(page) {
 
 /** @type {(selector: string, step: number) => (page: Page) => void} */
 const move = (selector, step) => (page) => {
-  const stops = all(page.article, selector).filter((stop) => stop.offsetParent !== null);
+  const shown = all(page.article, selector).filter((stop) => stop.offsetParent !== null);
+  // In a code block each changed word is an element, and those on neighbouring lines are one change.
+  const continues = (/** @type {HTMLElement} */ stop, /** @type {HTMLElement | undefined} */ last) =>
+    last && stop.matches("pre *") && stop.getBoundingClientRect().top - last.getBoundingClientRect().bottom < 12;
+  const stops = shown.filter((stop, n) => !continues(stop, shown[n - 1]));
   const here = page.article.contains(document.activeElement) ? document.activeElement : null;
   const side = step > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   const isBeyond = (/** @type {HTMLElement} */ stop) =>
@@ -102,7 +122,7 @@ const toggle = (name) => (page) => {
   page.draw();
 };
 
-const CHANGES = ".unit:not(:has(.unit)):has(ins, del), del.lines, .line.gone, .moved";
+const CHANGES = ".unit:not(figure, :has(.unit)):has(ins, del), figure :is(ins, del), del.lines, .line.gone, .moved";
 
 /** @type {{key: string, help: string, tool?: string, edits?: boolean, run: (page: Page) => unknown}[]} */
 export const COMMANDS = [
@@ -116,16 +136,17 @@ export const COMMANDS = [
     key: "x",
     tool: "Strike out",
     help: "Strike out; on a file's name, reject the file",
-    run: onWords((page, subject) => !subject.old && addLabel(page, subject, "remove")),
+    run: onWords(strike),
   },
   {
     key: "e",
     tool: "Replace",
     edits: true,
     help: "Replace the selection",
-    run: onWords(
-      (page, { span, old, quote }) => !old && compose(page, "Replace with", { kind: "edit", span }, quote, quote),
-    ),
+    run: onWords((page, { span, old, quote }) => {
+      if (old) throw new Error(GONE);
+      compose(page, "Replace with", { kind: "edit", span }, quote, quote);
+    }),
   },
   { key: "l", tool: "Label", help: "Label the selection", run: onWords(chooseLabel) },
   {
@@ -149,7 +170,7 @@ export const COMMANDS = [
   { key: "a", help: "Go to Approve; Enter then approves", run: (page) => decide(page, "approve") },
   {
     key: "s",
-    help: "Request changes, or save your feedback",
+    help: "Go to Request changes, or to Save feedback",
     run: (page) => (page.backend.isLive ? decide(page, "send") : askToSave(page)),
   },
   { key: "j", help: "Next paragraph", run: move(".unit, .gap", 1) },
@@ -157,6 +178,7 @@ export const COMMANDS = [
   { key: "c", help: "Next change", run: move(CHANGES, 1) },
   { key: "C", help: "Previous change", run: move(CHANGES, -1) },
   { key: "t", help: "Next comment", run: move(".thread > summary", 1) },
+  { key: "T", help: "Previous comment", run: move(".thread > summary", -1) },
   { key: "]", help: "Next heading", run: move("h1, h2, h3, h4", 1) },
   { key: "[", help: "Previous heading", run: move("h1, h2, h3, h4", -1) },
   { key: ">", help: "Next version", run: turn(1) },

@@ -26,7 +26,9 @@ export function resume(page, draft, initial = "") {
   const close = () => {
     composer?.remove();
     composer = null;
-    if (before instanceof HTMLElement) before.focus({ preventScroll: true });
+    // Threads are drawn anew after a save, so the reader's is found again by its id.
+    const thread = document.getElementById(before?.closest(".thread")?.id ?? "")?.querySelector("summary");
+    if (before instanceof HTMLElement) (thread ?? before).focus({ preventScroll: true });
     page.draw();
   };
   const isEdit = draft.deed.kind === "edit";

@@ -17,10 +17,12 @@ export function bar(page, run) {
   const { plan, view, once } = page.state;
   const { isLive } = page.backend;
   const versions = plan.versions.toReversed();
+  const place = (/** @type {string} */ of) => plan.versions.findIndex(({ commit }) => commit === of);
+  const own = place(view.commit);
   /** @type {[string, string][]} */
   const bases = versions
     .filter(({ commit }) => commit !== view.commit && (isLive || commit === view.base))
-    .map(({ commit, name }) => [commit, `since ${name}`]);
+    .map(({ commit, name }) => [commit, `${place(commit) < own ? "since" : "against"} ${name}`]);
   const compare = (/** @type {string} */ base) => {
     page.shows.diff = base !== "none";
     return base === "none" ? page.draw() : page.open(view.commit, base).catch(page.fail);
@@ -45,7 +47,7 @@ export function bar(page, run) {
     button("Keys", () => run("?"), "keys"),
     button("Note", () => run("n")),
     isLive && !view.isCode && button("Edit", () => run("E")),
-    button(send, () => run("s")),
+    button(send, () => run("s"), "send"),
     !view.isCode && button(`Approve ${view.name}`, () => run("a"), "primary"),
   ];
   return [
@@ -94,11 +96,12 @@ export function notices(page, fault) {
   const notice = (/** @type {string} */ kind, /** @type {(Node | string)[]} */ ...content) =>
     make("p", { className: `notice ${kind}` }, ...content);
   const { newer } = view;
+  const revert = () => page.act({ kind: "revert" }).catch(page.fail);
   const found = [
     fault && notice("fault", fault),
     newer &&
       notice(
-        "warning",
+        "warning urgent",
         `A newer version exists. `,
         button(`Read ${newer.name}`, () => page.open(newer.commit).catch(page.fail)),
       ),
@@ -107,7 +110,7 @@ export function notices(page, fault) {
       notice(
         "",
         "Your edits are kept, and become a new version when you decide. ",
-        button("Undo them", () => page.act({ kind: "revert" }).catch(page.fail)),
+        button("Undo them", () => confirm("Undo all of your edits to this version?") && revert()),
       ),
     view.approvals.length > 0 && notice("good", `Approved by ${view.approvals.join(", ")}.`),
     page.shows.diff && view.base && view.changes === 0 && notice("", "No words changed."),

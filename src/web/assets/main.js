@@ -55,6 +55,7 @@ function start(backend, first) {
       const { view } = page.state;
       const done = await backend.act({ ...view, ...(on && { commit: on.commit, digest: on.digest }) }, deed);
       [fault, isOver] = ["", Boolean(done.over)];
+      document.body.classList.toggle("over", isOver);
       if (deed.kind === "send") sent = done.commit;
       // The deed is stored, so a failure to show it must not read as a failure to save it.
       if (!isOver) await page.open(on ? view.commit : done.commit, view.base ?? "none").catch(page.fail);
@@ -126,8 +127,8 @@ function start(backend, first) {
     const isTyping = event.target instanceof Element && event.target.closest("textarea, input, select, dialog");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     if (available(page).some(({ key }) => key === event.key)) event.preventDefault();
-    // An approval cannot be taken back, so one stray key only goes to its button.
-    if (event.key === "a") all(header, ".primary")[0]?.focus();
+    // A decision cannot be taken back, so one stray key only goes to its button.
+    if (event.key === "a" || event.key === "s") all(header, event.key === "a" ? ".primary" : ".send")[0]?.focus();
     else run(event.key);
   });
   const draft = drafts(page).at(-1);

@@ -1,6 +1,6 @@
 // Between what is on screen and bytes of the plan's source.
 
-import { all, decoder, encoder, spanOf } from "./dom.js";
+import { all, decoder, encoder, make, spanOf } from "./dom.js";
 
 /** @type {(leaf: HTMLElement, node: Node, offset: number, otherwise: number) => number} */
 function byteAt(leaf, node, offset, otherwise) {
@@ -61,6 +61,26 @@ export function indexAt(elements, at) {
     else high = middle;
   }
   return Math.max(low - 1, 0);
+}
+
+/**
+ * The leaf that ends the line of code that has this byte. One that runs on into the next line is split.
+ * @type {(block: HTMLElement, at: number) => HTMLElement | undefined}
+ */
+export function lineEnd(block, at) {
+  for (const leaf of all(block, "pre .leaf:not(del, .whole)").filter((leaf) => spanOf(leaf)[1] > at)) {
+    const [[from, to], bytes] = [spanOf(leaf), encoder.encode(leaf.textContent ?? "")];
+    const length = bytes.indexOf(10, Math.max(at - from, 0)) + 1;
+    if (length === 0) continue;
+    if (from + length < to) {
+      const rest = make("span", { className: "leaf", textContent: decoder.decode(bytes.subarray(length)) });
+      Object.assign(rest.dataset, { from: from + length, to });
+      leaf.textContent = decoder.decode(bytes.subarray(0, length));
+      leaf.dataset.to = rest.dataset.from;
+      leaf.after(rest);
+    }
+    return leaf;
+  }
 }
 
 /** @type {(leaves: HTMLElement[], span: Span) => Range[]} */

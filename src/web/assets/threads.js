@@ -2,7 +2,7 @@
 
 import { compose } from "./composer.js";
 import { all, build, button, count, encoder, make, spanOf } from "./dom.js";
-import { indexAt, rangesOf } from "./selection.js";
+import { indexAt, lineEnd, rangesOf } from "./selection.js";
 
 /** @type {(page: Page, thread: Thread) => HTMLElement} */
 function card(page, thread) {
@@ -44,9 +44,7 @@ function drawThreads(page) {
   const { article } = page;
   const focused = document.activeElement?.closest(".thread")?.id;
   for (const old of all(article, ".thread")) old.remove();
-  const [units, leaves] = [all(article, ".unit"), all(article, ".leaf:not(del)")];
-  /** @type {Record<string, Range[]>} */
-  const marked = { said: [], struck: [] };
+  const units = all(article, ".unit");
   // Last first, so that threads on one place end up in the order that they were made.
   for (const thread of page.state.view.threads.toReversed()) {
     const unit = thread.span && units[indexAt(units, Math.max(thread.span[0], thread.span[1] - 1))];
@@ -59,16 +57,24 @@ function drawThreads(page) {
       place = /** @type {HTMLElement} */ (place.nextElementSibling);
     }
     const inner = place.matches("li") && all(place, ":scope > :is(ul, ol, .thread)")[0];
-    if (inner) inner.before(card(page, thread));
+    const line = unit.matches("figure") && lineEnd(unit, Math.max(thread.span[0], thread.span[1] - 1));
+    if (line) line.after(card(page, thread));
+    else if (inner) inner.before(card(page, thread));
     else if (place.matches("li")) place.append(card(page, thread));
     else place.after(card(page, thread));
-    if (thread.state !== "resolved") {
-      marked[thread.label === "remove" && thread.state === "open" ? "struck" : "said"].push(
-        ...rangesOf(leaves, thread.span),
-      );
-    }
   }
   if (focused) document.getElementById(focused)?.querySelector("summary")?.focus({ preventScroll: true });
+}
+
+/** @type {(page: Page) => void} */
+function markWords({ article, state: { view } }) {
+  const leaves = all(article, ".leaf:not(del)");
+  /** @type {Record<string, Range[]>} */
+  const marked = { said: [], struck: [] };
+  for (const { span, state, label } of view.threads) {
+    if (span && state !== "resolved")
+      marked[label === "remove" && state === "open" ? "struck" : "said"].push(...rangesOf(leaves, span));
+  }
   for (const [name, ranges] of Object.entries(marked)) CSS.highlights?.set(name, new Highlight(...ranges));
 }
 
@@ -121,6 +127,7 @@ export function drawArticle(page) {
   const classes = { code: view.isCode, diff: shows.diff, whole: shows.whole || !shows.diff };
   for (const [name, isOn] of Object.entries(classes)) article.classList.toggle(name, isOn);
   drawThreads(page);
+  markWords(page);
   for (const thread of all(article, ".folded + .thread, .folded .thread")) {
     (thread.closest(".folded") ?? thread.previousElementSibling)?.classList.remove("folded");
   }

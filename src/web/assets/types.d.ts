@@ -38,6 +38,8 @@ interface View {
   threads: Thread[];
   notices: string[];
   edited?: boolean;
+  /** In an export, the ids of what it already shows, which may have come from this reader's feedback file. */
+  known?: string[];
   deletedFrom?: string | null;
 }
 
@@ -84,6 +86,7 @@ interface Deed {
 
 interface Done {
   commit: string;
+  name?: string;
   exits?: { label: string; line: string }[];
   sentTo?: string | null;
   over?: boolean;

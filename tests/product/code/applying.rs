@@ -56,7 +56,7 @@ fn a_rejection_stays_with_its_own_file_through_rounds() {
     s.ok("build p v1");
     assert_eq!(rejected(), json!([["other.txt", false], ["src/guard_1.rs", true]]));
     s.ok("changes p --reject other.txt");
-    has(&s.line("apply p").fails(1), &["no changes"]);
+    has(&s.line("apply p").fails(1), &["--keep"]);
     s.ok("changes p --keep src/guard_1.rs");
     assert_eq!(s.data("apply p")["files"], json!(["src/guard_1.rs"]));
 }
@@ -76,4 +76,19 @@ fn striking_a_line_that_looks_like_a_files_name_rejects_nothing() {
     let s = built("printf '## `src/guard.rs` is here\\n## `src/guard.rs`\\n' > README.md; echo new > src/guard.rs");
     s.screen(&["changes", "p"]).sees("is here").seek("is here").press("down x q").ends().sees("README.md:2");
     assert_eq!(s.data("apply p")["rejected"], json!([]));
+}
+
+#[test]
+fn work_done_by_hand_in_the_worktree_is_shown_and_applied_never_lost() {
+    let s = built("echo built > src/guard.rs");
+    let worktree = fs::read_dir(s.home.join(".local/state/planx/builds")).unwrap().next().unwrap().unwrap().path();
+    s.write(worktree.join("by-hand.txt"), "mine\n");
+    let before = s.user_state();
+    has(&s.line("apply p").fails(1), &["by-hand.txt", "planx changes p"]);
+    has(&s.cd(&worktree).line("apply p").fails(2), &["own worktree"]);
+    assert_eq!(s.user_state(), before);
+    has(&s.ok("changes p --print"), &["by-hand.txt", "mine"]);
+    s.ok("apply p");
+    assert_eq!([s.content("by-hand.txt"), s.content("src/guard.rs")], ["mine\n", "built\n"]);
+    has(&s.line("apply p").fails(2), &["already built"]);
 }

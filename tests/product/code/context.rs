@@ -133,3 +133,25 @@ fn merging_ignores_order_and_repetition() {
         }
     }
 }
+
+#[test]
+fn an_ignore_list_that_cannot_be_read_pins_nothing() {
+    let s = project();
+    s.write("src/secret.txt", "key");
+    let utf16: Vec<u8> = "\u{feff}secret.txt\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [&utf16[..], b"other\rsecret.txt\r", b"caf\xe9\nsecret.txt\n"] {
+        s.write("src/.planxignore", saved);
+        has(&s.line("context add p src").fails(1), &["src/.planxignore", "UTF-8"]);
+    }
+    s.write("src/.planxignore", "\u{feff}secret.txt\r\n");
+    s.ok("context add p src");
+    lacks(&s.ok("context ls p"), &["secret.txt"]);
+}
+
+#[test]
+fn an_update_names_the_pins_that_it_drops() {
+    let s = project();
+    s.ok("context add p src/clock.rs README.md");
+    s.git(&["mv", "src/clock.rs", "src/time.rs"]);
+    has(&s.ok("context update p"), &["src/clock.rs", "no longer pinned"]);
+}

@@ -126,3 +126,41 @@ fn the_work_file_is_written_through_no_link() {
     assert_eq!(fs::read_to_string(&outside).unwrap(), PLAN);
     assert_eq!(fs::read_dir(outside.parent().unwrap()).unwrap().count(), 1);
 }
+
+#[test]
+fn a_reply_on_a_reworded_comment_is_a_review_that_asks_for_changes() {
+    let s = with_plan();
+    let id = s.remark("v1 --lines 10 -m 'Which counter?'");
+    revise(&s, &PLAN.replace("the counter", "some counter"));
+    assert_eq!(s.value("status p")["state"], "new");
+    s.px(&format!("reply p {id} -m 'Still vague'")).ok();
+    let brief = s.px("revise p v2").ok();
+    assert!(brief.contains("Still vague") && !brief.contains("Nobody has reviewed"), "{brief}");
+    assert_eq!(s.value("status p")["state"], "changes_requested");
+}
+
+#[test]
+fn an_edit_is_held_to_until_the_reviewer_has_read_a_later_version() {
+    let s = with_plan();
+    edit_in_review(&s, &PLAN.replace("429", "503"));
+    for attempt in ["One.", "Two."] {
+        assert_eq!(revise(&s, &format!("{PLAN}\n{attempt}\n"))["undoneEdits"].as_array().unwrap().len(), 1);
+        assert!(s.px("revise p latest").ok().contains("undid the reviewer's edit"));
+    }
+    s.remark("latest -m '429 is right after all'");
+    assert_eq!(revise(&s, PLAN)["undoneEdits"], serde_json::json!([]));
+}
+
+#[test]
+fn a_comment_on_an_edit_that_is_undone_has_lost_its_words() {
+    let s = with_plan();
+    editing(&s, &PLAN.replace("429", "503"), |session| {
+        let version = session.plan.latest().clone();
+        let remark = planx::app::Remark { text: "Sure?".into(), lines: "11".parse().ok(), ..Default::default() };
+        session.comment(&version, &session.document(&version).unwrap(), remark).unwrap();
+        session.conclude(&version, false).unwrap();
+    });
+    assert_eq!(column(&s.value("comments p"), "state"), serde_json::json!(["open"]));
+    revise(&s, &format!("{PLAN}\nMore.\n"));
+    assert_eq!(column(&s.value("comments p"), "state"), serde_json::json!(["changed"]));
+}

@@ -115,3 +115,25 @@ fn a_purge_takes_no_plan_that_was_not_meant() {
     ["mv key-a e", "rm key-a --purge --yes"].iter().for_each(|line| _ = s.px(line).ok());
     assert_eq!(json!([column(&s.value("list"), "id"), s.value("restore")]), json!([["e"], ["key-b"]]));
 }
+
+#[test]
+fn adopting_a_branch_brings_its_comments() {
+    let s = with_plan();
+    s.capture(&PLAN.replace("sliding", "fixed"), &["--plan-id", "p", "--branch", "fixed"]);
+    s.remark("fixed --lines 5 -m 'Mind the edges'");
+    assert_eq!(s.value("comments p"), serde_json::json!([]));
+    s.px("rewind p fixed").ok();
+    revise(&s, &(PLAN.replace("sliding", "fixed") + "\nMore.\n"));
+    assert_eq!(s.value("revise p latest")["carried"][0]["comment"], "Mind the edges");
+}
+
+#[test]
+fn a_version_says_when_it_was_made_without_the_one_before() {
+    let s = with_plan();
+    revise(&s, &PLAN.replace("sliding", "fixed"));
+    s.capture(&PLAN.replace("staging", "a copy"), &["--plan-id", "p", "--parent", "v1"]);
+    for command in ["revise p", "execute p", "diff p"] {
+        assert!(s.px(&format!("{command} v3")).ok().contains("planx diff p v2 v3"), "{command}");
+        assert!(!s.px(&format!("{command} v2")).ok().contains("not made from"), "{command}");
+    }
+}

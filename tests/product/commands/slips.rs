@@ -1,5 +1,6 @@
 //! Things that people type by mistake.
 
+use super::Typed;
 use crate::sandbox::Sandbox;
 
 const PLAN: &str = "# T\n\nalpha\n\nbeta\n";
@@ -47,4 +48,20 @@ fn a_wrong_name_is_met_with_the_likely_one() {
     assert!(sandbox.planx(&["run", "rate-limit"]).fails(2).contains("--continue"));
     sandbox.planx(&["rm", "rate"]).ok();
     assert!(sandbox.planx(&["show", "rate", "v1"]).fails(2).contains("planx restore"));
+}
+
+#[test]
+fn a_slip_on_the_command_line_names_what_was_meant() {
+    let s = with_plan();
+    s.write("wrapped.json", "```json\n{\"planx_feedback\": 1}\n```\n");
+    for (line, code, meant) in [
+        ("show rate-limit", 2, "latest"),
+        ("rate-limit approve v1", 2, "planx approve rate-limit"),
+        ("context add rate-limit", 2, "piped text"),
+        ("import wrapped.json", 2, "feedback file"),
+        ("export rate-limit --out missing/plan.md", 1, "Hint:"),
+    ] {
+        let said = s.px(line).fails(code);
+        assert!(said.contains(meant), "{line}: {said}");
+    }
 }

@@ -78,3 +78,14 @@ fn links_can_be_turned_off() {
     assert!(refused.out.is_empty() && refused.fails(1).contains("PLANX_SHARE"));
     assert_eq!(export(&s, "md"), PLAN);
 }
+
+#[test]
+fn a_comment_that_a_revision_dealt_with_is_not_asked_again_by_a_link() {
+    let s = reviewed();
+    s.planx(&["comment", "p", "v1", "--lines", "5", "--label", "remove"]).ok();
+    s.capture("# Limit uploads\n\nCount requests in a sliding window.\n", &["--plan-id", "p"]);
+    let other = elsewhere(&s);
+    other.planx(&["import", export(&s, "link").trim()]).ok();
+    assert_eq!(other.json(&["comments", "p"]).as_array().unwrap().len(), 2);
+    assert!(!other.planx(&["revise", "p", "latest"]).ok().contains("### "));
+}

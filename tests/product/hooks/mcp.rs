@@ -124,3 +124,14 @@ fn errors_are_told_to_the_model_and_store_nothing() {
     assert_eq!(s.git(&["for-each-ref"]), refs);
     assert!(Client::start(&Sandbox::empty(), "some-editor").text("list", json!({}), true).contains("repository"));
 }
+
+#[test]
+fn a_misspelt_plan_id_makes_no_second_plan() {
+    let s = Sandbox::new();
+    let mut client = Client::start(&s, "some-editor");
+    client.call("capture", json!({"text": PLAN, "name": "p"}));
+    assert!(client.call("capture", json!({"text": REVISED, "planId": "p"})).contains("p v2"));
+    let answer = client.ask("tools/call", json!({"name": "capture", "arguments": {"text": "# Other", "plan": "p"}}));
+    assert!(answer.to_string().contains("unknown field"), "{answer}");
+    assert_eq!(s.json(&["list"]).as_array().unwrap().len(), 1);
+}

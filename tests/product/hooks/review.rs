@@ -68,3 +68,15 @@ fn a_pane_that_fails_leaves_the_hook_waiting() {
     agent.person("approve", &["v1"]);
     assert_eq!(agent.approved(hook.answer()), PLAN);
 }
+
+#[test]
+fn other_multiplexers_are_asked_for_a_pane_too() {
+    for (variable, program) in [("ZELLIJ", "zellij"), ("WEZTERM_PANE", "wezterm"), ("KITTY_LISTEN_ON", "kitten")] {
+        let mut agent = Agent::new(Claude);
+        agent.s.stub(program, r#"echo "$*" > "$HOME/pane""#);
+        agent.s = agent.s.with_env(variable, "0");
+        let (_hook, pane) = (agent.propose(PLAN), agent.s.home.join("pane"));
+        let review = format!("planx -C {} {} v1\n", agent.s.dir.display(), agent.plans()[0].0);
+        eventually(program, || std::fs::read_to_string(&pane).is_ok_and(|asked| asked.ends_with(&review)));
+    }
+}

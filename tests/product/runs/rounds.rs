@@ -135,3 +135,37 @@ fn findings_are_shared_but_another_persons_reviewer_does_not_stand_in_for_ours()
     other.go_on("clock").ok();
     assert_eq!(other.calls("risk"), 1);
 }
+
+#[test]
+fn a_planner_that_repeats_a_rejected_text_is_not_said_to_be_approved() {
+    let sandbox = team(&[("judge", &[rejects(), approves()])], "");
+    sandbox.go(&[]).ok();
+    sandbox.agent("writer", &[says(PLAN)]);
+    holds(&sandbox.go(&[]).ok(), &["approve clock v2"]);
+}
+
+#[test]
+fn a_reviser_that_ignores_a_persons_comment_fails_the_run() {
+    let sandbox = team(&[("judge", &[approves()])], "");
+    sandbox.agent("writer", &[says(PLAN)]);
+    sandbox.go(&[]).ok();
+    sandbox.planx(&["comment", "clock", "v1", "-m", "Add logging"]).ok();
+    holds(&sandbox.go_on("clock").fails(1), &["neither changed the plan nor replied"]);
+}
+
+#[test]
+fn each_round_is_one_writing_and_one_review() {
+    let sandbox = team(&[("judge", &[approves(), rejects(), approves()])], "");
+    sandbox.go(&[]).ok();
+    sandbox.planx(&["comment", "clock", "v1", "-m", "Add logging"]).ok();
+    let said = sandbox.go_on("clock").err;
+    let rounds: Vec<_> = said.lines().filter_map(|line| line.strip_prefix("Round ")).collect();
+    assert_eq!(rounds, ["1 of 3: revising", "1 of 3: reviewing", "2 of 3: revising", "2 of 3: reviewing"]);
+}
+
+#[test]
+fn context_that_is_not_there_starts_no_run() {
+    let sandbox = team(&[("judge", &[approves()])], "");
+    holds(&sandbox.go(&["--bg", "--context", "nope.md"]).fails(2), &["nope.md"]);
+    assert_eq!(sandbox.json(&["ps"]), json!([]));
+}

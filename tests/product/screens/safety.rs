@@ -81,3 +81,46 @@ fn the_terminal_is_restored_after_an_error_and_the_comment_is_kept() {
     std::fs::remove_file(obstacle).unwrap();
     open(&sandbox).sees("┃ Kept");
 }
+
+#[test]
+fn an_edit_does_not_undo_a_version_that_arrived_meanwhile() {
+    let both = PLAN.replace("restore.", "restore. EDIT").replace("clock tests", "whole suite");
+    for (keys, says) in [("q", "on top of v2"), ("right", "came along to v2")] {
+        let sandbox = with_versions(&[PLAN]);
+        let mut review = open(&sandbox);
+        review.go_to("backwards").press("e").types(" EDIT").press("enter").sees("v1 edited");
+        revise(&sandbox, &PLAN.replace("clock tests", "whole suite"));
+        review.sees("A newer version exists").press(keys).sees(says).quit();
+        assert_eq!(text_of(&sandbox, "latest"), both);
+    }
+}
+
+#[test]
+fn an_edit_that_clashes_with_the_approved_version_is_kept_aside() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    review.go_to("backwards").press("e").types(" EDIT").press("enter").sees("v1 edited");
+    revise(&sandbox, &PLAN.replace("restore", "reboot"));
+    review.sees("A newer version exists").press("right").sees("Your edits to v1 are not in this text");
+    review.press("a").sees("Approved v2").quit();
+    assert_eq!(sandbox.json(&["status", "clock"])["state"], "approved");
+    assert_eq!(text_of(&sandbox, "edits-to-v1"), PLAN.replace("restore.", "restore. EDIT"));
+}
+
+#[test]
+fn a_draft_on_an_edited_line_is_still_on_it_in_the_next_review() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    review.go_to("Log the").press("e").types(" twice").press("enter").sees("v1 edited");
+    review.press("f").types("Why").sees("Why").press("esc").sees("Draft").quit();
+    open(&sandbox).sees("Draft").press("enter").types("?").press("enter").sees("┃ Why?").quit();
+    assert_eq!(threads(&sandbox, &["version", "lines"]), json!([[2, [11, 11]]]));
+}
+
+#[test]
+fn a_page_that_is_returned_to_has_what_was_said_and_edited_since() {
+    let sandbox = with_versions(&[PLAN, &PLAN.replace("restore", "reboot")]);
+    let mut review = open(&sandbox);
+    review.press("d").lacks("v1 → v2").comment("Between").press("d").sees("v1 → v2").sees("┃ Between");
+    review.press("e").types(" EDIT").press("enter").sees("v2 edited").press("d").lacks("v1 → v2").sees("EDIT");
+}

@@ -47,3 +47,19 @@ fn someone_elses_plan_of_the_same_id_is_never_withdrawn() {
     b.planx(&["rm", "p", "--remote", "origin", "--yes"]).fails(2);
     assert_eq!((ids(&server), ids(&b)), (vec!["p".into()], vec!["p".into()]));
 }
+
+#[test]
+fn withdrawing_reaches_the_name_that_lost_a_race_of_renames() {
+    let (server, [a, b]) = team(["a", "b"]);
+    new_plan(&a, "old");
+    a.planx(&["push", "old"]).ok();
+    b.planx(&["pull"]).ok();
+    for (person, name) in [(&a, "one"), (&b, "two")] {
+        person.planx(&["mv", "old", name]).ok();
+        person.planx(&["push"]).ok();
+    }
+    a.planx(&["pull"]).ok();
+    ["old", "one", "two"].iter().for_each(|name| _ = a.planx(&["show", name, "v1"]).ok());
+    a.planx(&["rm", "old", "--remote", "origin", "--yes"]).ok();
+    assert_eq!(refs(&server), [""; 0]);
+}
