@@ -83,7 +83,7 @@ impl Config {
             value => document[key] = toml_edit::value(value),
         }
         // The file may be a link into the user's dotfiles.
-        let target = fs::canonicalize(path()).unwrap_or(path());
+        let target = dunce::canonicalize(path()).unwrap_or(path());
         disk::replace(&target, document.to_string().as_bytes(), Outlives::PowerCut)
             .with_context(|| format!("cannot write {}", path().display()))
     }

@@ -16,7 +16,7 @@ pub struct Edited {
 pub fn edit(text: &str, dir: &Path) -> Result<Option<Edited>> {
     let named =
         ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok()).find(|e| !e.trim().is_empty());
-    let command = named.unwrap_or("vi".into());
+    let command = named.unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }.into());
     let argv = shell_words::split(&command).context("$EDITOR has an open quote")?;
     fs::create_dir_all(dir)?;
     let mut file = tempfile::Builder::new().prefix("edit-").suffix(".md").disable_cleanup(true).tempfile_in(dir)?;

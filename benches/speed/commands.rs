@@ -22,6 +22,10 @@ pub fn the_loop(inputs: &mut Inputs) {
             is_usual.then_some(3.0),
             &["show p v2", "revise p v2", "diff p", "diff p --plain", "list"],
         );
+        repo.write("notes.md", &first);
+        let sized = ["comments p", "status p", "execute p v2 --no-mark", "annotate notes.md --print"];
+        repo.measure_all(&size, None, &sized);
+        repo.measure_all(&size, None, &["export p", "export p --format html", "export p --format link"]);
         let target = is_usual.then_some(8.0);
         repo.measure(&format!("`capture`, a revision{size}"), target, || {
             repo.capture(&inputs.revision(&first), "--plan-id p")
@@ -56,43 +60,38 @@ pub fn the_rest(inputs: &mut Inputs) {
     repo.git("init -q --bare ../remote");
     repo.git("remote add origin ../remote");
     let reads = [
-        "comments p",
         "log p",
-        "status p",
         "search abc",
         "branches p",
-        "execute p v2 --no-mark",
         "handoff p v2 revise --print",
         "context ls p",
         "ps",
         "doctor",
         "defaults",
         "completions bash",
+        "models --config ../workflow.yaml",
+        "trust --revoke",
+        "man ../man",
     ];
     repo.measure_all("", None, &reads);
-    repo.measure_all(
-        "",
-        None,
-        &[
-            "export p",
-            "export p --format html",
-            "export p --format link",
-            "annotate notes.md --print",
-            "changes --print",
-            "import notes.md",
-        ],
-    );
+    repo.measure_all("", None, &["changes --print", "import notes.md"]);
     repo.measure_all("", None, &["approve p v2", "execute p v2", "comment p v2 -m text", "rewind p"]);
-    let pair =
-        |name: &str, there: &str, back: &str| repo.measure(name, None, || (repo.planx(there), repo.planx(back)).0);
     repo.measure("`reply`", None, || repo.planx(&format!("reply p {comment} -m text")));
-    pair("`resolve`", &format!("resolve p {comment}"), &format!("resolve p {comment} --reopen"));
-    pair("`done`", "done p 1", "done p 1 --undo");
-    pair("`context add`", "context add p notes.md", "context clear p");
-    pair("`archive`", "archive p", "unarchive p");
-    pair("`mv`", "mv p q", "mv q p");
-    pair("`rm`", "rm p", "restore p");
-    pair("`add-skills`", "add-skills", "remove-skills");
+    let resolve = format!("resolve p {comment}");
+    for (there, back) in [
+        (resolve.as_str(), format!("{resolve} --reopen").as_str()),
+        ("done p 1", "done p 1 --undo"),
+        ("context add p notes.md", "context clear p"),
+        ("archive p", "unarchive p"),
+        ("mv p q", "mv q p"),
+        ("rm p", "restore p"),
+        ("add-skills", "remove-skills"),
+    ] {
+        let (there_again, back_again) =
+            (|| (repo.planx(there), repo.planx(back)).0, || (repo.planx(there), repo.planx(back)).1);
+        repo.measure(&format!("`{there}`"), None, there_again);
+        repo.measure(&format!("`{back}`"), None, back_again);
+    }
     repo.measure("`push`, one comment, to a folder", None, || {
         (repo.planx("comment p v2 -m text"), repo.planx("push p")).1
     });
@@ -103,6 +102,9 @@ pub fn the_rest(inputs: &mut Inputs) {
     repo.measure_all("", None, &["blame built:1"]);
     let round = || repo.time(PLANX, "run objective --config ../workflow.yaml --max-iterations 3", 3) / 3.0;
     repo.measure("`run`, one round of four instant agents", None, round);
+    repo.measure_all(", after many runs", None, &["ps", "convo", "stop"]);
+    repo.measure("`connect`, to a run that has ended", None, || repo.time(PLANX, "connect", 3));
+    repo.measure_all("", None, &["demo"]);
 }
 
 /// Each must be refused, with exit code 1, in 256 MiB of address space.

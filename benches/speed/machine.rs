@@ -27,10 +27,11 @@ impl Repo {
     }
 
     /// Only the system's programs, so that no agent that is installed here can be started.
-    pub fn variables(&self) -> [(&str, String); 3] {
+    pub fn variables(&self) -> [(&str, String); 4] {
         [
             ("HOME", self.home.path().display().to_string()),
             ("PATH", format!("{}:/usr/bin:/bin", self.home.path().join("bin").display())),
+            ("TMPDIR", self.home.path().display().to_string()),
             ("TERM", "xterm-256color".into()),
         ]
     }

@@ -39,6 +39,9 @@ pub fn many_plans(inputs: &mut Inputs) {
                     screen.key(keys.next().unwrap())
                 });
                 repo.measure_all(&format!(", {count} plans"), None, &["search zzz"]);
+                repo.git("clone -q --mirror . ../remote");
+                repo.git("remote add origin ../remote");
+                repo.measure_all(&format!(", nothing new, {count} plans"), None, &["pull", "push"]);
             }
             repo.git("pack-refs --all");
         }

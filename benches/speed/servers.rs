@@ -24,11 +24,16 @@ fn mcp(inputs: &mut Inputs) {
         "initialize",
         json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}),
     );
-    for tool in ["list", "show", "revise", "status", "capture", "comment"] {
+    let comment = repo.output(PLANX, "comments p")[..12].to_owned();
+    for tool in ["list", "show", "revise", "status", "execute", "done", "reply", "comment", "capture"] {
+        let mut task = 0;
         repo.measure(&format!("MCP `{tool}`"), None, || {
-            let text = if tool == "capture" { inputs.revision(&first) } else { "text".into() };
-            let version = if tool == "capture" { "parent" } else { "version" };
-            ask("tools/call", json!({"name": tool, "arguments": {"plan_id": "p", version: "latest", "text": text}}))
+            task += 1;
+            let arguments = match tool {
+                "capture" => json!({"plan_id": "p", "text": inputs.revision(&first)}),
+                _ => json!({"plan_id": "p", "version": "latest", "text": "text", "task": task, "comment_id": comment}),
+            };
+            ask("tools/call", json!({"name": tool, "arguments": arguments}))
         });
     }
     drop(input);
@@ -59,7 +64,7 @@ fn browser(inputs: &mut Inputs, lines: usize) {
             .unwrap()
     };
     let view = serde_json::from_str::<Value>(&get("state")).unwrap()["view"].take();
-    for (name, path) in [("the page", ""), ("a poll", "pulse")] {
+    for (name, path) in [("the page", ""), ("its data", "state"), ("a poll", "pulse")] {
         repo.measure(&format!("Browser: {name}, {lines} lines"), None, || timed(|| drop(get(path))));
     }
     let comment =

@@ -79,8 +79,7 @@ impl Desk {
 
     /// Opens any Markdown file. Its earlier states are kept in its repository's local state, or else the user's.
     pub fn annotate(file: &Path) -> Result<Desk> {
-        let path = file
-            .canonicalize()
+        let path = dunce::canonicalize(file)
             .map_err(|error| failure(format!("cannot read {}: {error}", file.display()), "check the path"))?;
         let text = std::fs::File::open(&path)
             .map_err(Into::into)

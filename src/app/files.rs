@@ -98,7 +98,7 @@ impl App {
         let in_plans = path.parent().is_some_and(|dir| dir.ends_with("plans"));
         let mut places =
             places.chain(Vendor::ALL.iter().filter_map(|vendor| vendor.plans_folder()).filter(|_| in_plans));
-        places.any(|place| place.canonicalize().is_ok_and(|place| path.starts_with(place)))
+        places.any(|place| dunce::canonicalize(&place).is_ok_and(|place| path.starts_with(place)))
     }
 
     /// A plan's text from a file, and the plan that the file belongs to if `revise --to-file` wrote it.
@@ -107,7 +107,7 @@ impl App {
             |error: io::Error| failure(format!("cannot read {}: {error}", named.display()), "check the path");
         // Opening a pipe or a device has effects of its own, so it waits until the place is known to be allowed.
         fs::metadata(named).map_err(unreadable)?;
-        let path = named.canonicalize().unwrap_or(named.into());
+        let path = dunce::canonicalize(named).unwrap_or(named.into());
         if by_agent && !self.is_open_to_agents(&path) {
             return Err(usage(
                 format!(

@@ -65,7 +65,7 @@ pub struct App {
 
 impl App {
     pub fn open(dir: &Path) -> Result<App> {
-        let cwd = dir.canonicalize().with_context(|| format!("cannot use the directory {}", dir.display()))?;
+        let cwd = dunce::canonicalize(dir).with_context(|| format!("cannot use the directory {}", dir.display()))?;
         Ok(App { store: Store { repo: Repo::open(&cwd)? }, cwd, caller: OnceCell::new(), is_desk: false })
     }
 

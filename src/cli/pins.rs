@@ -126,11 +126,11 @@ impl Args {
                         .filter(|_| pin.kind == PinKind::Note)
                         .map_or(String::new(), |text| format!(": {}", one_line(text, 60)));
                     format!(
-                        "{:>4}  {:<5}{:>9}{:>8} tokens  {}{note}{change}{local}",
+                        "{:>4}  {:<5}{:>9}{:>15}  {}{note}{change}{local}",
                         n + 1,
                         pin.kind.label(),
                         size(pin.bytes),
-                        tokens(pin.bytes),
+                        count(tokens(pin.bytes) as usize, "token"),
                         pin.name
                     )
                 });

@@ -5,6 +5,7 @@ use crate::app::{App, Job, Run, Status, json};
 use crate::tui::{self, Departure, Mode, Opening, Screen};
 use crate::workflow::Outcome;
 use anyhow::{Context as _, Result};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -28,7 +29,6 @@ pub struct Manner {
 }
 
 fn progress(step: &crate::app::Step) {
-    use std::io::Write;
     step.describe().into_iter().for_each(|line| _ = writeln!(std::io::stderr(), "{}", crate::text::visible(&line)));
 }
 
@@ -46,7 +46,10 @@ fn report(cx: &mut Context, run: &Run) -> Result<()> {
 pub fn perform_detached(app: &App, id: &str) -> Result<()> {
     #[cfg(unix)]
     let _ = rustix::process::setsid();
-    app.perform_run(&app.store.run_files(id), &|_| {}).map(drop)
+    let files = app.store.run_files(id);
+    let _lock = files.take_over()?;
+    _ = writeln!(std::io::stdout());
+    app.perform_run(&files, &|_| {}).map(drop)
 }
 
 impl Manner {

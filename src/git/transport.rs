@@ -80,7 +80,7 @@ impl Repo {
             return Err(failure("there is no remote to share plans through", hint));
         };
         if !names.contains(&name) {
-            match std::fs::canonicalize(&name) {
+            match dunce::canonicalize(&name) {
                 Ok(path) => name = path.to_string_lossy().into(),
                 Err(_) if name.contains([':', '/']) && !name.starts_with('-') => {}
                 Err(_) => return Err(usage(format!("there is no remote `{name}`"), hint)),

@@ -8,6 +8,10 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 
+/// Of the process that began a run, and of one that took it over. Windows passes no lock on to a child. They are tried
+/// in this order, so that a run is never missed while it changes hands.
+const LOCKS: [&str; 2] = ["lock", "detached"];
+
 #[derive(Debug, Clone)]
 pub struct RunFiles {
     pub id: String,
@@ -33,9 +37,19 @@ impl RunFiles {
         entries
     }
 
-    /// The system holds the lock for as long as the run's process lives.
+    /// The system holds a lock for as long as the run's process lives.
     pub fn is_running(&self) -> bool {
-        File::open(self.dir.join("lock")).is_ok_and(|lock| lock.try_lock_shared().is_err())
+        LOCKS.iter().any(|name| File::open(self.dir.join(name)).is_ok_and(|lock| lock.try_lock_shared().is_err()))
+    }
+
+    fn lock(&self, name: &str) -> Result<File> {
+        let lock = fs::create_dir_all(&self.dir).and_then(|()| File::create_new(self.dir.join(name)));
+        lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(refused(&self.dir))
+    }
+
+    /// Makes this process the run, in place of the one that began it.
+    pub fn take_over(&self) -> Result<File> {
+        self.lock(LOCKS[1])
     }
 
     pub fn ask_to_stop(&self) -> Result<()> {
@@ -59,9 +73,7 @@ impl Store {
     /// A new run, and its lock, held.
     pub fn new_run(&self) -> Result<(RunFiles, File)> {
         let run = self.run_files(&format!("run-{:06x}", fastrand::u32(..1 << 24)));
-        let lock = fs::create_dir_all(&run.dir).and_then(|()| File::create_new(run.dir.join("lock")));
-        let lock = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(refused(&run.dir))?;
-        Ok((run, lock))
+        run.lock(LOCKS[0]).map(|lock| (run, lock))
     }
 
     pub fn runs(&self) -> Vec<RunFiles> {

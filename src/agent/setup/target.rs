@@ -31,8 +31,8 @@ impl Target {
     pub fn read(&self, project: Option<&Path>) -> Result<State> {
         let read = |path: &Path| {
             if let Some(project) = project
-                && let Some(real) = path.ancestors().find_map(|path| path.canonicalize().ok())
-                && !real.starts_with(project.canonicalize()?)
+                && let Some(real) = path.ancestors().find_map(|path| dunce::canonicalize(path).ok())
+                && !real.starts_with(dunce::canonicalize(project)?)
             {
                 let hint = "remove the link, or set planx up without `--local`";
                 return Err(failure("a symlink leads out of the project", hint));
@@ -74,7 +74,7 @@ fn refused(error: io::Error) -> anyhow::Error {
 /// Replaces or removes a file in one step. A symlink stays a symlink, and the file keeps its mode.
 fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
     let Some(text) = text else { return fs::remove_file(path) };
-    let path = if path.is_symlink() { path.canonicalize()? } else { path.into() };
+    let path = if path.is_symlink() { dunce::canonicalize(path)? } else { path.into() };
     let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
     // A temporary file is private by default; one opened this way gets the user's usual mode.

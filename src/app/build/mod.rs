@@ -56,7 +56,7 @@ impl App {
     /// Applying removes the worktree, so nothing may be there that the build's record lacks.
     fn check_can_apply(&self, id: &PlanId, build: &Build) -> Result<()> {
         self.check_not_building(id)?;
-        if build.worktree.canonicalize().is_ok_and(|worktree| self.cwd.starts_with(worktree)) {
+        if dunce::canonicalize(&build.worktree).is_ok_and(|worktree| self.cwd.starts_with(worktree)) {
             return Err(usage("this directory is the build's own worktree", "run `planx apply` in your own checkout"));
         }
         let Some(tree) = self.changed_by_hand(id, build)? else { return Ok(()) };

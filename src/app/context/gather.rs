@@ -86,8 +86,9 @@ impl App {
         joined
             .components()
             .for_each(|part| if part == Component::ParentDir { _ = path.pop() } else { path.push(part) });
-        let inside =
-            [path.clone(), path.canonicalize().unwrap_or(path)].into_iter().find(|path| path.starts_with(self.top()));
+        let inside = [path.clone(), dunce::canonicalize(&path).unwrap_or(path)]
+            .into_iter()
+            .find(|path| path.starts_with(self.top()));
         inside.map(|path| self.relative(&path)).ok_or_else(|| {
             usage(format!("{typed} is outside the work tree"), "name a path inside it; other text can be piped in")
         })
@@ -96,7 +97,7 @@ impl App {
     /// A place in the work tree that no symlink leads to or from, and that is not git's own.
     fn plain_path(&self, name: &str) -> Option<PathBuf> {
         let path = self.store.repo.work_tree()?.join(name);
-        (is_plain(name) && path.canonicalize().ok()? == path).then_some(path)
+        (is_plain(name) && dunce::canonicalize(&path).ok()? == path).then_some(path)
     }
 
     pub(in crate::app) fn pinned_file(&self, name: &str) -> Option<Vec<u8>> {

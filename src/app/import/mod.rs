@@ -68,8 +68,7 @@ impl App {
         if let Some(typed) = path.to_str().filter(|typed| Link::is_in(typed) && !path.exists()) {
             return self.import_link(Link::read(typed)?, imported);
         }
-        let path = path
-            .canonicalize()
+        let path = dunce::canonicalize(path)
             .map_err(|error| failure(format!("cannot read {}: {error}", path.display()), "check the path"))?;
         let text = std::fs::File::open(&path).ok().and_then(|file| super::read_input(file).ok()).unwrap_or_default();
         if text.get(..14).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype html")) {

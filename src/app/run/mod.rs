@@ -16,10 +16,10 @@ use crate::problem::{Fault, explain, failure, usage};
 use crate::store::RunFiles;
 use crate::workflow::Outcome;
 use anyhow::Result;
-use std::fs::File;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, atomic::AtomicBool};
 use std::time::{Duration, Instant};
+use std::{fs::File, io::Read};
 
 const HANGUP: &[i32] = &[
     #[cfg(unix)]
@@ -130,16 +130,18 @@ impl App {
         open()
     }
 
-    /// Hands a recorded job to a process of its own, which inherits the lock as its standard input.
+    /// Hands a recorded job to a process of its own, which prints a line once it has taken the run over.
     pub fn detach_run(&self, files: &RunFiles, lock: File) -> Result<()> {
         let mut command = Command::new(std::env::current_exe()?);
         command
             .args(["run", "--perform", &files.id])
             .current_dir(&self.cwd)
-            .stdin(lock)
-            .stdout(Stdio::null())
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
             .stderr(Stdio::null());
         let mut child = command.spawn()?;
+        child.stdout.take().map(|mut printed| printed.read(&mut [0])).transpose()?;
+        drop(lock);
         std::thread::spawn(move || child.wait());
         Ok(())
     }
