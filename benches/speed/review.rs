@@ -128,6 +128,8 @@ pub fn frames(inputs: &mut Inputs) {
                 screen.key(turn.next().unwrap())
             });
         }
+        let after = format!("Peak memory after those keys, {lines} lines");
+        screen.peak().into_iter().for_each(|peak| memory_row(&after, peak, None, memory));
         for (name, key) in [("diff off", "d"), ("the version before", LEFT)] {
             repo.measure(&format!("Key to frame: {name}, for the first time, {lines} lines"), Some(2.0), || {
                 let mut screen = ours();

@@ -4,6 +4,7 @@ use super::rendered::Pictures;
 use super::{apart, diagram, view};
 use crate::app::{App, Comparison};
 use crate::config::Config;
+use crate::document::Document;
 use crate::plan::{Plan, Version};
 use anyhow::Result;
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -90,7 +91,19 @@ fn portable_view(app: &App, plan: &Plan, compared: Comparison, diagrams: bool) -
 /// The plan for a reader without scripts. The library panics on some valid text, so only `planx mermaid --markdown`
 /// calls this.
 pub fn static_html(text: &str) -> String {
-    markdown::to_html_with_options(text, &markdown::Options::gfm()).unwrap_or_default()
+    // Its time grows with the square of a text's length, so it is given a long one a few sections at a time.
+    let (document, mut cuts) = (Document::parse(text.into()), vec![0]);
+    for heading in document.headings.iter().filter(|heading| document.line(heading.line).starts_with('#')) {
+        let at = document.span(heading.line..heading.line).start;
+        cuts.extend(cuts.last().filter(|&last| at - last > 32 << 10).map(|_| at));
+    }
+    cuts.push(text.len());
+    // A link may be defined in any of them.
+    let parser = pulldown_cmark::Parser::new_ext(text, pulldown_cmark::Options::ENABLE_FOOTNOTES);
+    let links: String =
+        parser.reference_definitions().iter().flat_map(|(_, link)| [&text[link.span.clone()], "\n\n"]).collect();
+    let pieces = cuts.windows(2).map(|piece| format!("{links}{}", &text[piece[0]..piece[1]]));
+    pieces.flat_map(|piece| markdown::to_html_with_options(&piece, &markdown::Options::gfm())).collect()
 }
 
 fn fallback(text: &str) -> String {

@@ -87,3 +87,15 @@ fn no_export_carries_a_session_a_launch_line_an_email_or_a_path() {
         }
     }
 }
+
+#[test]
+fn a_long_plan_is_whole_for_a_reader_without_scripts() {
+    let s = Sandbox::new();
+    let sections: String =
+        (0..900).map(|n| format!("## Part {n}\n\n{}See [the API][api].\n\n", "word ".repeat(20))).collect();
+    s.capture(&format!("# Long\n\n{sections}[API]: https://example.com/api\n"), &["--name", "p"]);
+    let page = export(&s, "html");
+    let fallback = page.split_once("</noscript>").unwrap().0;
+    assert_eq!(fallback.matches("<h2>Part ").count(), 900);
+    assert_eq!(fallback.matches("<a href=\"https://example.com/api\">the API</a>").count(), 900);
+}
