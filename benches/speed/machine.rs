@@ -60,6 +60,13 @@ impl Repo {
         self.time("git", line, 0)
     }
 
+    /// The loose files stay linked elsewhere. On ext4 without a journal, freeing that many at once makes every new
+    /// file near them take a millisecond, for minutes and in any program.
+    pub fn pack_refs(&self) {
+        self.time("cp", "-alf .git/refs ../loose", 0);
+        self.git("pack-refs --all");
+    }
+
     pub fn output(&self, program: &str, line: &str) -> String {
         String::from_utf8(self.command(program, line).stdout(Stdio::piped()).output().unwrap().stdout).unwrap()
     }

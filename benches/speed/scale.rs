@@ -43,7 +43,7 @@ pub fn many_plans(inputs: &mut Inputs) {
                 repo.git("remote add origin ../remote");
                 repo.measure_all(&format!(", nothing new, {count} plans"), None, &["pull", "push"]);
             }
-            repo.git("pack-refs --all");
+            repo.pack_refs();
         }
     }
 }
@@ -103,6 +103,6 @@ pub fn large_repository(inputs: &mut Inputs) {
         repo.measure(&format!("First frame{setting}"), None, || {
             Screen::open(&repo, PLANX, &["p", "v2"], CHANGED).first_frame
         });
-        repo.git("pack-refs --all");
+        repo.pack_refs();
     }
 }
