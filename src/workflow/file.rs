@@ -130,13 +130,14 @@ impl WorkflowFile {
         if is_malformed {
             return Err(usage(format!("{name} is not valid text"), "save it as UTF-8"));
         }
+        let text = yaml::with_plain_spaces(&text);
         let mistake = |(line, error)| usage(format!("{name}:{line}: {error}"), "correct that line");
         let (content, unread): (Option<Content>, _) = yaml::parse(&text).map_err(mistake)?;
         let unread = unread.iter().map(|path| path.trim_start_matches("?."));
         let warnings = unread
             .map(|path| format!("{name}:{}: planx does not act on `{path}`", yaml::line_of(&text, path)))
             .collect();
-        Ok(WorkflowFile { name: name.into(), text: text.into(), content: content.unwrap_or_default(), warnings })
+        Ok(WorkflowFile { name: name.into(), text, content: content.unwrap_or_default(), warnings })
     }
 
     /// Other tools use the same file name.

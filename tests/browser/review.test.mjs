@@ -30,7 +30,9 @@ scenario("strike, label, note, reply, resolve and delete", async (s) => {
   await sees(page, ".tag", "remove");
   await select(page, "counters");
   await click(page, "Label");
-  await page.locator(".choice", { hasText: "question" }).first().click();
+  const choices = await page.locator(".choice strong").allTextContents();
+  for (let n = choices.length; n > choices.indexOf("question"); n--) await page.keyboard.press("ArrowUp");
+  await page.keyboard.press("Enter");
   await sees(page, ".tag", "question");
   await click(page, "Note");
   await save(page, "Too short");

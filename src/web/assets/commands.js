@@ -39,6 +39,12 @@ function chooseLabel(page, subject) {
     return item;
   };
   const dialog = showDialog("Label", ...page.state.labels.filter(({ name }) => name !== "remove").map(choice));
+  dialog.onkeydown = ({ key }) => {
+    const choices = all(dialog, ".choice");
+    const step = Number(key === "ArrowDown") - Number(key === "ArrowUp");
+    if (step)
+      choices.at((choices.findIndex((item) => item === document.activeElement) + step) % choices.length)?.focus();
+  };
 }
 
 /** @type {(page: Page, kind: "approve" | "send") => Promise<void>} */

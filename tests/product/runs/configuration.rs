@@ -31,6 +31,16 @@ fn every_agent_in_a_file_with_no_roles_reviews() {
 }
 
 #[test]
+fn a_file_is_read_as_people_save_and_paste_it() {
+    let (sandbox, text) =
+        (Sandbox::new(), "agents:\n  a:\n    command: a\nworkflow:\n  reviewing:\n    agents:\n      - a\n");
+    for saved in [text.into(), format!("\u{feff}\r\n{}", text.replace('\n', "\r\n")), text.replace(' ', "\u{a0}")] {
+        sandbox.configure(&saved);
+        holds(&roles(&sandbox, &[]), &["plans: a; reviews: a;"]);
+    }
+}
+
+#[test]
 fn a_named_file_comes_before_the_repositorys_and_that_before_the_users() {
     let sandbox = Sandbox::new();
     sandbox.configure(&only("users"));
