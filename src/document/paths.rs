@@ -7,9 +7,17 @@ impl Document {
     /// often write whole paths, so `top`, which ends in `/`, is left off.
     pub fn path_words<'a>(&'a self, top: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
         let ends_a_name = |c: char| c.is_whitespace() || "`\"'()<>,;:#|*{}=、。（）「」：".contains(c);
+        // Most words are plain lower-case prose, which the bytes show at a fraction of the cost.
+        let is_prose = |word: &str| {
+            word.as_bytes()
+                .split_last()
+                .is_some_and(|(last, rest)| rest.iter().all(u8::is_ascii_lowercase) && last.is_ascii())
+        };
         let words = self
             .text
             .split(top)
+            .flat_map(str::split_ascii_whitespace)
+            .filter(move |word| !is_prose(word))
             .flat_map(move |part| part.split(ends_a_name))
             .map(|word| word.trim_matches(['[', ']']).trim_end_matches(['.', '!', '?']).trim_start_matches("./"));
         let likely = words

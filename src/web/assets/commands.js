@@ -42,8 +42,7 @@ function chooseLabel(page, subject) {
   dialog.onkeydown = ({ key }) => {
     const choices = all(dialog, ".choice");
     const step = Number(key === "ArrowDown") - Number(key === "ArrowUp");
-    if (step)
-      choices.at((choices.findIndex((item) => item === document.activeElement) + step) % choices.length)?.focus();
+    if (step) choices.at((choices.findIndex((item) => item.matches(":focus")) + step) % choices.length)?.focus();
   };
 }
 
