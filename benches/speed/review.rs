@@ -94,6 +94,7 @@ pub fn frames(inputs: &mut Inputs) {
         let second = inputs.revision(&first);
         repo.capture(&inputs.revision(&first), "--name p");
         repo.capture(&first, "--plan-id p");
+        repo.planx("approve p v2");
         repo.capture(&second, "--plan-id p");
         repo.write("plan.md", &first);
         ["add plan.md", "commit -qm Plan"].iter().for_each(|line| _ = repo.git(line));

@@ -44,6 +44,8 @@ impl App {
     }
 
     pub(super) fn brief(&self, task: Task, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<Brief> {
+        let (own, late) = if task.is_building() { self.as_approved(plan, version)? } else { (plan.clone(), None) };
+        let plan = &own;
         let Reviewed { document, edits, threads } = self.reviewed(plan, version, edited)?;
         let is_being_edited = task.is_building() && self.pending_edit(plan, version)?.is_some();
         let verdicts = plan.events_on(version).filter_map(|noted| match &noted.event.action {
@@ -57,11 +59,11 @@ impl App {
             true => (self.tasks(plan, &document)?, self.drift_in(plan, version, &document, &pins)),
             false => Default::default(),
         };
-        let (cautions, plan, version) = (self.cautions(plan, version, &document)?, plan.clone(), version.clone());
+        let cautions = self.cautions(plan, version, &document)?.into_iter().chain(late).collect();
         Ok(Brief {
             task,
-            plan,
-            version,
+            plan: own,
+            version: version.clone(),
             document,
             edits,
             threads,

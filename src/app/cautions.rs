@@ -2,9 +2,10 @@
 
 use super::App;
 use crate::document::{Document, diff::LineEdit};
-use crate::plan::{Plan, Version};
+use crate::git::merge_texts;
+use crate::plan::{Actor, Plan, Version};
 use crate::review::undone_edits;
-use crate::text::count;
+use crate::text::{count, one_line};
 use anyhow::Result;
 use std::sync::Arc;
 
@@ -42,11 +43,28 @@ impl App {
             let more = if rest.is_empty() { String::new() } else { format!(", and {}", count(rest.len(), "other")) };
             format!("{name} undid the reviewer's edit {}{more}", first.describe())
         });
-        // An agent's version that overlooked an edit is judged by its text, above.
-        let other = plan.passed_over(version).filter(|other| !(other.is_reviewers_edit() && version.is_agents()));
+        // An edit that an agent overlooked, and another clone's work, are judged by the text.
+        let rivals = plan.rivals(version);
+        let other = plan.passed_over(version).filter(|other| {
+            !(other.is_reviewers_edit() && version.is_agents())
+                && rivals.iter().all(|(tip, _)| tip.commit != other.commit)
+        });
         let other = other.map(Version::name).map(|other| {
             format!("{name} was not made from {other}. `planx diff {} {other} {name}` shows how they differ.", plan.id)
         });
-        Ok(undid.into_iter().chain(other).collect())
+        let mut cautions: Vec<String> = undid.into_iter().chain(other).collect();
+        for (tip, fork) in rivals {
+            let is_decided =
+                plan.lineage(version).skip(1).take_while(|v| v.number >= tip.number).any(|v| plan.is_approved(v));
+            let merged = merge_texts(&self.store.text(fork)?, text.text(), &self.store.text(tip)?);
+            if !is_decided && merged.as_deref() != Some(text.text()) {
+                let (who, tip, fork) = (one_line(Actor::name_in(&tip.author), 60), tip.name(), fork.name());
+                cautions.push(format!(
+                    "{name} was not made from {tip}, which {who} made meanwhile. `planx diff {} {fork} {tip}` shows what it lacks.",
+                    plan.id
+                ));
+            }
+        }
+        Ok(cautions)
     }
 }

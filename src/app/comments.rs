@@ -103,17 +103,4 @@ impl App {
         let action = |to| if resolved { Action::Resolve { to } } else { Action::Reopen { to } };
         self.write_one(&plan.id, self.thread_event(plan, comment, action)?)
     }
-
-    /// An agent's approval is stored as the agent's, and does not make the version approved.
-    pub(super) fn new_approval(&self, plan: &Plan, version: &Version, text: &str) -> Result<Noted> {
-        let approval = Noted::new(version.commit, self.actor(), Action::Approve { text: tidy(text, true)? });
-        if approval.event.by.agent.is_none() {
-            self.store.record_approval(&plan.id, &approval)?;
-        }
-        Ok(approval)
-    }
-
-    pub fn approve(&self, plan: &Plan, version: &Version, text: &str) -> Result<Noted> {
-        self.write_one(&plan.id, self.new_approval(plan, version, text)?)
-    }
 }

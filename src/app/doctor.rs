@@ -99,7 +99,9 @@ impl App {
                     Some(finding(
                         "journal",
                         Health::Note,
-                        format!("a review of {id} ended early; its {left} are safe, and `planx {id}` takes it up"),
+                        format!(
+                            "a review of {id} ended early with {left}; nothing is lost, and `planx {id}` takes it up"
+                        ),
                     ))
                 }
             });

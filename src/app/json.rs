@@ -176,6 +176,7 @@ pub fn status(standing: &super::Standing) -> Value {
         "plan_id": plan.id, "version": standing.version.number, "state": standing.state(),
         "approved_version": plan.approved().map(|version| version.number), "tasks": {"done": done, "total": total},
         "drift": standing.drift, "task_list": standing.tasks, "base": standing.version.origin.base,
+        "worktree": standing.worktree.as_ref().map(|dir| dir.to_string_lossy()),
     })
 }
 

@@ -1,5 +1,6 @@
 //! Each use case, once. Front ends parse, call these, and display.
 
+mod approval;
 mod briefs;
 mod build;
 mod capture;

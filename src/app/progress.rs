@@ -5,15 +5,17 @@ use crate::document::Document;
 use crate::plan::{Action, Plan, State, Version};
 use crate::problem::usage;
 use crate::review::{Drift, TaskItem, progress, tasks};
-use crate::text::count;
+use crate::text::{count, one_line};
 use anyhow::Result;
-use std::sync::Arc;
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 pub struct Standing {
     pub plan: Plan,
     pub version: Version,
     pub tasks: Vec<TaskItem>,
     pub drift: Vec<Drift>,
+    /// The worktree of a build that has been neither applied nor discarded.
+    pub worktree: Option<PathBuf>,
 }
 
 impl App {
@@ -31,7 +33,8 @@ impl App {
     pub fn status(&self, plan: Plan, version: Version) -> Result<Standing> {
         let document = self.store.document(&version)?;
         let drift = self.drift_in(&plan, &version, &document, &self.pins(&plan.id)?);
-        Ok(Standing { tasks: self.tasks(&plan, &document)?, drift, plan, version })
+        let worktree = self.store.build(&plan.id).map(|build| build.worktree);
+        Ok(Standing { tasks: self.tasks(&plan, &document)?, drift, worktree, plan, version })
     }
 
     pub fn done(&self, plan: &Plan, version: &Version, number: usize, undone: bool) -> Result<Vec<TaskItem>> {
@@ -83,6 +86,21 @@ impl Standing {
             format!("{} {}: {}", self.plan.id, self.version.name(), self.version.title),
             format!("State: {}. Approved here: {approved}.", self.state().label()),
         ];
+        let others = self
+            .plan
+            .events_on(&self.version)
+            .filter(|noted| matches!(noted.event.action, Action::Approve { .. }) && !self.plan.is_own_approval(noted));
+        let others = Vec::from_iter(BTreeSet::from_iter(others.map(|noted| one_line(noted.event.by.name(), 60))));
+        lines.extend(
+            (!others.is_empty()).then(|| format!("Others who approve {}: {}.", self.version.name(), others.join(", "))),
+        );
+        lines.extend(self.worktree.iter().map(|dir| {
+            format!(
+                "Its build is in {}. `planx changes {1}` shows it, and `planx apply {1}` commits it.",
+                dir.display(),
+                self.plan.id
+            )
+        }));
         lines.extend((total > 0).then(|| format!("\nTasks: {done} of {total} done")));
         lines.extend(
             self.tasks

@@ -1,7 +1,7 @@
 //! A review in progress. Each change is in the journal before the call returns, and can be undone until the end.
 
 use super::comments::tidy;
-use super::settle::Ending;
+use super::settle::{Ending, move_drafts};
 use super::{App, Exit, Remark};
 use crate::document::diff::Alignment;
 use crate::document::{Document, clean};
@@ -40,14 +40,14 @@ impl<'a> Session<'a> {
         let (mut journals, mut pending, mut drafts) =
             (app.store.abandoned_journals(id), Pending::default(), Vec::new());
         for journal in &journals {
-            let mut left = journal.pending()?;
+            let (mut left, mut typed) = (journal.pending()?, journal.drafts());
             // Two edits of one version cannot both be the text on screen, so the later one goes into git now.
             if left.edits.iter().any(|edit| pending.edit_of(edit.of).is_some()) {
-                app.store_review(id, &std::mem::take(&mut left), Ending::Killed)?;
+                move_drafts(&mut typed, &app.store_review(id, &std::mem::take(&mut left), Ending::Killed)?);
             }
             pending.events.extend(left.events);
             pending.edits.extend(left.edits);
-            drafts.extend(journal.drafts());
+            drafts.extend(typed);
         }
         let journal = journals.pop();
         if let Some(kept) = journal.as_ref().filter(|_| !journals.is_empty()) {
@@ -216,10 +216,19 @@ impl<'a> Session<'a> {
 
     /// The version that this user read last before `version`; else the one that it revises.
     pub fn last_reviewed<'p>(&'p self, version: &'p Version) -> Option<&'p Version> {
+        self.last_read(version).or(self.plan.parent(version))
+    }
+
+    /// Whether even the unchanged text of `version` is new to this user, so that none of it may be folded away.
+    pub fn is_all_new(&self, version: &Version) -> bool {
+        self.last_read(version).is_none()
+    }
+
+    fn last_read<'p>(&'p self, version: &'p Version) -> Option<&'p Version> {
         let mut read = self.app.store.seen();
         read.extend(self.plan.events.iter().filter(|noted| noted.event.by == self.me).map(|noted| noted.on));
         let is_read = |v: &&Version| read.contains(&v.commit) || (v.is_reviewers_edit() && v.author == self.me.author);
-        self.plan.lineage(version).skip(1).find(is_read).or(self.plan.parent(version))
+        self.plan.lineage(version).skip(1).find(is_read)
     }
 
     pub fn mark_seen(&self, version: &Version) {
@@ -245,10 +254,7 @@ impl<'a> Session<'a> {
         self.refresh()?;
         let ending = if exactly { Ending::Deciding(version.commit) } else { Ending::On(version.commit) };
         let made = self.app.store_review(&self.plan.id, &self.pending, ending)?;
-        // A draft's lines are those of the edited text.
-        for draft in &mut self.drafts {
-            draft.on = made.iter().find(|(of, _)| *of == draft.on).map_or(draft.on, |(_, made)| made.commit);
-        }
+        move_drafts(&mut self.drafts, &made);
         self.save_drafts()?;
         if !self.pending.is_empty() {
             self.earlier.clear();

@@ -4,7 +4,7 @@ use super::App;
 use crate::document::Document;
 use crate::git::merge_texts;
 use crate::plan::{HUMAN, ObjectId, Origin, Plan, PlanId, Version};
-use crate::store::{NewVersion, Pending, PendingEdit};
+use crate::store::{Draft, NewVersion, Pending, PendingEdit};
 use anyhow::Result;
 use std::sync::Arc;
 
@@ -18,11 +18,20 @@ pub(super) enum Ending {
     Deciding(ObjectId),
 }
 
+/// A draft's lines are those of the edited text, so it goes to the version that was `made` of the edits.
+pub(super) fn move_drafts(drafts: &mut [Draft], made: &[(ObjectId, Version)]) {
+    for draft in drafts {
+        draft.on = made.iter().find(|(of, _)| *of == draft.on).map_or(draft.on, |(_, made)| made.commit);
+    }
+}
+
 impl App {
     /// Ends the reviews of this plan that were killed. Their drafts stay for the next review to open.
     pub(super) fn settle(&self, id: &PlanId) -> Result<()> {
         for journal in self.store.abandoned_journals(id) {
-            self.store_review(id, &journal.pending()?, Ending::Killed)?;
+            let (made, mut drafts) = (self.store_review(id, &journal.pending()?, Ending::Killed)?, journal.drafts());
+            move_drafts(&mut drafts, &made);
+            journal.save_drafts(&drafts)?;
             journal.save(&Pending::default())?;
         }
         Ok(())

@@ -8,6 +8,7 @@ use serde_json::json;
 /// Your files stay untouched until `planx apply`. Run it again to send your comments from `planx changes` to the
 /// builder.
 #[derive(clap::Args)]
+#[command(override_usage = "planx build [OPTIONS] <ID> <VER>\n       planx build [OPTIONS] <ID> --discard")]
 pub struct Args {
     /// A plan's id, or a unique part of it
     id: String,
@@ -17,7 +18,7 @@ pub struct Args {
     /// The builder: claude, codex, gemini, or an agent in the workflow file
     #[arg(long)]
     agent: Option<String>,
-    /// Build without asking, even if the version is not approved
+    /// Do not ask before building what is not approved, or discarding changes made by hand
     #[arg(short, long)]
     yes: bool,
     /// Throw the build away, with its worktree
@@ -32,9 +33,12 @@ impl Args {
         let app = cx.app()?;
         let Some(typed) = self.version.filter(|_| !self.discard) else {
             let id = app.store.resolve(&self.id)?;
-            return app.discard(&id).and_then(|()| {
-                cx.report(json!({"plan_id": id, "discarded": true}), &format!("Discarded the build of {id}."))
-            });
+            let commit = app.discard(&id, &|question| cx.confirm(question, self.yes))?;
+            let said = format!(
+                "Discarded the build of {id}. Until git prunes it, `git show {}` has its changes.",
+                commit.short()
+            );
+            return cx.report(json!({"plan_id": id, "discarded": true, "commit": commit}), &said);
         };
         let (plan, version) = app.version(&self.id, &typed)?;
         cx.confirm(

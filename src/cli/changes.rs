@@ -26,7 +26,7 @@ pub struct Args {
     /// Take a rejection back
     #[arg(long, value_name = "FILE")]
     keep: Vec<String>,
-    /// Print a unified diff
+    /// Print a unified diff, without the rejected files
     #[arg(long)]
     plain: bool,
     #[command(flatten)]
@@ -39,7 +39,7 @@ impl Args {
         let id = self.id.map(|typed| app.store.resolve(&typed)).transpose()?;
         let changes = app.changes(id.as_ref())?;
         if self.plain {
-            return cx.verbatim(&app.store.repo.patch(changes.ends.0, changes.ends.1, true)?);
+            return cx.verbatim(&app.patch(&changes)?);
         }
         if changes.files.is_empty() && !cx.json {
             return cx.say("There are no changes.");
@@ -81,7 +81,8 @@ impl Args {
                 format!("`planx build {id} {version}` sends this to the builder. ")
             };
             std::io::Write::flush(&mut cx.out)?;
-            cx.warn(&format!("\n{again}`planx apply {id}` commits the build."));
+            let unfinished = app.unfinished_build(&id).map_or(String::new(), |warning| warning + " ");
+            cx.warn(&format!("\n{unfinished}{again}`planx apply {id}` commits the build."));
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ pub struct Manner {
     /// Run in the background; see `planx ps`
     #[arg(long)]
     bg: bool,
-    /// The most rounds of review [default: 3]
+    /// The most rounds that the agents may take [default: 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_iterations: Option<u32>,
     /// The workflow file to use

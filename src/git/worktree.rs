@@ -85,6 +85,15 @@ impl Repo {
         Ok(git(&["write-tree"])?.parse()?)
     }
 
+    /// The newest commit of this checkout that has been merged into a build's worktree, if it is later than `base`.
+    pub fn merged_into(&self, dir: &Path, git_dir: &Path, base: ObjectId) -> Option<ObjectId> {
+        let git = |args: &[&str]| text(git_at(dir, git_dir).args(args)).ok();
+        // In the worktree itself, the builder's own commits would pass for the user's.
+        let head = self.head().filter(|&head| head != base && self.inner.path() != git_dir)?;
+        let shared = git(&["merge-base", "HEAD", &head.to_string()])?;
+        git(&["merge-base", "--is-ancestor", &base.to_string(), &shared]).and_then(|_| shared.parse().ok())
+    }
+
     /// The paths with staged or unstaged changes, and untracked ones.
     pub fn dirty_paths(&self) -> Result<Vec<String>> {
         let entries = names(self.git().args([
@@ -164,8 +173,9 @@ impl Repo {
     }
 
     /// Makes what `change` did to its parent `base` into one commit on HEAD, and updates the files to match. Other
-    /// uncommitted work stays exactly as it is. If the two meet anywhere, nothing changes.
-    pub fn land(&self, base: ObjectId, change: ObjectId, message: &str) -> Result<ObjectId> {
+    /// uncommitted work stays exactly as it is. If the two meet anywhere, nothing changes. `dir` is where the change
+    /// is checked out.
+    pub fn land(&self, base: ObjectId, change: ObjectId, dir: &Path, message: &str) -> Result<ObjectId> {
         let (head, top) = self
             .head()
             .zip(self.work_tree())
@@ -194,11 +204,13 @@ impl Repo {
             })?
             .parse()?;
         if !merged.status.success() {
-            return Err(nothing_applied(
-                said,
-                "the build conflicts with commits made since, in",
-                "reject those files in `planx changes`, or discard the build and build again",
-            ));
+            let hint = format!(
+                "reject those files in `planx changes`, or resolve the conflict in {}: commit everything there, run \
+                 `git merge {}`, and commit the result",
+                dir.display(),
+                head.short()
+            );
+            return Err(nothing_applied(said, "the build conflicts with commits made since, in", &hint));
         }
         let (touched, dirty) = (self.changed_files(head, tree)?, BTreeSet::from_iter(self.dirty_paths()?));
         anyhow::ensure!(!touched.is_empty(), "this branch already has all of the build's changes");

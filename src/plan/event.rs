@@ -44,7 +44,10 @@ impl FromStr for LineRange {
         let (first, last) = typed.split_once(['-', '–', ':']).unwrap_or((typed, typed));
         match (first.trim().parse(), last.trim().parse()) {
             (Ok(first), Ok(last)) if 0 < first && first <= last => Ok(LineRange(first, last)),
-            _ => Err(usage("lines count from 1, as in `12` or `12-15`", "put the smaller number first")),
+            (Ok(first), Ok(last)) if first > last => {
+                Err(usage("the range runs backwards", "put the smaller number first"))
+            }
+            _ => Err(usage("that is not a line or a range", "count from 1, as in `12` or `12-15`")),
         }
     }
 }

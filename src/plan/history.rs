@@ -113,6 +113,21 @@ impl Plan {
         Some(before).filter(|before| before.tree != version.tree && !self.descends_from(version, before.commit))
     }
 
+    /// The newest version of each line that another clone made beside `version`'s, with the one where they parted.
+    pub fn rivals<'a>(&'a self, version: &'a Version) -> Vec<(&'a Version, &'a Version)> {
+        if !self.versions.iter().any(|other| other.twin) {
+            return Vec::new();
+        }
+        let own: FxHashSet<ObjectId> = self.lineage(version).map(|ancestor| ancestor.commit).collect();
+        let earlier = || self.versions.iter().filter(|v| v.branch == version.branch && v.number <= version.number);
+        let revised: FxHashSet<ObjectId> = earlier().filter_map(|other| other.parent).collect();
+        let parted = |tip: &'a Version| {
+            let apart: Vec<_> = self.lineage(tip).take_while(|ancestor| !own.contains(&ancestor.commit)).collect();
+            Some((tip, self.parent(apart.last().filter(|_| apart.iter().any(|other| other.twin))?)?))
+        };
+        earlier().filter(|other| !revised.contains(&other.commit)).filter_map(parted).collect()
+    }
+
     /// `version` and the versions whose review it belongs to: a reviewer's edit carries on its parent's review.
     pub fn round<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a Version> {
         std::iter::successors(Some(version), |v| self.parent(v).filter(|_| v.is_reviewers_edit()))

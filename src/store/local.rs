@@ -77,11 +77,21 @@ impl Store {
     /// Call it before writing the event, so that no reader sees the approval without its record.
     pub fn record_approval(&self, id: &PlanId, approval: &Noted) -> Result<()> {
         let path = self.plan_dir(id).join("approvals");
-        append(&path, &format!("{} {}", approval.event.id, approval.on))?.sync_all().map_err(refused(&path))
+        let notes = self.tips(id)?.and_then(|tips| tips.notes).map_or(String::new(), |notes| format!(" {notes}"));
+        append(&path, &format!("{} {}{notes}", approval.event.id, approval.on))?.sync_all().map_err(refused(&path))
+    }
+
+    /// The tip of the plan's notes when this clone made the approval.
+    pub fn notes_when_approved(&self, id: &PlanId, approval: &Noted) -> Option<ObjectId> {
+        let start = format!("{} {} ", approval.event.id, approval.on);
+        records(&self.plan_dir(id).join("approvals")).lines().find_map(|line| line.strip_prefix(&start)?.parse().ok())
     }
 
     pub fn own_approvals(&self, id: &PlanId) -> FxHashSet<(String, ObjectId)> {
-        let parse = |line: &str| line.split_once(' ').and_then(|(event, on)| Some((event.into(), on.parse().ok()?)));
+        let parse = |line: &str| {
+            let mut fields = line.split(' ');
+            Some((fields.next()?.into(), fields.next()?.parse().ok()?))
+        };
         records(&self.plan_dir(id).join("approvals")).lines().filter_map(parse).collect()
     }
 

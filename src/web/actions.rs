@@ -125,6 +125,7 @@ impl Reviewer<'_> {
         let cautions = app.cautions(plan, target, &document)?.into_iter().chain(session.edits_elsewhere(target));
         view["notices"] = cautions.chain(app.drift_warning(plan, target, &document)?).collect();
         (view["edited"], view["deletedFrom"]) = (is_edited.into(), json!(compared.base.map(|base| base.commit)));
+        view["isAllNew"] = (wanted.base.is_none() && session.is_all_new(target)).into();
         session.mark_seen(target);
         (state["plan"], state["view"], state["labels"], state["once"]) =
             (view::plan(plan), view, page::labels()?, self.is_once.into());

@@ -85,6 +85,7 @@ fn portable_view(app: &App, plan: &Plan, compared: Comparison, diagrams: bool) -
     let replies = sheet.threads.iter().flat_map(|thread| &thread.replies).map(|reply| &reply.id);
     let mut view = view::view(plan, compared, &sheet, &pictures);
     view["known"] = plan.events_on(compared.target).map(|noted| &noted.event.id).chain(replies).cloned().collect();
+    view["isAllNew"] = true.into();
     Ok(view)
 }
 

@@ -111,6 +111,9 @@ scenario("keys walk the changes and versions, and show or hide the diff and the 
   const unchanged = page.locator("article p", { hasText: "Paragraph 2 is" });
   /** @type {[string, () => Promise<unknown>][]} */
   const steps = [
+    // Nobody has read v1, so the page opens whole.
+    ["Shift", () => unchanged.waitFor()],
+    ["w", () => unchanged.waitFor({ state: "hidden" })],
     ["c", () => sees(page, "p:focus", "early")],
     ["c", () => sees(page, "p:focus", "late")],
     ["C", () => sees(page, "p:focus", "early")],

@@ -171,11 +171,14 @@ impl App {
         let plan = self.load(id)?;
         let version = plan.version(*version).context("the version is gone")?;
         runner.log(Step::stored(&plan, version));
-        let mut build = self.open_build(id, version.commit)?;
+        let (is_new, mut build) = (self.store.build(id).is_none(), self.open_build(id, version.commit)?);
+        if !is_new {
+            build = self.as_in_worktree(&build)?.unwrap_or(build);
+        }
         let mut feedback = if build.result == build.base {
             String::new()
         } else {
-            self.changes(Some(id))?.desk.brief()?.code_feedback()
+            self.changes_of_build(id, &build)?.desk.brief()?.code_feedback()
         };
         self.as_agent(runner.team.builder.as_caller(None))?.execute(&plan, version, true)?;
         for round in 1..=runner.team.rules.max_rounds {

@@ -20,7 +20,7 @@ pub struct Changes {
     pub desk: Desk,
     pub files: Vec<FileChange>,
     /// The trees or commits compared.
-    pub ends: (ObjectId, ObjectId),
+    ends: (ObjectId, ObjectId),
 }
 
 fn kind_of(mode: u32) -> &'static str {
@@ -52,8 +52,8 @@ impl App {
         let repo = &self.store.repo;
         if let Some(id) = plan {
             let mut build = self.existing_build(id)?;
-            if let Some(tree) = self.changed_by_hand(id, &build)? {
-                build.result = repo.scratch_commit(build.base, tree)?;
+            if let Some(changed) = self.changed_by_hand(id, &build)? {
+                build = changed;
                 self.store.save_build(id, &build)?;
             }
             return self.changes_of_build(id, &build);
@@ -63,6 +63,12 @@ impl App {
         let name = digest(format!("{head} {}", self.top().display()).as_bytes());
         let dir = repo.local_dir().join("desks").join(&name[..16]);
         self.changes_between((head, repo.snapshot(None)?), &dir, "Uncommitted changes")
+    }
+
+    /// For `git apply`. Like `planx apply`, it leaves out the rejected files.
+    pub fn patch(&self, changes: &Changes) -> Result<String> {
+        let (repo, (base, result), kept) = (&self.store.repo, changes.ends, changes.kept()?);
+        repo.patch(base, if kept.len() == changes.files.len() { result } else { repo.tree_with(base, &kept)? }, true)
     }
 
     pub(super) fn changes_of_build(&self, id: &PlanId, build: &Build) -> Result<Changes> {
@@ -108,6 +114,11 @@ impl Changes {
             .map(|file| file.path.clone())
             .filter(|path| names.contains(&file_name(path).as_str()))
             .collect())
+    }
+
+    pub(super) fn kept(&self) -> Result<Vec<FileChange>> {
+        let rejected = self.rejected()?;
+        Ok(self.files.iter().filter(|file| !rejected.contains(&file.path)).cloned().collect())
     }
 
     /// Comments on lines of a file, or on the file as a whole.

@@ -44,13 +44,36 @@ impl App {
         }
     }
 
-    /// The worktree's files as a tree, if someone has changed them since the builder left them.
-    fn changed_by_hand(&self, id: &PlanId, build: &Build) -> Result<Option<ObjectId>> {
+    /// The build as its worktree has it, if someone has changed files there, or merged newer commits, since the
+    /// builder left it.
+    fn changed_by_hand(&self, id: &PlanId, build: &Build) -> Result<Option<Build>> {
         if self.check_not_building(id).is_err() || !(build.worktree.is_dir() && build.git_dir.is_dir()) {
             return Ok(None);
         }
-        let tree = self.store.repo.snapshot(Some((&build.worktree, &build.git_dir)))?;
-        Ok((tree != self.store.repo.read_commit(build.result)?.tree).then_some(tree))
+        self.as_in_worktree(build)
+    }
+
+    /// None if the worktree holds just what the record does.
+    fn as_in_worktree(&self, build: &Build) -> Result<Option<Build>> {
+        let repo = &self.store.repo;
+        let base = repo.merged_into(&build.worktree, &build.git_dir, build.base).unwrap_or(build.base);
+        let tree = repo.snapshot(Some((&build.worktree, &build.git_dir)))?;
+        if (base, tree) == (build.base, repo.read_commit(build.result)?.tree) {
+            return Ok(None);
+        }
+        Ok(Some(Build { base, result: repo.scratch_commit(base, tree)?, ..build.clone() }))
+    }
+
+    fn paths_between(&self, build: &Build, later: &Build) -> Result<String> {
+        let files = self.store.repo.changed_files(build.result, later.result)?;
+        Ok(one_line(&Vec::from_iter(files.into_iter().map(|file| file.path)).join(", "), 300))
+    }
+
+    /// Says so if the last run of a build did not end well.
+    pub fn unfinished_build(&self, id: &PlanId) -> Option<String> {
+        let last = self.runs_of(id).into_iter().find(|run| run.is_build())?;
+        (last.status != Status::Ended(crate::workflow::Outcome::Approved))
+            .then(|| "The build has not finished, or has not passed its checks and review.".into())
     }
 
     /// Applying removes the worktree, so nothing may be there that the build's record lacks.
@@ -59,13 +82,12 @@ impl App {
         if dunce::canonicalize(&build.worktree).is_ok_and(|worktree| self.cwd.starts_with(worktree)) {
             return Err(usage("this directory is the build's own worktree", "run `planx apply` in your own checkout"));
         }
-        let Some(tree) = self.changed_by_hand(id, build)? else { return Ok(()) };
-        let paths: Vec<_> =
-            self.store.repo.changed_files(build.result, tree)?.into_iter().map(|file| file.path).collect();
+        let Some(changed) = self.changed_by_hand(id, build)? else { return Ok(()) };
+        let paths = self.paths_between(build, &changed)?;
         Err(failure(
             format!(
                 "nothing was changed, because the build's worktree has new changes in {}",
-                one_line(&paths.join(", "), 300)
+                if paths.is_empty() { "its history" } else { &paths }
             ),
             format!("`planx changes {id}` adds them to the build and shows them; then apply"),
         ))
@@ -90,7 +112,8 @@ impl App {
                 one_line(&dirty.join(", "), 300)
             )),
         }
-        self.drift_warning(plan, version, &*self.store.document(version)?)?.iter().for_each(|drift| warn(drift));
+        let drift = self.drift_warning(plan, version, &*self.store.document(version)?)?;
+        drift.into_iter().chain(self.as_approved(plan, version)?.1).for_each(|warning| warn(&warning));
         Ok(Job {
             work: Work::Build { version: version.commit, agent },
             plan: Some(plan.id.clone()),
@@ -100,17 +123,26 @@ impl App {
         })
     }
 
-    /// Throws a build away. Its tasks are open again, or the next builder would skip them.
-    pub fn discard(&self, id: &PlanId) -> Result<()> {
+    /// Throws a build away. Its tasks are open again, or the next builder would skip them. `confirm` is asked before
+    /// work done by hand goes. Returns a commit with the build's files, which no ref keeps.
+    pub fn discard(&self, id: &PlanId, confirm: &dyn Fn(&str) -> Result<()>) -> Result<ObjectId> {
         let build = self.existing_build(id)?;
         self.check_not_building(id)?;
+        // A build whose worktree git cannot read must still be removable.
+        let changed = self.changed_by_hand(id, &build).unwrap_or_default();
+        if let Some(changed) = &changed {
+            let paths = self.paths_between(&build, changed)?;
+            confirm(&format!(
+                "The build's worktree has changes that the builder did not make: {paths}. Discard them too?"
+            ))?;
+        }
         for &(version, task) in &build.tasks {
             let plan = self.load(id)?;
             plan.version(version).map(|version| self.done(&plan, version, task, true)).transpose()?;
         }
         let plan = self.load(id)?;
         self.record(&plan, plan.version(build.version).unwrap_or(plan.latest()), Action::Discard)?;
-        self.remove_build(id, &build)
+        self.remove_build(id, &build).map(|()| changed.unwrap_or(build).result)
     }
 
     /// Leaves no worktree, ref or record.
@@ -129,15 +161,13 @@ impl App {
         self.check_can_apply(&plan.id, &build)?;
         let changes = self.changes_of_build(&plan.id, &build)?;
         let (rejected, version) = (changes.rejected()?, plan.version(build.version).unwrap_or(plan.latest()));
-        let last = self.runs_of(&plan.id).into_iter().find(|run| run.is_build());
-        let unfinished = last.filter(|run| run.status != Status::Ended(crate::workflow::Outcome::Approved));
         let open = changes.desk.brief()?.code_requests().filter(|thread| !thread.rejects_file()).count();
         let warnings = [
-            unfinished.map(|_| "The build had not passed its checks and review.".into()),
+            self.unfinished_build(&plan.id),
             (open > 0).then(|| format!("The code still had {} open.", count(open, "comment"))),
         ];
         let warnings = warnings.into_iter().flatten().collect();
-        let kept: Vec<_> = changes.files.into_iter().filter(|file| !rejected.contains(&file.path)).collect();
+        let kept = changes.kept()?;
         if kept.is_empty() && !rejected.is_empty() {
             let hint = format!("take one back with `planx changes {} --keep FILE`", plan.id);
             return Err(failure("every file of the build is rejected", hint));
@@ -159,6 +189,7 @@ impl App {
         let commit = repo.land(
             build.base,
             self.store.repo.scratch_commit(build.base, repo.tree_with(build.base, &kept)?)?,
+            &build.worktree,
             &message,
         )?;
         self.record(plan, version, Action::Built { commit: Some(commit) })?;

@@ -82,6 +82,7 @@ impl Review<'_> {
         }
         let purpose = match self.mode {
             Mode::Plan => "",
+            Mode::AfterRun { .. } if self.is_approved() => "",
             Mode::AfterRun { is_approved: true } => {
                 "The agents approve. Press a to accept, or comment and press s to decline or hand off."
             }
@@ -128,7 +129,9 @@ impl Review<'_> {
         }
         if is_first {
             page.place_cursor(0, 0);
-            page.go_to_first_change();
+            if !page.folds.whole {
+                page.go_to_first_change();
+            }
         }
         page.settle();
     }

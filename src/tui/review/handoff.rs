@@ -18,14 +18,14 @@ fn item(exit: Exit) -> Item<Pick> {
 }
 
 impl Review<'_> {
-    fn is_approved(&self) -> bool {
+    pub(super) fn is_approved(&self) -> bool {
         let target = &self.page.target;
         self.session.plan.state_of(target) == State::Approved && self.session.edited(target).is_none()
     }
 
     pub(super) fn approve(&mut self) -> Result<()> {
         // A second approval would put the first into git, where `u` cannot take it back.
-        if self.is_approved() {
+        if self.is_approved() && self.session.app.as_approved(&self.session.plan, &self.page.target)?.1.is_none() {
             self.say(format!("{} is already approved. Press s to hand it off.", self.page.target.name()));
             return Ok(());
         }

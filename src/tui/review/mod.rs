@@ -92,6 +92,7 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
     let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
     let mut page = Page::open(&session, base.cloned(), target.clone(), None)?;
     page.painter.color = screen.color;
+    page.folds.whole |= opening.b.is_none() && session.is_all_new(target);
     page.lay_out();
     let from_picker = opening.from_picker;
     let mut review = Review {
@@ -173,6 +174,7 @@ impl Review<'_> {
             return Ok(false);
         }
         let Some(news) = self.session.refresh()? else { return Ok(false) };
+        self.message.take_if(|(_, is_error)| news.versions > 0 && !*is_error);
         if news.remarks > 0 {
             self.say(format!("{} arrived.", count(news.remarks, "new comment")));
         }

@@ -40,7 +40,7 @@ function start(backend, first) {
     state: first,
     backend,
     article: make("article", { className: "early" }),
-    shows: { diff: true, whole: false },
+    shows: { diff: true, whole: first.view.isAllNew === true },
     async open(version, base) {
       const load = ++loads;
       const state = await backend.load(version, base);

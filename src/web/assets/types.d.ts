@@ -38,6 +38,7 @@ interface View {
   threads: Thread[];
   notices: string[];
   edited?: boolean;
+  isAllNew?: boolean;
   /** In an export, the ids of what it already shows, which may have come from this reader's feedback file. */
   known?: string[];
   deletedFrom?: string | null;

@@ -92,3 +92,24 @@ fn work_done_by_hand_in_the_worktree_is_shown_and_applied_never_lost() {
     assert_eq!([s.content("by-hand.txt"), s.content("src/guard.rs")], ["mine\n", "built\n"]);
     has(&s.line("apply p").fails(2), &["already built"]);
 }
+
+#[test]
+fn a_conflict_can_be_resolved_in_the_worktree() {
+    let s = built("echo built > src/clock.rs");
+    s.shell("echo mine > src/clock.rs; echo more >> README.md; git commit -qam Mine");
+    let worktree = s.data("status p")["worktree"].as_str().unwrap().to_owned();
+    has(&s.line("apply p").fails(1), &[&worktree, "git merge"]);
+    s.shell(&format!(
+        "cd {worktree}; git commit -qam Build; git merge main && exit 1; echo both > src/clock.rs; git commit -qam Merge"
+    ));
+    has(&s.line("apply p").fails(1), &["planx changes p"]);
+    assert_eq!(fields(&s.data("changes p --print")["files"], &["path"]), json!([["src/clock.rs"]]));
+    s.ok("apply p");
+    assert_eq!([s.content("src/clock.rs"), s.content("README.md")], ["both\n", "A clock.\nmore\n"]);
+}
+
+#[test]
+fn the_patch_leaves_out_what_is_rejected() {
+    let s = built("echo kept > one.txt; echo dropped > two.txt");
+    s.shell("planx changes p --reject two.txt; planx changes p --plain | git apply; [ -f one.txt ]; [ ! -e two.txt ]");
+}

@@ -128,3 +128,22 @@ fn a_build_goes_on_after_its_worktree_is_lost() {
     assert_eq!(s.content("src/guard.rs"), "1\n2\n");
     left_nothing(&s);
 }
+
+#[test]
+fn discarding_asks_before_work_by_hand_goes_and_names_a_commit_that_has_it() {
+    let s = built("echo built > src/guard.rs");
+    s.shell("cd ~/.local/state/planx/builds/*; echo mine > by-hand.txt");
+    has(&s.line("build p --discard").fails(2), &["by-hand.txt", "--yes"]);
+    let commit = s.data("build p --discard --yes")["commit"].as_str().unwrap().to_owned();
+    left_nothing(&s);
+    has(&s.git(&["show", &commit]), &["+mine", "+built"]);
+}
+
+#[test]
+fn the_changes_of_a_failed_build_say_so() {
+    let s = approved("echo half > src/guard.rs; [ $call = 2 ]");
+    s.line("build p v1").fails(1);
+    has(&s.shell("planx changes p --print 2>&1"), &["has not finished"]);
+    s.ok("build p v1");
+    lacks(&s.shell("planx changes p --print 2>&1"), &["has not finished"]);
+}

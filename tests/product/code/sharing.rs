@@ -80,3 +80,27 @@ fn a_pulled_pin_leads_to_no_ignored_or_outside_file() {
     other.ok("context clear p");
     lacks(&other.git(&["show", "refs/planx/p:context.jsonl"]).replace("\"removed\":true,\"hash\"", ""), &["\"hash\""]);
 }
+
+#[test]
+fn what_others_say_after_an_approval_is_not_built_until_it_is_approved_too() {
+    let s = project();
+    s.workflow("agent: builder");
+    s.scripted("builder", "echo $call > src/guard.rs");
+    let other = s.publish().cloned_by("other");
+    other.shell("planx comment p v1 -m Known; planx push p; planx comment p v1 -m Unpulled");
+    let own = s.data("comment p v1 -m Mine")["id"].as_str().unwrap().to_owned();
+    s.shell(
+        "planx pull; planx comment p v1 -m Two; planx approve p v1; planx comment p v1 -m Afterthought; planx push p",
+    );
+    other.shell(&format!("planx pull; planx reply p {own} -m Instead --resolve; planx approve p v1; planx push p"));
+    s.ok("pull");
+    has(&s.ok("status p"), &["Others who approve v1: other"]);
+    has(&s.shell("planx build p v1 2>&1"), &["3 remarks from other"]);
+    for brief in [s.asked("builder", 1), s.ok("execute p v1 --no-mark")] {
+        has(&brief, &["Known", "Mine", "Afterthought", "came after the approval"]);
+        lacks(&brief, &["Unpulled", "Instead"]);
+    }
+    has(&s.ok("revise p v1"), &["Unpulled"]);
+    s.screen(&["p"]).sees(" quit").press("a").sees("Approved v1").press("q").ends();
+    has(&s.ok("execute p v1 --no-mark"), &["Unpulled"]);
+}

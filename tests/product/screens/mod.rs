@@ -30,11 +30,14 @@ Run the clock tests.
 
 const SIZE: (u16, u16) = (100, 35);
 
-/// A repository in which the plan `clock` has these versions.
+/// A repository in which the plan `clock` has these versions, and the user has read all but the last.
 fn with_versions(texts: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.capture(texts[0], &["--name", "clock"]);
-    texts[1..].iter().for_each(|text| revise(&sandbox, text));
+    for text in &texts[1..] {
+        open(&sandbox).quit();
+        revise(&sandbox, text);
+    }
     sandbox
 }
 

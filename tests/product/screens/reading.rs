@@ -66,3 +66,20 @@ fn the_mouse_points_selects_and_scrolls() {
     review.mouse(65, to).lacks("# Long").mouse(64, to).sees("# Long").quit();
     assert_eq!(threads(&sandbox, &["lines"]), json!([[[7, 9]]]));
 }
+
+#[test]
+fn a_plan_that_was_never_read_opens_whole_and_at_its_top() {
+    let sandbox = with_versions(&[&long_plan()]);
+    revise(&sandbox, &long_plan().replace("number 30", "thirty"));
+    let mut review = open(&sandbox);
+    review
+        .sees("v1 → v2")
+        .sees("number 2.")
+        .sees("line 1 of")
+        .lacks("unchanged lines")
+        .press("tab")
+        .is_on("thirty")
+        .quit();
+    revise(&sandbox, &long_plan().replace("number 30", "XXX"));
+    open(&sandbox).sees("unchanged lines").is_on("XXX");
+}

@@ -124,3 +124,16 @@ fn a_page_that_is_returned_to_has_what_was_said_and_edited_since() {
     review.press("d").lacks("v1 → v2").comment("Between").press("d").sees("v1 → v2").sees("┃ Between");
     review.press("e").types(" EDIT").press("enter").sees("v2 edited").press("d").lacks("v1 → v2").sees("EDIT");
 }
+
+#[test]
+fn a_draft_follows_the_edits_of_a_killed_review_into_their_version() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    review.go_to("Log the").press("e").types(" loudly").press("enter").sees("v1 edited");
+    review.press("f").types("Half typ").sees("Half typ");
+    review.close();
+    sandbox.planx(&["archive", "clock"]).ok();
+    sandbox.planx(&["unarchive", "clock"]).ok();
+    assert_eq!(sandbox.json(&["list"])[0]["latest"], 2);
+    open(&sandbox).sees("Half typ").press("enter").types("ed").press("enter a").sees("Approved v2");
+}

@@ -259,3 +259,25 @@ fn only_the_users_own_settings_turn_signing_on() {
     assert!(person.git(&["cat-file", "commit", "refs/planx/p"]).contains(" users\n"));
     assert_eq!(person.planx(&["show", "p", "v2"]).ok(), plan("p", "Signed."));
 }
+
+#[test]
+fn a_version_says_that_it_lacks_another_clones_work_until_it_has_it() {
+    let (_server, [one, two]) = team(["one", "two"]);
+    let text = |first: &str, last: &str| format!("{first}\n\nThe\n\nmiddle\n\n{last}");
+    one.capture(&plan("p", &text("a", "z")), &["--name", "p"]);
+    one.planx(&["push", "p"]).ok();
+    two.planx(&["pull"]).ok();
+    ["b", "c"].iter().for_each(|first| _ = revise(&one, "p", &text(first, "z")));
+    revise(&two, "p", &text("a", "y"));
+    [&one, &two, &one].iter().for_each(|person| _ = person.planx(&["push", "p"]).ok());
+    let lacks =
+        |person: &Sandbox| person.planx(&["execute", "p", "latest", "--no-mark"]).ok().contains("which two made");
+    assert!(lacks(&one) && lacks(&two));
+    revise(&one, "p", &text("d", "z"));
+    assert!(lacks(&one));
+    revise(&one, "p", &text("d", "y"));
+    assert!(!lacks(&one));
+    two.planx(&["approve", "p", "v3"]).ok();
+    revise(&two, "p", &text("e", "z"));
+    assert!(!lacks(&two));
+}
