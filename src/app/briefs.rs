@@ -1,6 +1,6 @@
 //! Briefing an agent to revise or to build.
 
-use super::App;
+use super::{App, approval::Covered};
 use crate::document::Document;
 use crate::document::diff::{LineEdit, line_edits};
 use crate::plan::{Action, Noted, Plan, Version};
@@ -44,7 +44,8 @@ impl App {
     }
 
     pub(super) fn brief(&self, task: Task, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<Brief> {
-        let (own, late) = if task.is_building() { self.as_approved(plan, version)? } else { (plan.clone(), None) };
+        let Covered { plan: own, pins, left_out } =
+            if task.is_building() { self.as_approved(plan, version)? } else { self.as_it_is(plan)? };
         let plan = &own;
         let Reviewed { document, edits, threads } = self.reviewed(plan, version, edited)?;
         let is_being_edited = task.is_building() && self.pending_edit(plan, version)?.is_some();
@@ -54,12 +55,12 @@ impl App {
             }
             _ => None,
         });
-        let (verdicts, pins) = (verdicts.collect(), self.pins(&plan.id)?);
+        let (verdicts, pins) = (verdicts.collect(), self.pins_with(&plan.id, pins)?);
         let (tasks, drift) = match task.is_building() {
             true => (self.tasks(plan, &document)?, self.drift_in(plan, version, &document, &pins)),
             false => Default::default(),
         };
-        let cautions = self.cautions(plan, version, &document)?.into_iter().chain(late).collect();
+        let cautions = self.cautions(plan, version, &document)?.into_iter().chain(left_out).collect();
         Ok(Brief {
             task,
             plan: own,

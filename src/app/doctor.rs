@@ -39,7 +39,7 @@ impl App {
             .try_for_each(|version| self.store.check_text(version))
             .map_err(|error| error.context(format!("plan `{id}`")))?;
         let (lines, orphans) = (
-            self.store.note_lines(id)?,
+            self.store.unread_lines(&plan)?,
             plan.versions.iter().filter(|v| v.parent.is_some() && plan.parent(v).is_none()),
         );
         found.extend(
@@ -47,11 +47,8 @@ impl App {
                 finding("plans", Health::Note, format!("{id} {} revises a version that is not here", v.name()))
             }),
         );
-        if lines > plan.events.len() {
-            let text = format!(
-                "{id} has {} that this planx does not read; they are kept",
-                count(lines - plan.events.len(), "note line")
-            );
+        if lines > 0 {
+            let text = format!("{id} has {} that this planx does not read; they are kept", count(lines, "note line"));
             found.push(finding("notes", Health::Note, text));
         }
         Ok(())

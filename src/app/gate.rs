@@ -62,7 +62,7 @@ impl App {
         if proposal.key.is_some() && exchanges.iter().any(|exchange| exchange.key == proposal.key) {
             return Ok(None);
         }
-        let text = clean(Brief::plan_in_amended(&proposal.text))?;
+        let text = clean(&Brief::plan_in_amended(&proposal.text))?;
         let earlier = self.plan_revised(&exchanges, &Document::parse(text.clone()))?;
         if let Some(plan) = earlier.as_ref().filter(|_| proposal.is_past()) {
             self.store.stop_waiting(&plan.id);
@@ -88,12 +88,21 @@ impl App {
 
     /// What the review has come to so far. With `is_over`, it need not have been sent.
     fn verdict(&self, plan: &Plan, proposed: &Proposed, is_over: bool) -> Result<Option<Verdict>> {
-        let news: Vec<&Noted> =
-            plan.events.iter().filter(|n| n.event.by.agent.is_none() && !proposed.told.contains(&n.event.id)).collect();
+        // What a colleague says goes with the answer, but is not one.
+        let mut voices = self.store.voices(&plan.id);
+        voices.insert(self.store.repo.identity());
+        voices.extend(self.store.pending(&plan.id, None)?.events.into_iter().map(|noted| noted.event.by.author));
+        let is_news = |noted: &&Noted| {
+            let by = &noted.event.by;
+            by.agent.is_none() && voices.contains(&by.author) && !proposed.told.contains(&noted.event.id)
+        };
+        let news: Vec<&Noted> = plan.events.iter().filter(is_news).collect();
         let shown = &proposed.captured.version;
-        let edited: &Version = plan.edited_successors(shown).pop().unwrap_or(shown);
+        let edited: &Version =
+            plan.edited_successors(shown).into_iter().rfind(|edit| voices.contains(&edit.author)).unwrap_or(shown);
         let approved = news.iter().rfind(|noted| plan.is_own_approval(noted)).and_then(|noted| plan.version(noted.on));
-        if let Some(version) = approved.or(Some(edited)).filter(|version| plan.state_of(version) == State::Approved) {
+        let version = approved.unwrap_or(edited);
+        if self.as_approved(plan, version)?.plan.state_of(version) == State::Approved {
             return Ok(Some(Verdict::Approved(self.brief(Task::Execute, plan, version, None)?)));
         }
         let was_sent = news.iter().any(|noted| noted.event.action == Action::Review);

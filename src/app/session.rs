@@ -293,7 +293,7 @@ impl<'a> Session<'a> {
     pub fn approve(&mut self, version: &Version) -> Result<Version> {
         let approved = self.finish(version, true)?;
         let approval = self.app.new_approval(&self.plan, &approved, "")?;
-        self.stored.own_approvals = self.app.store.own_approvals(&self.plan.id);
+        self.stored.own_approvals.extend(self.app.store.own_approvals(&self.plan.id));
         self.change(|pending| pending.events.push(approval)).map(|()| approved)
     }
 

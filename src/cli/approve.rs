@@ -18,8 +18,10 @@ impl Args {
         let (app, text) = (cx.app()?, message(self.message.as_deref())?);
         let (plan, version) = self.named.find(&app)?;
         let agent = keeping(&text, app.approve(&plan, &version, &text))?.event.by.agent;
+        // The edits of a review that was killed have just become a version.
+        let plan = app.load(&plan.id)?;
         let (id, name, head) = (&plan.id, version.name(), plan.head_of(&version));
-        app.after_approval(&app.load(id)?, &version).iter().for_each(|said| cx.warn(said));
+        app.after_approval(&plan, &version).iter().for_each(|said| cx.warn(said));
         if head.commit != version.commit {
             cx.warn(&format!("A newer version exists, {}, and this does not approve it.", head.name()));
         }

@@ -206,7 +206,7 @@ impl Repo {
         if !merged.status.success() {
             let hint = format!(
                 "reject those files in `planx changes`, or resolve the conflict in {}: commit everything there, run \
-                 `git merge {}`, and commit the result",
+                 `git merge {}`, commit the result, and read it with `planx changes`",
                 dir.display(),
                 head.short()
             );

@@ -67,6 +67,15 @@ impl Plan {
         Plan { id, versions, events, own_approvals: FxHashSet::default(), positions }
     }
 
+    /// Lets local records that name a copy's commit find its original.
+    pub fn stand_for(&mut self, originals: &FxHashMap<ObjectId, ObjectId>) {
+        for (copy, &original) in originals {
+            self.positions.extend(self.position(original).map(|at| (*copy, at)));
+            let approvals = self.own_approvals.iter().filter(|(_, on)| on == copy);
+            self.own_approvals.extend(Vec::from_iter(approvals.map(|(event, _)| (event.clone(), original))));
+        }
+    }
+
     /// Adds events that are not in git yet. They come after all that are.
     pub fn add_pending(&mut self, events: &[Noted]) {
         if !events.is_empty() {

@@ -1,5 +1,6 @@
 //! What a plan is: its id, its versions and the events of its review. No I/O.
 
+pub mod copies;
 mod event;
 mod history;
 mod id;

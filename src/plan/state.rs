@@ -33,6 +33,18 @@ impl Plan {
         self.events.iter().filter(|noted| noted.on == version.commit)
     }
 
+    /// Everyone's approvals of a version. One that adds no words to an earlier one by the same hand is left out.
+    pub fn approvals<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a Noted> {
+        let mut seen = FxHashSet::default();
+        self.events_on(version).filter(move |noted| match &noted.event.action {
+            Action::Approve { text } => {
+                seen.insert((&noted.event.by.author, &noted.event.by.agent, self.is_own_approval(noted)))
+                    || !text.is_empty()
+            }
+            _ => false,
+        })
+    }
+
     pub fn is_own_approval(&self, noted: &Noted) -> bool {
         matches!(noted.event.action, Action::Approve { .. })
             && self.own_approvals.contains(&(noted.event.id.clone(), noted.on))

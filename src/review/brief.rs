@@ -26,6 +26,12 @@ impl Task {
 /// Stands between an approved plan and its review, when the two go to an agent as one text.
 const AMENDMENT: &str = "\n<!-- planx: approved with the review below, which is part of the plan -->\n";
 
+/// Ends that review. Its digest tells whether an agent has written anything into it.
+fn amendment_end(review: &str) -> String {
+    let words: String = review.split_whitespace().collect();
+    format!("<!-- planx: end of review {} -->", &crate::text::digest(words.as_bytes())[..8])
+}
+
 pub struct Brief {
     pub task: Task,
     pub plan: Plan,
@@ -140,7 +146,7 @@ impl Brief {
         } else if !self.asks_for_something() && self.approval_notes(&self.version).next().is_none() {
             lines.push(format!("The review of {name} asked for nothing."));
         }
-        for noted in self.plan.events_on(&self.version) {
+        for noted in self.plan.approvals(&self.version) {
             if let Action::Approve { text } = &noted.event.action {
                 let by = &noted.event.by;
                 let place = match &by.agent {
@@ -230,13 +236,21 @@ impl Brief {
             self.approval_notes(&self.version).map(|note| format!("\n{}", said("With the approval", note))).collect();
         let review = notes + &self.review();
         let is_same = crate::document::clean(proposed).is_ok_and(|proposed| proposed == self.document.text());
-        (!(review.is_empty() && is_same))
-            .then(|| [self.document.text(), if review.is_empty() { "" } else { AMENDMENT }, &review].concat())
+        match review.is_empty() {
+            true => (!is_same).then(|| self.document.text().into()),
+            false => Some(format!("{}{AMENDMENT}{review}\n{}\n", self.document.text(), amendment_end(&review))),
+        }
     }
 
-    /// The plan alone, in a text that `amended` may have made.
-    pub fn plan_in_amended(text: &str) -> &str {
-        text.split(AMENDMENT).next().unwrap_or(text)
+    /// A text without the review that `amended` put in it. If the agent has changed that review, all of it stays.
+    pub fn plan_in_amended(text: &str) -> String {
+        let without = |(at, _): (usize, &str)| {
+            let rest = &text[at + AMENDMENT.len()..];
+            let (review, end) = rest.split_at(rest.rfind("<!-- planx: end of review")?);
+            let after = end.strip_prefix(&amendment_end(review))?;
+            Some([&text[..at], after.strip_prefix('\n').unwrap_or(after)].concat())
+        };
+        text.rmatch_indices(AMENDMENT).take(8).find_map(without).unwrap_or_else(|| text.into())
     }
 
     pub fn markdown(&self) -> String {

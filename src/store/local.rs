@@ -77,14 +77,14 @@ impl Store {
     /// Call it before writing the event, so that no reader sees the approval without its record.
     pub fn record_approval(&self, id: &PlanId, approval: &Noted) -> Result<()> {
         let path = self.plan_dir(id).join("approvals");
-        let notes = self.tips(id)?.and_then(|tips| tips.notes).map_or(String::new(), |notes| format!(" {notes}"));
-        append(&path, &format!("{} {}{notes}", approval.event.id, approval.on))?.sync_all().map_err(refused(&path))
+        let tips = serde_json::to_string(&self.tips(id)?)?;
+        append(&path, &format!("{} {} {tips}", approval.event.id, approval.on))?.sync_all().map_err(refused(&path))
     }
 
-    /// The tip of the plan's notes when this clone made the approval.
-    pub fn notes_when_approved(&self, id: &PlanId, approval: &Noted) -> Option<ObjectId> {
-        let start = format!("{} {} ", approval.event.id, approval.on);
-        records(&self.plan_dir(id).join("approvals")).lines().find_map(|line| line.strip_prefix(&start)?.parse().ok())
+    /// Where the plan stood when this clone made the approval.
+    pub fn tips_when_approved(&self, id: &PlanId, approval: &Noted) -> Option<super::Tips> {
+        let (all, start) = (records(&self.plan_dir(id).join("approvals")), format!("{} ", approval.event.id));
+        all.lines().find_map(|line| serde_json::from_str(line.strip_prefix(&start)?.split_once(' ')?.1).ok())
     }
 
     pub fn own_approvals(&self, id: &PlanId) -> FxHashSet<(String, ObjectId)> {

@@ -16,7 +16,7 @@ impl Store {
 
     fn began_as_link_to(&self, copy: &Plan, original: &Plan) -> Result<bool> {
         let (first, text) = (&copy.versions[0], self.text_id(&copy.versions[0])?);
-        Ok(first.origin.source == "link"
+        Ok(first.origin.source == crate::plan::copies::LINK
             && original.versions.iter().any(|version| self.text_id(version).is_ok_and(|other| other == text)))
     }
 

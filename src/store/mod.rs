@@ -91,10 +91,12 @@ impl Store {
         let mut objects = Objects::open(self, id);
         let read = versions::read(&mut objects, tips.plan)
             .and_then(|versions| Ok((versions, notes::Notes::read(&mut objects, tips.notes)?.events())));
-        let (versions, events) = read.with_context(|| format!("cannot open plan `{id}`"))?;
+        let (mut versions, mut events) = read.with_context(|| format!("cannot open plan `{id}`"))?;
         objects.save();
+        let originals = crate::plan::copies::give_way(&mut versions, &mut events, |version| self.text_id(version).ok());
         let mut plan = Plan::new(id.clone(), versions, events);
         plan.own_approvals = self.own_approvals(id);
+        plan.stand_for(&originals);
         Ok(plan)
     }
 

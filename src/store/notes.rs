@@ -2,7 +2,7 @@
 
 use super::{Store, cache::Objects, no_plan, notes_ref};
 use crate::git::{Entry, NewCommit, Repo};
-use crate::plan::{Event, Noted, ObjectId, PlanId, now};
+use crate::plan::{Event, Noted, ObjectId, Plan, PlanId, now};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -96,10 +96,12 @@ impl Store {
         _ = self.repo.update(&notes_ref(id), |tip| tip.map_or_else(blank, Ok).map(Some));
     }
 
-    /// How many lines a plan's notes have, events or not.
-    pub fn note_lines(&self, id: &PlanId) -> Result<usize> {
+    /// How many lines of a plan's notes are not events, or are on no version of it.
+    pub fn unread_lines(&self, plan: &Plan) -> Result<usize> {
+        let id = &plan.id;
         let notes = Notes::read(&mut Objects::open(self, id), self.repo.tip(&notes_ref(id))?)?;
-        Ok(notes.by_version.values().flat_map(|note| note.text.lines()).filter(|line| !line.trim().is_empty()).count())
+        let lines = notes.by_version.values().flat_map(|note| note.text.lines()).filter(|line| !line.trim().is_empty());
+        Ok(lines.count() - notes.events().iter().filter(|noted| plan.version(noted.on).is_some()).count())
     }
 
     /// Writes events, in order, in one commit. One that is already there is skipped, so a retry is harmless.
@@ -109,6 +111,7 @@ impl Store {
         if events.is_empty() {
             return Ok(earlier);
         }
+        self.note_voices(id, events);
         let written = self.repo.update(&notes_ref(id), |tip| {
             if !self.exists(id)? {
                 return Err(no_plan(id.as_str()));

@@ -55,6 +55,24 @@ impl Store {
         self.repo.tip(&plan_ref(id))?.map_or(Ok(Vec::new()), |tip| self.pins_at(tip))
     }
 
+    /// The shared pins as they were at the commit `then`, with only the changes that `author` has made since.
+    pub fn shared_pins_since(&self, id: &PlanId, then: ObjectId, author: &str) -> Result<Vec<Pin>> {
+        let (mut pins, mut seen) = (self.pins_at(then)?, rustc_hash::FxHashSet::from_iter([then]));
+        if pins == self.shared_pins(id)? {
+            return Ok(pins);
+        }
+        let mut waiting = Vec::from_iter(self.repo.tip(&plan_ref(id))?);
+        while let Some(at) = waiting.pop() {
+            let commit = self.repo.read_commit(at)?;
+            if let ([parent], true) = (&commit.parents[..], commit.author == author) {
+                let before = self.pins_at(*parent)?;
+                pins.extend(self.pins_at(at)?.into_iter().filter(|pin| before.binary_search(pin).is_err()));
+            }
+            waiting.extend(commit.parents.into_iter().filter(|&parent| seen.insert(parent)));
+        }
+        Ok(Pin::merge(pins))
+    }
+
     /// Makes a `context` commit, which takes no version number.
     pub fn change_shared_pins(&self, id: &PlanId, changes: &[Pin]) -> Result<()> {
         let mut before = None;

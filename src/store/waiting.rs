@@ -2,9 +2,10 @@
 
 use super::Store;
 use super::local::{append, records, refused};
-use crate::plan::PlanId;
+use crate::plan::{Noted, PlanId};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::{io::Write, path::PathBuf};
 
@@ -48,6 +49,23 @@ impl Store {
             Ok(file.persist(&path)?)
         };
         Ok(Waiting { _held: attempt().map_err(refused(&path))?, path, token })
+    }
+
+    /// Records who writes in this clone while an agent waits. Its hook cannot tell from its own git identity, which an
+    /// agent may set, and must not take what is pulled for an answer.
+    pub(super) fn note_voices(&self, id: &PlanId, events: &[Noted]) {
+        if self.waiting_file(id).exists() {
+            let known = self.voices(id);
+            let authors = BTreeSet::from_iter(events.iter().map(|noted| &noted.event.by.author));
+            for author in authors.into_iter().filter(|author| !known.contains(*author)) {
+                _ = append(&self.plan_dir(id).join("voices"), author);
+            }
+        }
+    }
+
+    /// The git identities that have written in this clone while an agent waited.
+    pub fn voices(&self, id: &PlanId) -> BTreeSet<String> {
+        records(&self.plan_dir(id).join("voices")).lines().map(String::from).collect()
     }
 
     pub fn stop_waiting(&self, id: &PlanId) {

@@ -3,7 +3,7 @@
 use super::nodes::code_lines;
 use super::rendered::{Pictures, render};
 use crate::app::Comparison;
-use crate::plan::{Action, Plan};
+use crate::plan::Plan;
 use crate::review::{Folds, Row, Sheet, Thread};
 use crate::text::{digest, one_line, visible};
 use serde_json::{Value, json};
@@ -41,10 +41,7 @@ pub fn view(plan: &Plan, Comparison { base, target }: Comparison, sheet: &Sheet,
         let at = document.span(heading.line..heading.line + 1).start;
         json!({"text": one_line(&heading.text, 100), "level": heading.level, "at": at, "changes": tally.changes, "comments": tally.comments})
     });
-    let approvals = plan
-        .events_on(target)
-        .filter(|noted| matches!(noted.event.action, Action::Approve { .. }))
-        .map(|noted| visible(noted.event.by.name()));
+    let approvals = plan.approvals(target).map(|noted| visible(noted.event.by.name()));
     let head = plan.head_of(target);
     json!({
         "commit": target.commit, "name": target.name(), "number": target.number, "title": visible(&target.title),

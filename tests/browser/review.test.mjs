@@ -47,7 +47,7 @@ scenario("strike, label, note, reply, resolve and delete", async (s) => {
       .sort();
   const others = ["question|counters|open|0", "|Too short|resolved|1"];
   assert.deepEqual(summary(), [others[0], "remove|and **refuse** the rest|open|0", others[1]]);
-  await click(page, "Delete");
+  await click(page, "Hide");
   await page.locator(".tag", { hasText: "remove" }).waitFor({ state: "detached" });
   assert.deepEqual(summary(), others);
 });

@@ -2,7 +2,7 @@
 
 use crate::app::App;
 use crate::git::CodeCommit;
-use crate::plan::{Action, IMPLEMENTS, Noted, Plan, PlanId, Version};
+use crate::plan::{IMPLEMENTS, Noted, Plan, PlanId, Version};
 use crate::problem::failure;
 use crate::review::{Moment, Thread, timeline};
 use anyhow::Result;
@@ -85,11 +85,7 @@ impl App {
                 (document.section_name(lines.start).unwrap_or_default(), document.lines(lines).trim_end().into())
             })
             .collect();
-        let approvals = plan
-            .events_on(&version)
-            .filter(|noted| matches!(noted.event.action, Action::Approve { .. }))
-            .cloned()
-            .collect();
+        let approvals = plan.approvals(&version).cloned().collect();
         Ok(Blame { commit, later, sections, threads, approvals, version, plan })
     }
 

@@ -89,7 +89,7 @@ impl App {
             )),
         }
         let drift = self.drift_warning(plan, version, &*self.store.document(version)?)?;
-        drift.into_iter().chain(self.as_approved(plan, version)?.1).for_each(|warning| warn(&warning));
+        drift.into_iter().chain(self.as_approved(plan, version)?.left_out).for_each(|warning| warn(&warning));
         Ok(Job {
             work: Work::Build { version: version.commit, agent },
             plan: Some(plan.id.clone()),

@@ -34,15 +34,23 @@ impl App {
 
     /// Each pin, with whether it is shared. A shared pin stands for a private one of the same name.
     fn stored_pins(&self, id: &PlanId) -> Result<Vec<(Pin, bool)>> {
-        let shared: Vec<Pin> = self.store.shared_pins(id)?.into_iter().filter(|pin| !pin.removed).collect();
+        Ok(self.with_private_pins(id, self.store.shared_pins(id)?))
+    }
+
+    fn with_private_pins(&self, id: &PlanId, mut shared: Vec<Pin>) -> Vec<(Pin, bool)> {
+        shared.retain(|pin| !pin.removed);
         let mut private = self.store.private_pins(id);
         private.retain(|pin| !shared.iter().any(|other| (other.kind, &other.name) == (pin.kind, &pin.name)));
-        Ok(shared.into_iter().map(|pin| (pin, true)).chain(private.into_iter().map(|pin| (pin, false))).collect())
+        shared.into_iter().map(|pin| (pin, true)).chain(private.into_iter().map(|pin| (pin, false))).collect()
     }
 
     /// A plan's context.
     pub fn pins(&self, id: &PlanId) -> Result<Pins> {
-        let mut pins = self.stored_pins(id)?;
+        self.pins_with(id, self.store.shared_pins(id)?)
+    }
+
+    pub(super) fn pins_with(&self, id: &PlanId, shared: Vec<Pin>) -> Result<Pins> {
+        let mut pins = self.with_private_pins(id, shared);
         self.keep_pinnable(&mut pins)?;
         Ok(pins.into_iter().map(|(pin, is_shared)| self.as_it_stands(pin, is_shared)).collect())
     }

@@ -5,7 +5,7 @@ use crate::app::export::{Carried, Link};
 use crate::app::{App, Remark, comments::tidy};
 use crate::config::Config;
 use crate::document::{Document, clean};
-use crate::plan::{Action, Actor, Event, Label, Noted, ObjectId, Origin, Plan, PlanId, Version};
+use crate::plan::{Action, Actor, Event, Label, Noted, ObjectId, Origin, Plan, PlanId, Version, copies};
 use crate::problem::{failure, usage};
 use crate::store::NewVersion;
 use crate::text::{digest, one_line};
@@ -39,7 +39,7 @@ struct Entry {
 
 /// A name that nobody has checked, so it is given no address, and cannot pass for the user's own.
 fn stranger(name: &str) -> String {
-    format!("{} <unknown>", one_line(&name.replace(['<', '>'], ""), 80))
+    one_line(&name.replace(['<', '>'], ""), 80) + copies::UNCHECKED
 }
 
 fn own_label(config: &Config, name: &str) -> Label {
@@ -144,12 +144,12 @@ impl App {
                 None => comment(&document, Remark { text, label, ..Remark::default() }, span)?,
             };
             let is_new = plan.as_ref().is_none_or(|plan| plan.events.iter().all(|noted| noted.event.id != id));
-            let resolution =
-                (resolved && is_new).then(|| (format!("{id}-r"), by.clone(), time, Action::Resolve { to: id.clone() }));
+            let resolution = (resolved && is_new)
+                .then(|| (copies::resolution_id(&id), by.clone(), time, Action::Resolve { to: id.clone() }));
             events.extend([(id, by, time, action)].into_iter().chain(resolution));
         }
         self.counting(&id, imported, || {
-            let origin = Origin { source: "link".into(), ..Origin::default() };
+            let origin = Origin { source: copies::LINK.into(), ..Origin::default() };
             let mut new =
                 NewVersion::revising(plan.as_ref().map(Plan::latest), document.clone(), origin, stranger(&link.author));
             (new.number, new.title, new.note) = (link.number.min(1_000_000), Some(link.title), origin_note);

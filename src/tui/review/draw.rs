@@ -3,7 +3,7 @@
 use super::annotate::describe_draft;
 use super::commands::{Command, KEYS};
 use super::{Mode, Pick, Review, Typing};
-use crate::plan::{Action, Version};
+use crate::plan::Version;
 use crate::text::{count, one_line};
 use crate::tui::entry::{ENTRY_KEYS, Typed};
 use crate::tui::keys::hint_bar;
@@ -46,9 +46,7 @@ impl Review<'_> {
         let mut tally = page.sheet.tally(0..page.sheet.diff.lines.len());
         tally.comments = page.sheet.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
         let unchanged = (page.base.is_some() && page.sheet.diff.is_empty()).then(|| "no words changed".into());
-        let others = plan
-            .events_on(&page.target)
-            .filter(|n| matches!(n.event.action, Action::Approve { .. }) && !plan.is_own_approval(n));
+        let others = plan.approvals(&page.target).filter(|noted| !plan.is_own_approval(noted));
         let (done, total) = crate::review::progress(&page.sheet.tasks);
         let tasks = (total > 0).then(|| format!("{done}/{total} tasks"));
         let approvals = others.map(|noted| format!("approved by {}", one_line(noted.event.by.name(), 30)));

@@ -25,8 +25,13 @@ impl Review<'_> {
 
     pub(super) fn approve(&mut self) -> Result<()> {
         // A second approval would put the first into git, where `u` cannot take it back.
-        if self.is_approved() && self.session.app.as_approved(&self.session.plan, &self.page.target)?.1.is_none() {
+        if self.is_approved() && self.session.app.as_approved(&self.session.plan, &self.page.target)?.left_out.is_none()
+        {
             self.say(format!("{} is already approved. Press s to hand it off.", self.page.target.name()));
+            return Ok(());
+        }
+        if !self.session.drafts.is_empty() && !std::mem::replace(&mut self.was_told_of_draft, true) {
+            self.say("Your draft is not part of the review yet. Press enter to finish it, or a to approve without it.");
             return Ok(());
         }
         let approved = self.session.approve(&self.page.target)?;

@@ -80,6 +80,7 @@ struct Review<'a> {
     hidden_base: Option<Version>,
     /// Where the rows were last drawn. Empty before the first frame.
     body: Rect,
+    was_told_of_draft: bool,
     from_picker: bool,
     mode: Mode,
     departure: Option<Departure>,
@@ -105,6 +106,7 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
         side_by_side: None,
         hidden_base: None,
         body: Rect::ZERO,
+        was_told_of_draft: false,
         from_picker,
         mode: opening.mode,
         departure: None,

@@ -24,7 +24,9 @@ function card(page, thread) {
     {},
     button("Reply", () => compose(page, `Reply to ${thread.author}`, { kind: "reply", to }, thread.text)),
     page.backend.isLive && button(isResolved ? "Reopen" : "Resolve", act(isResolved ? "reopen" : "resolve")),
-    (page.backend.isLive || thread.author === "You") && thread.current && button("Delete", act("delete")),
+    (page.backend.isLive || thread.author === "You") &&
+      thread.current &&
+      button(page.backend.isLive ? "Hide" : "Delete", act("delete")),
   );
   return make(
     "details",

@@ -104,3 +104,20 @@ fn what_others_say_after_an_approval_is_not_built_until_it_is_approved_too() {
     s.screen(&["p"]).sees(" quit").press("a").sees("Approved v1").press("q").ends();
     has(&s.ok("execute p v1 --no-mark"), &["Unpulled"]);
 }
+
+#[test]
+fn the_context_of_an_approved_version_is_changed_only_by_its_approver() {
+    let s = project();
+    s.shell("planx context add p --note Before; planx approve p v1");
+    let other = s.publish().cloned_by("other");
+    other.shell("planx context clear p; planx context add p --note Theirs; planx push p");
+    s.shell("planx context add p --note Meanwhile; planx pull; planx context add p --note Afterwards");
+    let brief = s.ok("execute p v1 --no-mark");
+    has(&brief, &["Before", "Meanwhile", "Afterwards", "changes to the context"]);
+    lacks(&brief, &["Theirs"]);
+    s.ok("approve p v1");
+    let brief = s.ok("execute p v1 --no-mark");
+    has(&brief, &["Theirs"]);
+    lacks(&brief, &["Before", "Left out"]);
+    assert_eq!(brief.matches("Approved by").count(), 1);
+}

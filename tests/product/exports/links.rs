@@ -89,3 +89,24 @@ fn a_comment_that_a_revision_dealt_with_is_not_asked_again_by_a_link() {
     assert_eq!(other.json(&["comments", "p"]).as_array().unwrap().len(), 2);
     assert!(!other.planx(&["revise", "p", "latest"]).ok().contains("### "));
 }
+
+#[test]
+fn what_came_in_a_link_gives_way_to_the_original() {
+    let s = reviewed();
+    s.capture(&PLAN.replace("requests", "calls"), &["--plan-id", "p"]);
+    let (other, mine) = (elsewhere(&s), s.json(&["comments", "p"]));
+    other.planx(&["import", export(&s, "link").trim()]).ok();
+    other.planx(&["approve", "p", "v2"]).ok();
+    other.planx(&["comment", "p", "v2", "-m", "On the copy"]).ok();
+    for (person, peer) in [(&other, &s), (&s, &other)] {
+        person.git(&["remote", "add", "origin", peer.dir.to_str().unwrap()]);
+        assert!(!person.planx(&["pull"]).ok().contains("at once"));
+    }
+    for person in [&s, &other] {
+        let threads = person.json(&["comments", "p", "v2"]);
+        assert_eq!((threads.as_array().unwrap().len(), mine[0]["state"].as_str()), (2, Some("changed")));
+        assert!([&threads[0], &threads[1]].contains(&&mine[0]), "{threads}");
+        assert!(!person.planx(&["doctor"]).out.contains("note line"));
+    }
+    assert_eq!(other.json(&["show", "p", "approved"])["commit"], s.json(&["show", "p", "v2"])["commit"]);
+}

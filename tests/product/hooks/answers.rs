@@ -106,3 +106,38 @@ fn an_amended_plan_that_comes_back_is_not_a_new_version() {
         assert_eq!(agent.latest(), [1]);
     }
 }
+
+#[test]
+fn what_an_agent_adds_to_an_amended_plan_is_kept() {
+    let agent = Agent::new(Claude);
+    let hook = agent.propose(PLAN);
+    agent.person("approve", &["v1", "-m", "Keep it small"]);
+    let amended = agent.approved(hook.answer());
+    agent.store(&format!("{amended}2. Add a step\n"));
+    assert_eq!(agent.person("show", &["v2", "--plain"]), format!("{PLAN}2. Add a step\n"));
+    agent.store(&amended.replace("small", "small\n\n2. Inside the review"));
+    assert!(agent.person("show", &["v3", "--plain"]).contains("Inside the review"));
+}
+
+#[test]
+fn only_what_is_said_in_this_clone_answers_a_hook() {
+    let agent = Agent::new(Claude);
+    let hook = agent.propose(PLAN);
+    let (id, other) = (agent.plans().remove(0).0, agent.s.person("other"));
+    other.git(&["clone", "-q", agent.s.dir.to_str().unwrap(), "."]);
+    other.planx(&["pull"]).ok();
+    // A hand-off records that they have ended a review.
+    Terminal::start(&other, "planx", &[&id], (100, 35)).sees(" quit").press("s").sees("Hand off").press("4").ends();
+    other.planx(&["comment", &id, "v1", "-m", "Use Go"]).ok();
+    assert!(other.planx(&["log", &id]).ok().contains("review "));
+    agent.s.git(&["remote", "add", "origin", other.dir.to_str().unwrap()]);
+    agent.s.planx(&["pull"]).ok();
+    std::thread::sleep(Duration::from_millis(500));
+    assert!(agent.is_waiting());
+    // An agent's hook may run under another git identity than the person.
+    let person = agent.s.with_env("GIT_AUTHOR_NAME", "By another name");
+    person.planx(&["comment", &id, "v1", "-m", "Or Rust"]).ok();
+    person.planx(&["handoff", &id, "v1", "revise"]).ok();
+    let brief = agent.refusal(hook.answer());
+    assert!(brief.contains("Use Go") && brief.contains("Or Rust"), "{brief}");
+}

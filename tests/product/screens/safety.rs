@@ -137,3 +137,18 @@ fn a_draft_follows_the_edits_of_a_killed_review_into_their_version() {
     assert_eq!(sandbox.json(&["list"])[0]["latest"], 2);
     open(&sandbox).sees("Half typ").press("enter").types("ed").press("enter a").sees("Approved v2");
 }
+
+#[test]
+fn approving_stops_once_for_a_draft() {
+    let sandbox = with_versions(&[PLAN]);
+    open(&sandbox)
+        .press("n")
+        .types("Half")
+        .press("esc")
+        .sees("Draft")
+        .press("a")
+        .sees("approve without it")
+        .lacks("Approved")
+        .press("a")
+        .sees("Approved v1");
+}
