@@ -6,7 +6,7 @@ use crate::text::one_line;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use signal_hook::consts::signal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::sync::{Arc, atomic::AtomicBool};
 
@@ -27,6 +27,14 @@ impl Launch {
     /// The command as a user would paste it into a shell.
     pub fn line(&self) -> String {
         shell_words::join(&self.argv)
+    }
+
+    /// The same, after a `cd` if it runs in another checkout or folder than `here`.
+    pub fn line_from(&self, here: &Path) -> String {
+        match self.cwd == here {
+            true => self.line(),
+            false => format!("cd {} && {}", shell_words::quote(&self.cwd.to_string_lossy()), self.line()),
+        }
     }
 
     pub fn is_installed(&self) -> bool {

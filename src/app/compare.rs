@@ -2,11 +2,15 @@
 
 use super::App;
 use crate::document::Document;
-use crate::document::diff::{Alignment, Diff};
+use crate::document::diff::{Alignment, Diff, Fate};
 use crate::plan::{ObjectId, Plan, Version};
-use crate::review::{Places, Sheet, Thread, gather, place_all};
+use crate::review::{Places, Sheet, Thread, ThreadState, gather, place_all};
 use anyhow::Result;
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
+
+fn is_code(plan: &Plan) -> bool {
+    plan.versions[0].origin.source == crate::review::CODE
+}
 
 /// A version, and what it is compared with. Without a base, it is read on its own.
 #[derive(Clone, Copy)]
@@ -32,7 +36,37 @@ impl App {
     }
 
     pub(super) fn place(&self, plan: &Plan, threads: &mut [Thread], shown: &Arc<Document>) -> Result<()> {
-        place_all(threads, shown, &mut Places::default(), |from| self.align(plan, from, shown))
+        place_all(threads, shown, is_code(plan), &mut Places::default(), |from| self.align(plan, from, shown))?;
+        self.discount_edits(plan, threads, shown)
+    }
+
+    /// A comment has not been dealt with if its words were changed only by the edits of its own review.
+    fn discount_edits(&self, plan: &Plan, threads: &mut [Thread], shown: &Arc<Document>) -> Result<()> {
+        let mut changed: BTreeMap<ObjectId, Vec<&mut Thread>> = BTreeMap::new();
+        for thread in threads.iter_mut().filter(|thread| thread.state() == ThreadState::Changed) {
+            if thread.comment.deleted_from.is_none() {
+                changed.entry(thread.on).or_default().push(thread);
+            }
+        }
+        for (on, threads) in changed {
+            let Some(edited) = plan.version(on).and_then(|version| plan.edited_successors(version).pop()) else {
+                continue;
+            };
+            let (sent, mut then) =
+                (self.store.document(edited)?, Vec::from_iter(threads.iter().map(|t| (**t).clone())));
+            place_all(&mut then, &sent, false, &mut Places::default(), |from| self.align(plan, from, &sent))?;
+            let since = self.align(plan, edited.commit, shown)?;
+            for (now, then) in
+                threads.into_iter().zip(then).filter_map(|(now, then)| now.place.as_mut().zip(then.place))
+            {
+                if then.state == ThreadState::Changed
+                    && since.as_ref().is_none_or(|since| since.map(then.span).fate == Fate::Kept)
+                {
+                    now.state = ThreadState::Open;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn threads(&self, plan: &Plan, version: &Version, shown: &Arc<Document>) -> Result<Vec<Thread>> {
@@ -48,14 +82,17 @@ impl App {
     /// Puts the target's threads on a sheet. `places` saves finding each one again.
     pub fn fill_sheet(&self, plan: &Plan, compared: Comparison, sheet: &mut Sheet, places: &mut Places) -> Result<()> {
         let (mut threads, shown) = (gather(plan, compared.target), sheet.document());
-        place_all(&mut threads, shown, places, |from| match compared.base.filter(|base| base.commit == from) {
-            Some(_) => Ok(Some(sheet.diff.alignment.clone())),
-            None => self.align(plan, from, shown),
+        place_all(&mut threads, shown, is_code(plan), places, |from| {
+            match compared.base.filter(|base| base.commit == from) {
+                Some(_) => Ok(Some(sheet.diff.alignment.clone())),
+                None => self.align(plan, from, shown),
+            }
         })?;
+        self.discount_edits(plan, &mut threads, shown)?;
         if plan.events.iter().any(|noted| matches!(noted.event.action, crate::plan::Action::Done { .. })) {
             sheet.tasks = self.tasks(plan, sheet.document())?;
         }
-        sheet.is_code = compared.target.origin.source == crate::review::CODE;
+        sheet.is_code = is_code(plan);
         sheet.set_threads(threads);
         Ok(())
     }

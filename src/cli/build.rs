@@ -18,7 +18,7 @@ pub struct Args {
     /// The builder: claude, codex, gemini, or an agent in the workflow file
     #[arg(long)]
     agent: Option<String>,
-    /// Do not ask before building what is not approved, or discarding changes made by hand
+    /// Do not ask before building what is not approved or is already built, or discarding changes made by hand
     #[arg(short, long)]
     yes: bool,
     /// Throw the build away, with its worktree
@@ -45,6 +45,14 @@ impl Args {
             &format!("{} {} is not approved in this clone. Build it anyway?", plan.id, version.name()),
             self.yes || plan.is_approved(&version),
         )?;
+        if plan.state_of(&version) == crate::plan::State::Built {
+            let question = format!(
+                "{} {} is already built, and its finished tasks will be skipped. Build it again?",
+                plan.id,
+                version.name()
+            );
+            cx.confirm(&question, self.yes)?;
+        }
         let job = app.build_job(&plan, &version, self.agent, &|warning| cx.warn(warning))?;
         self.manner.start(cx, &app, job)
     }

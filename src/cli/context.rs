@@ -129,7 +129,7 @@ impl Context {
             Departure::Quit(words) if !words.is_empty() => self.say(&words)?,
             Departure::Quit(_) | Departure::Back | Departure::Again => {}
             Departure::Launch(launch) => {
-                self.warn(&format!("$ {}", launch.line()));
+                self.warn(&format!("$ {}", self.app().map_or(launch.line(), |app| launch.line_from(&app.cwd))));
                 self.exit_code = launch.run()?;
             }
             Departure::Paste(line) => {

@@ -42,7 +42,7 @@ impl Args {
             Action::Resume => Ok(app.resume_build(&plan, Some(&version))?),
         };
         match (launch, cx.json || self.print) {
-            (Ok(launch), true) => cx.report(json!(launch), &launch.line()),
+            (Ok(launch), true) => cx.report(json!(launch), &launch.line_from(&app.cwd)),
             (Err(line), true) => cx.report(json!({"argv": [], "cwd": app.cwd, "paste": line}), &line),
             (launch, false) => cx.depart(launch.map_or_else(Departure::Paste, Departure::Launch)),
         }

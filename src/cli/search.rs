@@ -2,7 +2,7 @@ use super::Context;
 use crate::text::one_line;
 use anyhow::Result;
 
-/// Find words in all plans and comments, in any letter case
+/// Find a word or a phrase in all plans and comments, in any letter case
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(required = true)]

@@ -71,8 +71,21 @@ fn follow(alignment: &Alignment, lines: LineRange, comment: &Comment) -> Mapped 
     }
 }
 
-fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Option<&Alignment>) -> Place {
+/// In code a section is a file, and what was said of one file is never about another.
+fn within_file(alignment: &Alignment, lines: LineRange, mapped: Mapped) -> Mapped {
+    let (old, new) = (&alignment.old, &alignment.new);
+    let was_in = old.section_name(lines.indices(old.line_count()).start);
+    if was_in == new.section_name(new.lines_of(&mapped.span).start) {
+        return mapped;
+    }
+    let file = new.headings.iter().find(|heading| new.section_name(heading.line) == was_in);
+    let start = new.span(file.map_or(0..0, |file| file.line..file.line)).start;
+    Mapped { fate: Fate::Gone, span: start..start }
+}
+
+fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Option<&Alignment>, is_code: bool) -> Place {
     let Mapped { fate, span } = match alignment {
+        Some(alignment) if is_code => within_file(alignment, lines, follow(alignment, lines, comment)),
         Some(alignment) => follow(alignment, lines, comment),
         None => match quoted_span(shown, lines, comment) {
             Ok(span) => Mapped { fate: Fate::Kept, span },
@@ -98,6 +111,7 @@ fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Optio
 pub fn place_all(
     threads: &mut [Thread],
     shown: &Document,
+    is_code: bool,
     places: &mut Places,
     mut align: impl FnMut(ObjectId) -> Result<Option<Arc<Alignment>>>,
 ) -> Result<()> {
@@ -110,7 +124,7 @@ pub fn place_all(
     for (version, threads) in unplaced {
         let alignment = align(version)?;
         for (thread, lines) in threads {
-            places.insert(thread.id.clone(), place(&thread.comment, lines, shown, alignment.as_deref()));
+            places.insert(thread.id.clone(), place(&thread.comment, lines, shown, alignment.as_deref(), is_code));
         }
     }
     threads.iter_mut().for_each(|thread| thread.place = places.get(&thread.id).cloned());

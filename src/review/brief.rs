@@ -217,10 +217,13 @@ impl Brief {
             _ = write!(text, "\n{}", said(&format!("{reviewer} asks for changes"), summary));
         }
         let (comments, notes): (Vec<_>, Vec<_>) = self.feedback().partition(|thread| thread.place.is_some());
+        let is_accepted = self.task.is_building() && self.plan.is_approved(&self.version);
+        let (answered, open) = self.carried().partition(|thread| is_accepted && thread.is_answered());
         let groups = [
             ("Comments", comments),
             ("On the whole plan", notes),
-            ("Still open from earlier versions", self.carried().collect()),
+            ("Still open from earlier versions", open),
+            ("Answered, and then approved: follow the answer", answered),
         ];
         for (title, mut threads) in groups.into_iter().filter(|(_, threads)| !threads.is_empty()) {
             threads.sort_by_key(|thread| thread.place.as_ref().map_or(usize::MAX, |place| place.lines.start));

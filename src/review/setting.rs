@@ -5,7 +5,8 @@ use crate::text::{count, fenced, one_line, size};
 use serde::Serialize;
 use std::fmt::Write;
 
-const UNKNOWN: &str = "unknown: this clone lacks the commit that the plan was written against";
+const UNKNOWN: &str =
+    "unknown: this clone lacks the commit that the plan was written against; it was rewritten, or is not fetched";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -75,9 +75,12 @@ impl Thread {
 
     /// Whether the next revision still owes it something.
     pub fn is_waiting(&self) -> bool {
+        // Rewording what was struck out does not remove it.
+        let is_kept =
+            self.state() == ThreadState::Changed && self.comment.label.as_deref() == Some(crate::plan::REMOVE);
         self.resolved_by.is_none()
             && self.comment.asks_for_something()
-            && (self.is_current || self.is_pressed || self.state() == ThreadState::Open)
+            && (self.is_current || self.is_pressed || is_kept || self.state() == ThreadState::Open)
     }
 
     /// A person resolved it, so it needs no second look. One that an agent resolved does.

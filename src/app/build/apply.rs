@@ -41,7 +41,9 @@ impl App {
         let changes = self.changes_of_build(&plan.id, &build)?;
         let (rejected, version) = (changes.rejected()?, plan.version(build.version).unwrap_or(plan.latest()));
         let open = changes.desk.brief()?.code_requests().filter(|thread| !thread.rejects_file()).count();
+        let (done, total) = crate::review::progress(&self.tasks(plan, &self.store.document(version)?)?);
         let warnings = [
+            (0 < done && done < total).then(|| format!("Only {done} of the plan's {total} tasks are marked as done.")),
             self.unfinished_build(&plan.id),
             (open > 0).then(|| format!("The code still had {} open.", count(open, "comment"))),
         ];

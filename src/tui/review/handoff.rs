@@ -8,13 +8,20 @@ use crate::tui::Departure;
 use crate::tui::menu::{Item, Menu};
 use crate::tui::theme::{CODE, COMMENT, QUIET};
 use anyhow::Result;
+use std::path::Path;
 
-fn item(exit: Exit) -> Item<Pick> {
+fn item(exit: Exit, here: &Path) -> Item<Pick> {
     let command =
         (!exit.line.is_empty()).then(|| (exit.line.clone(), if exit.obstacle.is_some() { QUIET } else { CODE }));
     let reason = exit.obstacle.as_ref().map(|obstacle| (obstacle.to_string(), COMMENT));
     let (label, is_dimmed) = (exit.label.clone(), reason.is_some());
-    Item { details: command.into_iter().chain(reason).collect(), is_dimmed, ..Item::new(Pick::Exit(exit), label, "") }
+    let elsewhere = exit.launch.iter().filter(|launch| launch.cwd != here);
+    let elsewhere = elsewhere.map(|launch| (format!("in {}", launch.cwd.display()), QUIET));
+    Item {
+        details: command.into_iter().chain(elsewhere).chain(reason).collect(),
+        is_dimmed,
+        ..Item::new(Pick::Exit(exit), label, "")
+    }
 }
 
 impl Review<'_> {
@@ -68,7 +75,14 @@ impl Review<'_> {
         let errand = if is_asked && !self.is_approved() { Errand::Revise } else { Errand::Execute };
         let likely = exits.iter().position(|exit| exit.errand == errand && exit.obstacle.is_none());
         let title = format!("Hand off {} {}", self.session.plan.id, self.session.coming_name(&self.page.target));
-        self.menu = Some(Menu::new(title, exits.into_iter().map(item).collect(), likely.unwrap_or(0)).numbered());
+        self.menu = Some(
+            Menu::new(
+                title,
+                exits.into_iter().map(|exit| item(exit, &self.session.app.cwd)).collect(),
+                likely.unwrap_or(0),
+            )
+            .numbered(),
+        );
         Ok(())
     }
 

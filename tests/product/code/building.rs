@@ -147,3 +147,22 @@ fn the_changes_of_a_failed_build_say_so() {
     s.ok("build p v1");
     lacks(&s.shell("planx changes p --print 2>&1"), &["has not finished"]);
 }
+
+#[test]
+fn building_what_is_built_asks_first() {
+    let s = built("echo $call > src/guard.rs; echo '[DONE:1]'");
+    has(&s.shell("planx apply p 2>&1"), &["1 of the plan's 3 tasks"]);
+    has(&s.line("build p v1").fails(2), &["already built"]);
+    s.ok("build p v1 --yes");
+}
+
+#[test]
+fn a_reworded_strike_out_is_still_asked_for_until_its_answer_is_approved() {
+    let s = project();
+    let id = s.data("comment p v1 --lines 14 --label remove")["id"].as_str().unwrap().to_owned();
+    s.capture(&PLAN.replace("Log each refusal", "Log every refusal"), &["--plan-id", "p"]);
+    has(&s.ok("revise p v2"), &["Still open", "Log each refusal"]);
+    s.with_env("CLAUDECODE", "1").ok(&format!("reply p {id} -m 'Kept, for the audit'"));
+    s.ok("approve p v2");
+    has(&s.ok("execute p v2"), &["follow the answer", "for the audit"]);
+}

@@ -112,3 +112,13 @@ fn a_repository_with_no_commit_has_changes_too() {
     s.shell("git init -q; echo first > a.txt");
     has(&s.ok("changes --print"), &["a.txt", "first"]);
 }
+
+#[test]
+fn a_comment_never_moves_to_another_file() {
+    let s = built(
+        "rm -f junk.txt; [ $call = 1 ] && echo 'the very same line' > junk.txt || echo 'the very same line' > real.txt",
+    );
+    s.shell("planx changes p --on junk.txt:1 -m Pointless; planx build p v1; planx build p v1");
+    has(&s.asked("builder", 2), &["Pointless"]);
+    lacks(&s.asked("builder", 3), &["Pointless"]);
+}

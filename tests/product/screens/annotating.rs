@@ -113,3 +113,17 @@ fn an_editor_that_saves_and_fails_leaves_its_text_where_the_review_says() {
     assert_eq!(std::fs::read_to_string(path).unwrap(), format!("{PLAN}Then ship it.\n"));
     assert_eq!(sandbox.json(&["list"])[0]["latest"], 1);
 }
+
+#[test]
+fn your_own_edit_does_not_deal_with_your_comment() {
+    let sandbox = with_versions(&[&PLAN.replace("the refusal", "the refsal")]);
+    let mut review = open(&sandbox);
+    review.go_to("Log the").comment("At which level?").go_to("Log the");
+    review.press("e backspace backspace backspace").types("usal").press("enter").sees("v1 edited").quit();
+    let ignored =
+        sandbox.planx_with_input(&["capture", "--plan-id", "clock"], PLAN.replace("restore", "reboot").as_bytes());
+    assert!(format!("{}{}", ignored.out, ignored.err).contains("At which level?"));
+    assert_eq!(threads(&sandbox, &["state"]), json!([["open"]]));
+    revise(&sandbox, &PLAN.replace("Log the refusal", "Warn of the refusal"));
+    assert_eq!(threads(&sandbox, &["state"]), json!([["changed"]]));
+}
