@@ -63,7 +63,7 @@ impl Repo {
     /// The loose files stay linked elsewhere. On ext4 without a journal, freeing that many at once makes every new
     /// file near them take a millisecond, for minutes and in any program.
     pub fn pack_refs(&self) {
-        self.time("cp", "-alf .git/refs ../loose", 0);
+        self.time("cp", "-alf .git/refs/. ../loose", 0);
         self.git("pack-refs --all");
     }
 

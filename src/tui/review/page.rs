@@ -105,7 +105,14 @@ impl Page {
             true => own.clone(),
             false => Arc::new(Alignment::new(before.clone(), own.new.clone())),
         });
-        let now = |line: usize| moved.new.line_at(moved.map(moved.old.span(line..line + 1)).span.start);
+        // When turning back, the page being left has already paired most lines.
+        let paired = |line: usize| {
+            let diff = Some(&old.sheet.diff).filter(|diff| Arc::ptr_eq(diff.document(Side::Old), &own.new))?;
+            diff.lines.get(old.sheet.position(line))?.line(Side::Old)
+        };
+        let now = |line: usize| {
+            paired(line).unwrap_or_else(|| moved.new.line_at(moved.map(moved.old.span(line..line + 1)).span.start))
+        };
         self.folds.sections = old.folds.sections.iter().map(|&line| now(line)).collect();
         if old.target.commit == self.target.commit {
             self.folds.opened = old
