@@ -122,15 +122,26 @@ pub fn frames(inputs: &mut Inputs) {
             ("diff off and on", ["d"; 2]),
             ("the version before and back", [LEFT, "\x1b[C"]),
         ] {
-            let mut turn = keys.into_iter().cycle();
+            let mut pressed = 0;
             repo.measure(&format!("Key to frame: {name}, {lines} lines"), Some(2.0), || {
                 // Without this, a frame that only coloured code could be taken for the key's.
                 screen.drain();
-                screen.key(turn.next().unwrap())
+                pressed += 1;
+                screen.key(keys[(pressed - 1) % 2])
             });
+            // Each row leaves the screen as it found it.
+            if pressed % 2 == 1 {
+                screen.key(keys[1]);
+            }
         }
         let after = format!("Peak memory after those keys, {lines} lines");
         screen.peak().into_iter().for_each(|peak| memory_row(&after, peak, None, memory));
+        screen.key("d");
+        let mut turn = [LEFT, "\x1b[C"].into_iter().cycle();
+        repo.measure(&format!("Key to frame: the version before and back, diff off, {lines} lines"), Some(2.0), || {
+            screen.drain();
+            screen.key(turn.next().unwrap())
+        });
         for (name, key) in [("diff off", "d"), ("the version before", LEFT)] {
             repo.measure(&format!("Key to frame: {name}, for the first time, {lines} lines"), Some(2.0), || {
                 let mut screen = ours();
