@@ -43,7 +43,8 @@ impl App {
         let open = changes.desk.brief()?.code_requests().filter(|thread| !thread.rejects_file()).count();
         let (done, total) = crate::review::progress(&self.tasks(plan, &self.store.document(version)?)?);
         let warnings = [
-            (0 < done && done < total).then(|| format!("Only {done} of the plan's {total} tasks are marked as done.")),
+            (0 < done && done < total)
+                .then(|| format!("Only {done} of the plan's {total} tasks had been marked as done.")),
             self.unfinished_build(&plan.id),
             (open > 0).then(|| format!("The code still had {} open.", count(open, "comment"))),
         ];
