@@ -16,3 +16,8 @@ pub fn client(timeout: Duration) -> ureq::Agent {
         .build()
         .into()
 }
+
+/// Whether a URL's host names this machine.
+pub fn is_loopback(host: &str) -> bool {
+    ["127.0.0.1", "localhost", "[::1]"].contains(&host)
+}

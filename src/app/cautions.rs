@@ -56,8 +56,10 @@ impl App {
         for (tip, fork) in rivals {
             let is_decided =
                 plan.lineage(version).skip(1).take_while(|v| v.number >= tip.number).any(|v| plan.is_approved(v));
-            let merged = merge_texts(&self.store.text(fork)?, text.text(), &self.store.text(tip)?);
-            if !is_decided && merged.as_deref() != Some(text.text()) {
+            if !is_decided
+                && merge_texts(&self.store.text(fork)?, text.text(), &self.store.text(tip)?).as_deref()
+                    != Some(text.text())
+            {
                 let (who, tip, fork) = (one_line(Actor::name_in(&tip.author), 60), tip.name(), fork.name());
                 cautions.push(format!(
                     "{name} was not made from {tip}, which {who} made meanwhile. `planx diff {} {fork} {tip}` shows what it lacks.",

@@ -86,7 +86,7 @@ impl Standing {
             format!("{} {}: {}", self.plan.id, self.version.name(), self.version.title),
             format!("State: {}. Approved here: {approved}.", self.state().label()),
         ];
-        let others = self.plan.approvals(&self.version).filter(|noted| !self.plan.is_own_approval(noted));
+        let others = self.plan.others_approvals(&self.version);
         let others = Vec::from_iter(BTreeSet::from_iter(others.map(|noted| one_line(noted.event.by.name(), 60))));
         lines.extend(
             (!others.is_empty()).then(|| format!("Others who approve {}: {}.", self.version.name(), others.join(", "))),

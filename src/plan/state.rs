@@ -45,6 +45,11 @@ impl Plan {
         })
     }
 
+    /// Those that do not make it approved here: an agent's, or from another clone.
+    pub fn others_approvals<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a Noted> {
+        self.approvals(version).filter(|noted| !self.is_own_approval(noted))
+    }
+
     pub fn is_own_approval(&self, noted: &Noted) -> bool {
         matches!(noted.event.action, Action::Approve { .. })
             && self.own_approvals.contains(&(noted.event.id.clone(), noted.on))

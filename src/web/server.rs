@@ -13,6 +13,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use serde::Deserialize;
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::LazyLock;
 use std::sync::mpsc::{Sender, channel};
 
 pub struct Options<'a> {
@@ -48,7 +49,7 @@ impl Link {
 fn is_own(headers: &HeaderMap) -> bool {
     let Some(host) = headers.get(header::HOST).and_then(|host| host.to_str().ok()) else { return false };
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
-    ["127.0.0.1", "localhost", "[::1]"].contains(&name)
+    crate::http::is_loopback(name)
         && headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{host}"))
 }
 
@@ -60,10 +61,9 @@ async fn guard(State(token): State<String>, request: Request, next: middleware::
         true => next.run(request).await,
         false => (StatusCode::FORBIDDEN, "Open the address that planx printed.\n").into_response(),
     };
-    let policy =
-        HeaderValue::from_str(&(page::policy(true) + "; frame-ancestors 'none'")).expect("the policy is ASCII");
-    response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy);
+    static POLICY: LazyLock<String> = LazyLock::new(|| page::policy(true) + "; frame-ancestors 'none'");
     for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, POLICY.as_str()),
         (header::CACHE_CONTROL, "no-store"),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),

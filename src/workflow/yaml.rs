@@ -4,6 +4,9 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny};
 
 /// Text copied from a web page may be indented with no-break spaces, which YAML would take for part of a key.
 pub fn with_plain_spaces(text: &str) -> String {
+    if !text.contains('\u{a0}') {
+        return text.into();
+    }
     let layout = regex::Regex::new(r"(?m)^[ \xa0-]+|:[ \xa0]+").expect("a fixed pattern");
     layout.replace_all(text, |found: &regex::Captures| found[0].replace('\u{a0}', " ")).into()
 }

@@ -23,7 +23,7 @@ fn may_have_usual_key(base: &str, usual: &str) -> bool {
     let server =
         |url: &str| url.parse::<Uri>().ok().and_then(|url| Some((url.scheme()?.clone(), url.authority()?.clone())));
     server(base).is_some_and(|found| {
-        ["127.0.0.1", "localhost", "[::1]"].contains(&found.1.host())
+        crate::http::is_loopback(found.1.host())
             || [usual, OPENAI].into_iter().any(|known| server(known).as_ref() == Some(&found))
     })
 }

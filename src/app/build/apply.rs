@@ -49,7 +49,7 @@ impl App {
             (open > 0).then(|| format!("The code still had {} open.", count(open, "comment"))),
         ];
         let warnings = warnings.into_iter().flatten().collect();
-        let kept = changes.kept()?;
+        let kept = changes.without(&rejected);
         if kept.is_empty() && !rejected.is_empty() {
             let hint = format!("take one back with `planx changes {} --keep FILE`", plan.id);
             return Err(failure("every file of the build is rejected", hint));

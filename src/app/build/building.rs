@@ -47,7 +47,9 @@ impl App {
     fn open_build(&self, id: &PlanId, version: ObjectId) -> Result<Build> {
         let (repo, earlier) = (&self.store.repo, self.store.build(id));
         let build = match earlier {
-            Some(build) if build.worktree.is_dir() && build.git_dir.is_dir() => Build { version, ..build },
+            Some(build) if build.worktree.is_dir() && build.git_dir.is_dir() => {
+                Build { version, ..self.as_in_worktree(&build)?.unwrap_or(build) }
+            }
             _ => {
                 let head = repo.head().context("there is no commit to start from")?;
                 earlier.iter().try_for_each(|lost| repo.remove_worktree(&lost.worktree, &lost.git_dir))?;
@@ -171,10 +173,7 @@ impl App {
         let plan = self.load(id)?;
         let version = plan.version(*version).context("the version is gone")?;
         runner.log(Step::stored(&plan, version));
-        let (is_new, mut build) = (self.store.build(id).is_none(), self.open_build(id, version.commit)?);
-        if !is_new {
-            build = self.as_in_worktree(&build)?.unwrap_or(build);
-        }
+        let mut build = self.open_build(id, version.commit)?;
         let mut feedback = if build.result == build.base {
             String::new()
         } else {

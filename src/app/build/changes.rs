@@ -67,7 +67,7 @@ impl App {
 
     /// For `git apply`. Like `planx apply`, it leaves out the rejected files.
     pub fn patch(&self, changes: &Changes) -> Result<String> {
-        let (repo, (base, result), kept) = (&self.store.repo, changes.ends, changes.kept()?);
+        let (repo, (base, result), kept) = (&self.store.repo, changes.ends, changes.without(&changes.rejected()?));
         repo.patch(base, if kept.len() == changes.files.len() { result } else { repo.tree_with(base, &kept)? }, true)
     }
 
@@ -116,9 +116,8 @@ impl Changes {
             .collect())
     }
 
-    pub(super) fn kept(&self) -> Result<Vec<FileChange>> {
-        let rejected = self.rejected()?;
-        Ok(self.files.iter().filter(|file| !rejected.contains(&file.path)).cloned().collect())
+    pub(super) fn without(&self, rejected: &[String]) -> Vec<FileChange> {
+        self.files.iter().filter(|file| !rejected.contains(&file.path)).cloned().collect()
     }
 
     /// Comments on lines of a file, or on the file as a whole.

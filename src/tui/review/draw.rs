@@ -46,7 +46,7 @@ impl Review<'_> {
         let mut tally = page.sheet.tally(0..page.sheet.diff.lines.len());
         tally.comments = page.sheet.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
         let unchanged = (page.base.is_some() && page.sheet.diff.is_empty()).then(|| "no words changed".into());
-        let others = plan.approvals(&page.target).filter(|noted| !plan.is_own_approval(noted));
+        let others = plan.others_approvals(&page.target);
         let (done, total) = crate::review::progress(&page.sheet.tasks);
         let tasks = (total > 0).then(|| format!("{done}/{total} tasks"));
         let approvals = others.map(|noted| format!("approved by {}", one_line(noted.event.by.name(), 30)));
