@@ -119,10 +119,13 @@ pub struct Answer {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trouble {
-    RateLimit,
+    /// The server is busy, and may have said for how long.
+    RateLimit {
+        retry_after: Option<Duration>,
+    },
     /// Trying again may work.
-    Passing,
-    Lasting,
+    Transient,
+    Permanent,
     Missing,
     Stopped,
 }
@@ -152,9 +155,9 @@ impl Failure {
         let has_status = |codes: &[&str]| lower.split(|c: char| !c.is_alphanumeric()).any(|word| codes.contains(&word));
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let trouble = match () {
-            () if has_status(&["429"]) || says(BUSY) => Trouble::RateLimit,
-            () if has_status(&["401", "403"]) || says(HOPELESS) => Trouble::Lasting,
-            () => Trouble::Passing,
+            () if has_status(&["429"]) || says(BUSY) => Trouble::RateLimit { retry_after: None },
+            () if has_status(&["401", "403"]) || says(HOPELESS) => Trouble::Permanent,
+            () => Trouble::Transient,
         };
         Failure { trouble, message }
     }
@@ -190,12 +193,12 @@ impl Listener<'_> {
         let Limits { idle, total } = self.call.limits;
         let (trouble, message) = match () {
             () if (self.call.is_stopped)() => (Trouble::Stopped, "it was stopped".into()),
-            () if self.bytes > MAX_OUTPUT => (Trouble::Lasting, "it printed more than 64 MiB".into()),
+            () if self.bytes > MAX_OUTPUT => (Trouble::Permanent, "it printed more than 64 MiB".into()),
             () if self.started.elapsed() > total => {
-                (Trouble::Lasting, format!("it timed out after {} s", total.as_secs()))
+                (Trouble::Permanent, format!("it timed out after {} s", total.as_secs()))
             }
             () if self.heard.elapsed() > idle => {
-                (Trouble::Passing, format!("it timed out, silent for {} s", idle.as_secs()))
+                (Trouble::Transient, format!("it timed out, silent for {} s", idle.as_secs()))
             }
             () => return Ok(()),
         };

@@ -69,7 +69,7 @@ fn check_legible(list: &Path) -> Result<()> {
 
 pub(super) fn fetch(url: &str) -> Result<Pin> {
     let get = || -> Result<String> {
-        let response = crate::http::client(std::time::Duration::from_secs(30)).get(url).call()?;
+        let response = crate::http::get(url, std::time::Duration::from_secs(30))?;
         anyhow::ensure!(response.status().is_success(), "the server answered {}", response.status());
         let is_page = response.body().mime_type() == Some("text/html");
         let text = read_text(response.into_body().into_reader(), "its answer", "pin a page of text")?;

@@ -88,6 +88,19 @@ impl<'a> Runner<'a> {
         answer.map(|(read, answer)| read.map(|(value, _)| (value, answer)))
     }
 
+    /// How long to wait before calling again, or the cause to give up with.
+    fn pause_before_retry(&self, failure: Failure, retries: u32) -> Result<Duration, String> {
+        let (backoff, asked) = match failure.trouble {
+            Trouble::RateLimit { retry_after } => (self.team.backoff(retries, true), retry_after.unwrap_or_default()),
+            Trouble::Transient => (self.team.backoff(retries, false), Duration::ZERO),
+            Trouble::Permanent | Trouble::Missing | Trouble::Stopped => return Err(failure.message),
+        };
+        if asked > self.team.limits().total {
+            return Err(format!("the server asks for a wait of {} s; {}", asked.as_secs(), failure.message));
+        }
+        backoff.map(|backoff| backoff.max(asked)).ok_or(failure.message)
+    }
+
     /// An answer that cannot be read gets one retry. A failed call gets the policy's retries.
     pub fn ask<T>(
         &self,
@@ -113,13 +126,10 @@ impl<'a> Runner<'a> {
                 }
                 Ok(Err(fault)) => return Err(gave_up(&format!("its answer could not be used, because {fault}"))),
                 // The conversation may be gone. The prompt holds all that a new one needs.
-                Err(Failure { trouble: Trouble::Passing, .. }) if question.resume.take().is_some() => {}
-                Err(Failure { trouble, message }) => {
-                    let pause = self
-                        .team
-                        .backoff(retries, trouble == Trouble::RateLimit)
-                        .filter(|_| matches!(trouble, Trouble::RateLimit | Trouble::Passing));
-                    let (pause, since) = (pause.ok_or_else(|| gave_up(&message))?, Instant::now());
+                Err(Failure { trouble: Trouble::Transient, .. }) if question.resume.take().is_some() => {}
+                Err(failure) => {
+                    let pause = self.pause_before_retry(failure, retries).map_err(|cause| gave_up(&cause))?;
+                    let since = Instant::now();
                     self.log(Step::Remark(format!("  Trying {} again in {} s", agent.name, pause.as_secs_f32())));
                     while since.elapsed() < pause && !self.is_stopped() {
                         std::thread::sleep(Duration::from_millis(20));
