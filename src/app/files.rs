@@ -2,7 +2,6 @@
 //! than the agent itself could.
 
 use super::App;
-use crate::agent::Vendor;
 use crate::disk::{self, Outlives};
 use crate::document::{MAX_PLAN_BYTES, decode};
 use crate::git::cannot_write;
@@ -10,7 +9,7 @@ use crate::plan::{Plan, PlanId};
 use crate::problem::{failure, usage};
 use anyhow::{Context, Result};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// Reads to the end, or to just past the limit, so that endless input is refused quickly.
@@ -36,7 +35,7 @@ fn refuse_symlink(path: &Path) -> Result<()> {
 }
 
 impl App {
-    fn work_dir(&self) -> PathBuf {
+    pub(super) fn work_dir(&self) -> PathBuf {
         self.store.repo.work_tree().map_or(self.store.repo.local_dir().join("work"), |top| top.join(".planx"))
     }
 
@@ -45,7 +44,7 @@ impl App {
     }
 
     /// Makes `.planx/`, which ignores itself.
-    fn prepare_work_dir(&self) -> Result<()> {
+    pub(super) fn prepare_work_dir(&self) -> Result<()> {
         let (dir, ignore) = (self.work_dir(), self.work_dir().join(".gitignore"));
         refuse_symlink(&dir)?;
         let made = if ignore.exists() { Ok(()) } else { disk::replace(&ignore, b"*\n", Outlives::Process) };
@@ -89,41 +88,5 @@ impl App {
                 _ = fs::remove_file(entry.path());
             }
         }
-    }
-
-    fn is_open_to_agents(&self, path: &Path) -> bool {
-        let here = self.store.repo.work_tree().map_or(self.work_dir(), PathBuf::from);
-        let places = [here, std::env::temp_dir()].into_iter();
-        // Gemini keeps its chats beside its plans.
-        let in_plans = path.parent().is_some_and(|dir| dir.ends_with("plans"));
-        let mut places =
-            places.chain(Vendor::ALL.iter().filter_map(|vendor| vendor.plans_folder()).filter(|_| in_plans));
-        places.any(|place| dunce::canonicalize(&place).is_ok_and(|place| path.starts_with(place)))
-    }
-
-    /// A plan's text from a file, and the plan that the file belongs to if `revise --to-file` wrote it.
-    pub fn read_plan_file(&self, named: &Path, by_agent: bool) -> Result<(String, Option<PlanId>)> {
-        let unreadable =
-            |error: io::Error| failure(format!("cannot read {}: {error}", named.display()), "check the path");
-        // Opening a pipe or a device has effects of its own, so it waits until the place is known to be allowed.
-        fs::metadata(named).map_err(unreadable)?;
-        let path = dunce::canonicalize(named).unwrap_or(named.into());
-        if by_agent && !self.is_open_to_agents(&path) {
-            return Err(usage(
-                format!(
-                    "{} is outside the work tree, the temporary directory and the agent's plans folder",
-                    named.display()
-                ),
-                "an agent may capture only from those; write the plan to `.planx/draft.md`",
-            ));
-        }
-        let text = read_input(File::open(&path).map_err(unreadable)?).with_context(|| named.display().to_string())?;
-        if path.parent() != Some(&self.work_dir()) {
-            return Ok((text, None));
-        }
-        self.prepare_work_dir()?;
-        let id =
-            path.file_stem().and_then(|stem| PlanId::parse(stem.to_str()?).ok()).filter(|id| id.as_str() != "draft");
-        Ok((text, id.map(|id| self.store.follow_aliases(id)).transpose()?.flatten()))
     }
 }

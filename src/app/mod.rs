@@ -20,6 +20,7 @@ mod history;
 mod import;
 pub mod json;
 mod listing;
+mod plan_file;
 mod progress;
 mod pull;
 mod push;

@@ -191,3 +191,12 @@ fn installing_twice_and_removing_leaves_the_users_own() {
     s.px("remove-skills --local").ok();
     assert!(!s.dir.join(".claude").exists());
 }
+
+#[test]
+fn an_agent_may_capture_from_tmp_when_tmpdir_is_elsewhere() {
+    let s = written_by("claude");
+    let scratch = tempfile::tempdir_in("/tmp").unwrap();
+    let plan = s.write(scratch.path().join("plan.md"), "# Scratch\n");
+    under(&s, "claude", &format!("capture '{}' --name scratch", plan.display())).ok();
+    assert_eq!(s.px("show scratch v1 --plain").ok(), "# Scratch\n");
+}
