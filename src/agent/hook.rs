@@ -33,6 +33,17 @@ pub struct Proposal {
     payload: Payload,
 }
 
+/// How the words that go with an approval reach an agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ApprovalChannel {
+    /// The hook's answer holds the plan, which replaces the agent's own copy.
+    PlanInAnswer,
+    /// The agent reads the plan from its own file, which the hook may rewrite.
+    PlanFile,
+    /// The hook's answer is a message in the conversation.
+    Message,
+}
+
 /// Codex's payload leaves the plan out, so it is taken from the transcript: the last one of this turn, with its id.
 fn codex_plan(transcript: &Path, turn: &str) -> Result<Option<(String, Option<String>)>> {
     let file = std::fs::File::open(transcript).with_context(|| format!("cannot read {}", transcript.display()))?;
@@ -115,23 +126,32 @@ impl Proposal {
         }
     }
 
-    /// The answer that lets the agent build. `amended` is the plan with the reviewer's edits and comments, if they
-    /// made any.
-    pub fn allow(&self, amended: Option<&str>) -> Result<Option<Value>> {
+    pub fn approval_channel(&self) -> ApprovalChannel {
+        match self.vendor {
+            Vendor::Claude => ApprovalChannel::PlanInAnswer,
+            Vendor::Codex => ApprovalChannel::Message,
+            Vendor::Gemini => ApprovalChannel::PlanFile,
+        }
+    }
+
+    /// The answer that lets the agent build. `said` is what goes through its approval channel, if anything does.
+    pub fn allow(&self, said: Option<&str>) -> Result<Option<Value>> {
         Ok(match self.vendor {
             // Without `updatedInput`, Claude Code asks the user again.
             Vendor::Claude => {
-                let input = json!({"plan": amended.unwrap_or(&self.text)});
+                let input = json!({"plan": said.unwrap_or(&self.text)});
                 Some(self.for_claude("allow", ("updatedInput", input.clone()), ("updatedInput", input)))
             }
             // A stop hook can only speak by making the turn go on.
-            Vendor::Codex => amended.map(|plan| {
-                let lead = "The user approved the plan, as amended below. Do not propose it again. Acknowledge it in one \
-                            line, and build exactly this when you are told to implement the plan.";
-                self.deny(&format!("{lead}\n\n{plan}"))
+            Vendor::Codex => said.map(|brief| {
+                let lead = "The user approved the plan, as amended below. Do not propose it again. Read what follows, \
+                            acknowledge it in one line, and build when you are told to implement the plan.";
+                self.deny(&format!("{lead}\n\n{brief}"))
             }),
             Vendor::Gemini => {
-                self.file.as_ref().zip(amended).map(|(file, plan)| std::fs::write(file, plan)).transpose()?;
+                if let (Some(file), Some(plan)) = (&self.file, said) {
+                    std::fs::write(file, plan)?;
+                }
                 Some(json!({"decision": "allow"}))
             }
         })

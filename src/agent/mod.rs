@@ -14,6 +14,7 @@ pub mod headless;
 pub mod hook;
 mod launch;
 mod line;
+mod reading;
 pub mod setup;
 mod skill;
 mod vendor;
@@ -22,6 +23,7 @@ pub use caller::{Caller, caller, in_agent};
 pub use errand::{Errand, prompt};
 pub use extras::HOOK_SECONDS;
 pub use launch::{Launch, forget_agents};
+pub use reading::read_limits;
 pub use skill::{ALLOWED_COMMANDS, PLAN_MODE_STUB, SKILL};
 pub use vendor::Vendor;
 

@@ -35,7 +35,7 @@ mod tests {
 
     #[test]
     fn the_fixed_lines_stand_alone() {
-        for fixed in [PLAN_MODE_STUB, "Plan created. Exit the agent, then run planx <plan-id> v<n>"] {
+        for fixed in [PLAN_MODE_STUB, "To review it, run planx <plan-id> <version> in a terminal"] {
             assert!(SKILL.lines().any(|line| line.trim() == fixed), "{fixed}");
         }
     }

@@ -4,7 +4,7 @@ use super::{App, approval::Covered};
 use crate::document::Document;
 use crate::document::diff::{LineEdit, line_edits};
 use crate::plan::{Action, Noted, Plan, Version};
-use crate::review::{Brief, Task, Thread, asks_for_something};
+use crate::review::{Brief, Task, TextPlace, Thread, asks_for_something, fits_one_answer};
 use anyhow::Result;
 use std::sync::Arc;
 
@@ -66,6 +66,7 @@ impl App {
             plan: own,
             version: version.clone(),
             document,
+            text_place: TextPlace::Included,
             edits,
             threads,
             is_being_edited,
@@ -78,11 +79,22 @@ impl App {
     }
 
     pub fn revise(&self, plan: &Plan, version: &Version, to_file: bool) -> Result<Brief> {
-        let mut brief = self.brief(Task::Revise(None), plan, version, self.pending_edit(plan, version)?.as_ref())?;
+        let mut brief = self.brief(Task::Revise, plan, version, self.pending_edit(plan, version)?.as_ref())?;
         if to_file {
-            brief.task = Task::Revise(Some(self.write_work_file(plan, brief.document.text())?));
+            brief.text_place = TextPlace::WorkFile(self.write_work_file(plan, brief.document.text())?);
         }
         Ok(brief)
+    }
+
+    /// The answer to an agent that asks to revise. A long plan goes in the work file unasked, to be edited in place.
+    pub fn revise_for_agent(&self, plan: &Plan, version: &Version, to_file: bool) -> Result<String> {
+        let mut brief = self.revise(plan, version, to_file)?;
+        let text = brief.document.text();
+        let is_too_long = !to_file && !fits_one_answer(&brief.markdown());
+        if is_too_long && !self.has_uncaptured_changes(&self.callers_folder(), plan, text)? {
+            brief.text_place = TextPlace::WorkFile(self.write_work_file(plan, text)?);
+        }
+        self.deliver_brief(&brief)
     }
 
     /// With `mark`, records that a build of this version has begun, and how to return to it.

@@ -4,7 +4,7 @@ use super::{App, Capture, Captured};
 use crate::agent::hook::Proposal;
 use crate::document::{Document, clean};
 use crate::plan::{Action, Noted, Plan, PlanId, State, Version};
-use crate::review::{Brief, Task};
+use crate::review::{Brief, Task, amendment};
 use crate::store::Exchange;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
@@ -62,7 +62,12 @@ impl App {
         if proposal.key.is_some() && exchanges.iter().any(|exchange| exchange.key == proposal.key) {
             return Ok(None);
         }
-        let text = clean(&Brief::plan_in_amended(&proposal.text))?;
+        let text = amendment::strip(&proposal.text);
+        // An approval of a long plan leaves only planx's own words in the agent's copy.
+        if text.trim().is_empty() && text != proposal.text {
+            return Ok(None);
+        }
+        let text = clean(&text)?;
         let earlier = self.plan_revised(&exchanges, &Document::parse(text.clone()))?;
         if let Some(plan) = earlier.as_ref().filter(|_| proposal.is_past()) {
             self.store.stop_waiting(&plan.id);
@@ -103,7 +108,7 @@ impl App {
         let approved = news.iter().rfind(|noted| plan.is_own_approval(noted)).and_then(|noted| plan.version(noted.on));
         let version = approved.unwrap_or(edited);
         if self.as_approved(plan, version)?.plan.state_of(version) == State::Approved {
-            return Ok(Some(Verdict::Approved(self.brief(Task::Execute, plan, version, None)?)));
+            return Ok(Some(Verdict::Approved(self.brief(Task::Proceed, plan, version, None)?)));
         }
         let was_sent = news.iter().any(|noted| noted.event.action == Action::Review);
         if !(was_sent || is_over) {

@@ -114,7 +114,11 @@ impl App {
         }
         self.runs_of(id).iter().try_for_each(|run| run.files.remove())?;
         self.store.purge(&ids)?;
-        ids.iter().for_each(|id| self.remove_work_file(id));
+        for folder in self.store.work_folders() {
+            for id in &ids {
+                folder.remove_files_of(id);
+            }
+        }
         Ok(())
     }
 

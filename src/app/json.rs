@@ -3,7 +3,7 @@
 use super::{App, Captured, Comparison, Listed};
 use crate::document::diff::{Diff, LineKind, Side};
 use crate::plan::{Actor, LineRange, Plan, Version};
-use crate::review::{Brief, Task, Thread};
+use crate::review::{Brief, TextPlace, Thread};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -68,7 +68,7 @@ pub fn brief(brief: &Brief) -> Value {
     value["approved"] = json!(brief.plan.is_approved(&brief.version));
     value["edited_successor"] = json!(brief.edited_successor().map(|version| version.number));
     value["being_edited"] = json!(brief.is_being_edited);
-    if let Task::Revise(Some(path)) = &brief.task {
+    if let TextPlace::WorkFile(path) = &brief.text_place {
         value["path"] = json!(path.to_string_lossy());
     }
     value

@@ -18,7 +18,7 @@ impl App {
         // Opening a pipe or a device has effects of its own, so it waits until the place is known to be allowed.
         fs::metadata(named).map_err(unreadable)?;
         let path = dunce::canonicalize(named).unwrap_or(named.into());
-        let project = self.store.repo.work_tree().map_or(self.work_dir(), PathBuf::from);
+        let project = self.store.repo.work_tree().unwrap_or(self.store.work_folder(None).path()).to_owned();
         if by_agent && !is_open_to_agents(&path, &project) {
             return Err(usage(
                 format!(
@@ -29,10 +29,8 @@ impl App {
             ));
         }
         let text = read_input(File::open(&path).map_err(unreadable)?).with_context(|| named.display().to_string())?;
-        if path.parent() != Some(&self.work_dir()) {
-            return Ok((text, None));
-        }
-        self.prepare_work_dir()?;
+        let Some(folder) = self.store.work_folder_holding(&path) else { return Ok((text, None)) };
+        folder.prepare()?;
         let id =
             path.file_stem().and_then(|stem| PlanId::parse(stem.to_str()?).ok()).filter(|id| id.as_str() != "draft");
         Ok((text, id.map(|id| self.store.follow_aliases(id)).transpose()?.flatten()))

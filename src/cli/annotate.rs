@@ -55,6 +55,13 @@ impl Args {
             cx.warn("To comment, run this on a terminal, or with --web.");
         }
         let brief = desk.brief()?;
-        if cx.json { cx.print_json(&json::brief(&brief)) } else { cx.verbatim(&brief.file_feedback()) }
+        if cx.json {
+            return cx.print_json(&json::brief(&brief));
+        }
+        match cx.app() {
+            Ok(app) => cx.tell(&app, "annotate", &brief.file_feedback()),
+            // Outside a repository there is no `.planx/` to put a long answer in.
+            Err(_) => cx.verbatim(&brief.file_feedback()),
+        }
     }
 }

@@ -2,6 +2,7 @@ use super::context::{Context, keeping};
 use crate::agent;
 use crate::app::{Capture, json, read_input};
 use crate::problem::usage;
+use crate::text::visible;
 use anyhow::Result;
 use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
@@ -86,6 +87,9 @@ impl Args {
         let captured =
             keeping(&piped, app.capture(Capture { text, plan_id, owner, parent, title, name, note, branch, source }))?;
         captured.name_taken().iter().for_each(|said| cx.warn(said));
-        cx.report(json::captured(&captured), &captured.describe())
+        if cx.json {
+            return cx.print_json(&json::captured(&captured));
+        }
+        cx.tell(&app, captured.id.as_str(), &format!("{}\n", visible(&captured.describe())))
     }
 }

@@ -69,7 +69,8 @@ impl Args {
         }
         let feedback = brief.code_feedback();
         if !feedback.is_empty() {
-            cx.verbatim(&format!("\n## Review of the changes\n{feedback}"))?;
+            let owner = id.as_ref().map_or("changes", |id| id.as_str());
+            cx.tell(&app, owner, &format!("\n## Review of the changes\n{feedback}"))?;
         } else if id.is_none() {
             cx.say("There is no feedback on the changes.")?;
         }

@@ -4,6 +4,7 @@ use super::Named;
 use crate::app::App;
 use crate::plan::{Plan, Version};
 use crate::problem::{Fault, explain, failure, usage};
+use crate::review::Message;
 use crate::text::visible;
 use crate::tui::{Departure, Screen};
 use anyhow::Result;
@@ -55,6 +56,19 @@ impl Context {
             ));
         }
         self.app()
+    }
+
+    /// Whether the output goes to a model, whose CLI cuts what is long. JSON is for programs, and stays whole.
+    pub fn is_read_by_agent(&self) -> bool {
+        !self.json && crate::agent::in_agent()
+    }
+
+    /// Prints text that an agent must read whole. For one, what is too long goes in files named after `owner`.
+    pub fn tell(&mut self, app: &App, owner: &str, text: &str) -> Result<()> {
+        if self.is_read_by_agent() {
+            return self.verbatim(&app.deliver(owner, &Message::of_lines(text))?);
+        }
+        self.verbatim(text)
     }
 
     pub fn is_interactive(&self) -> bool {

@@ -1,6 +1,6 @@
 use super::Context;
 use crate::agent::{self, HOOK_SECONDS, hook::Proposal};
-use crate::app::{App, Verdict};
+use crate::app::App;
 use crate::problem::{explain, failure};
 use anyhow::Result;
 use std::io::Read;
@@ -63,11 +63,8 @@ impl Args {
             false => super::pane::open(&app.cwd, &review),
         };
         let is_wanted = || started.elapsed() < Duration::from_secs(self.timeout) && parent() == agents;
-        let answer = match app.await_verdict(&proposal, &proposed, invite, is_wanted)? {
-            Verdict::Approved(brief) => proposal.allow(brief.amended(&proposal.text).as_deref())?,
-            Verdict::Changes(brief) => Some(proposal.deny(&brief.markdown())),
-            Verdict::Undecided => None,
-        };
+        let verdict = app.await_verdict(&proposal, &proposed, invite, is_wanted)?;
+        let answer = app.hook_answer(&proposal, verdict)?;
         // The page is owed the answer to the click that ended the review.
         let decided = Instant::now();
         while server.as_ref().is_some_and(|server| !server.is_finished()) && decided.elapsed() < Duration::from_secs(1)

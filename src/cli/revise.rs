@@ -7,7 +7,7 @@ use anyhow::Result;
 pub struct Args {
     #[command(flatten)]
     named: Named,
-    /// Also put the text in .planx/, to edit in place and capture
+    /// Put the text in .planx/, to edit in place and capture, and do not print it
     #[arg(long)]
     to_file: bool,
 }
@@ -16,6 +16,9 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.confined_app()?;
         let (plan, version) = self.named.find(&app)?;
+        if cx.is_read_by_agent() {
+            return cx.verbatim(&app.revise_for_agent(&plan, &version, self.to_file)?);
+        }
         let brief = app.revise(&plan, &version, self.to_file)?;
         if cx.json { cx.print_json(&json::brief(&brief)) } else { cx.verbatim(&brief.markdown()) }
     }

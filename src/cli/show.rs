@@ -1,31 +1,48 @@
-use super::{Context, Named};
+use super::Context;
 use crate::app::json;
-use crate::review::Sheet;
+use crate::review::{Sheet, fits_one_answer};
 use anyhow::Result;
+use std::path::PathBuf;
 
 /// Print a version's text
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    named: Named,
+    /// A plan's id, or a unique part of it
+    #[arg(required_unless_present = "part")]
+    id: Option<String>,
+    /// v3, 3, latest, prev, first, ~N, approved, a branch, or the start of a commit id
+    #[arg(value_name = "VER", required_unless_present = "part")]
+    version: Option<String>,
     /// The text as stored [default in a pipe]
     #[arg(long, conflicts_with = "rich")]
     plain: bool,
     /// With line numbers and styles [default on a terminal]
     #[arg(long)]
     rich: bool,
+    /// Print a file that a long brief told an agent to read
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["id", "rich"])]
+    part: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.confined_app()?;
-        let (plan, version) = self.named.find(&app)?;
-        if cx.json {
-            cx.print_json(&json::shown(&plan, &version, &app.store.text(&version)?))
-        } else if self.rich || (cx.is_terminal && !self.plain) {
-            cx.print_sheet(&Sheet::new(app.diff(None, app.store.document(&version)?)?))
-        } else {
-            cx.verbatim(&app.store.text(&version)?)
+        if let Some(part) = &self.part {
+            let text = app.read_part(part)?;
+            return if cx.json { cx.print_json(&serde_json::json!({"text": text})) } else { cx.verbatim(&text) };
         }
+        let (plan, version) = app.version(&self.id.unwrap_or_default(), &self.version.unwrap_or_default())?;
+        if cx.json {
+            return cx.print_json(&json::shown(&plan, &version, &app.store.text(&version)?));
+        }
+        if self.rich || (cx.is_terminal && !self.plain && !cx.is_read_by_agent()) {
+            return cx.print_sheet(&Sheet::new(app.diff(None, app.store.document(&version)?)?));
+        }
+        let text = app.store.text(&version)?;
+        // An agent may be saving or searching the text, so standard output stays exact. The files are a second copy.
+        if cx.is_read_by_agent() && !self.plain && !fits_one_answer(&text) {
+            cx.warn(&app.deliver_text(&plan.id, &text)?);
+        }
+        cx.verbatim(&text)
     }
 }

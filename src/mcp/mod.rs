@@ -7,6 +7,7 @@ use crate::app::{App, Capture, Filter, Remark, json};
 use crate::config::Config;
 use crate::document::clean;
 use crate::problem::{explain, usage};
+use crate::review::{Message, fits_one_answer};
 use crate::text::one_line;
 use anyhow::Result;
 use rmcp::handler::server::wrapper::Parameters;
@@ -31,13 +32,36 @@ fn caller(request: &Request) -> Caller {
     agent::caller(vendor, session).unwrap_or(Caller { agent: client, ..Caller::default() })
 }
 
+/// What a tool gives: text for the model, and perhaps the same as JSON for programs.
+struct Answer {
+    text: String,
+    structured: Option<Value>,
+}
+
+impl Answer {
+    fn text(text: String) -> Answer {
+        Answer { text, structured: None }
+    }
+
+    fn json(value: Value) -> Answer {
+        Answer { text: value.to_string(), structured: Some(value) }
+    }
+
+    /// JSON that grows with a plan. Some agents show the model only the structured form, so one too long has none.
+    fn long_json(app: &App, owner: &str, value: Value) -> Result<Answer> {
+        if fits_one_answer(&value.to_string()) {
+            return Ok(Answer::json(value));
+        }
+        app.deliver(owner, &Message::of_lines(&format!("{value:#}"))).map(Answer::text)
+    }
+}
+
 impl Server {
-    /// Runs a use case, which gives text for the model and JSON for programs.
-    fn call(&self, request: &Request, work: impl FnOnce(&App) -> Result<(String, Option<Value>)>) -> CallToolResult {
+    fn call(&self, request: &Request, work: impl FnOnce(&App) -> Result<Answer>) -> CallToolResult {
         match App::open(&self.dir).and_then(|app| work(&app.acting_as(Some(caller(request))))) {
-            Ok((text, structured)) => {
-                let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
-                result.structured_content = structured;
+            Ok(answer) => {
+                let mut result = CallToolResult::success(vec![ContentBlock::text(answer.text)]);
+                result.structured_content = answer.structured;
                 result
             }
             Err(error) => CallToolResult::error(vec![ContentBlock::text(explain(&error))]),
@@ -72,7 +96,7 @@ impl Server {
             })?;
             let mut value = json::captured(&captured);
             value["message"] = captured.describe().into();
-            Ok((value.to_string(), Some(value)))
+            Answer::long_json(app, captured.id.as_str(), value)
         })
     }
 
@@ -81,22 +105,30 @@ impl Server {
     fn list(&self, Parameters(params): Parameters<params::List>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plans, _) = app.list(Filter { archived: params.archived, ..Filter::default() })?;
-            Ok((serde_json::to_string(&json::list(app, &plans))?, None))
+            let answer = Answer::long_json(app, "list", serde_json::to_value(json::list(app, &plans))?)?;
+            // The structured form must be an object, and this is a list.
+            Ok(Answer::text(answer.text))
         })
     }
 
-    /// The text of a version.
+    /// The text of a version, or with `part`, of a file that a long answer told you to read.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn show(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
-        self.call(&request, |app| Ok((app.store.text(&named.find(app)?.1)?, None)))
+    fn show(&self, Parameters(params): Parameters<params::Show>, request: Request) -> CallToolResult {
+        self.call(&request, |app| {
+            if let Some(part) = &params.part {
+                return app.read_part(part.as_ref()).map(Answer::text);
+            }
+            let (plan, version) = params.find(app)?;
+            app.deliver_text(&plan.id, &app.store.text(&version)?).map(Answer::text)
+        })
     }
 
-    /// The brief for revising a version: its text, the reviewer's edits and comments, and the next step.
+    /// The brief for revising a version: the next step, the reviewer's edits and comments, and where its text is.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn revise(&self, Parameters(params): Parameters<params::Revise>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plan, version) = params.named.find(app)?;
-            Ok((app.revise(&plan, &version, params.to_file)?.markdown(), None))
+            app.revise_for_agent(&plan, &version, params.to_file).map(Answer::text)
         })
     }
 
@@ -105,7 +137,7 @@ impl Server {
     fn execute(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plan, version) = named.find(app)?;
-            Ok((app.execute(&plan, &version, true)?.markdown(), None))
+            app.deliver_brief(&app.execute(&plan, &version, true)?).map(Answer::text)
         })
     }
 
@@ -117,7 +149,7 @@ impl Server {
             let label = params.label.map(|typed| Config::load()?.label(&typed)).transpose()?;
             let lines = params.lines.map(|lines| String::from(lines).parse()).transpose()?;
             let value = json!({"id": app.comment(&plan, &version, Remark { text: params.text, label, lines, ..Remark::default() })?.event.id});
-            Ok((value.to_string(), Some(value)))
+            Ok(Answer::json(value))
         })
     }
 
@@ -126,8 +158,8 @@ impl Server {
     fn status(&self, Parameters(named): Parameters<params::Latest>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plan, version) = named.find(app)?;
-            let value = json::status(&app.status(plan, version)?);
-            Ok((value.to_string(), Some(value)))
+            let standing = app.status(plan, version)?;
+            Answer::long_json(app, standing.plan.id.as_str(), json::status(&standing))
         })
     }
 
@@ -138,7 +170,7 @@ impl Server {
             let (plan, version) = params.named.find(app)?;
             let (done, total) = crate::review::progress(&app.done(&plan, &version, params.task, false)?);
             let value = json!({"done": done, "total": total});
-            Ok((value.to_string(), Some(value)))
+            Ok(Answer::json(value))
         })
     }
 
@@ -148,7 +180,7 @@ impl Server {
         self.call(&request, |app| {
             let plan = app.plan(&params.plan_id)?;
             let value = json!({"id": app.reply(&plan, &params.comment_id, &params.text, params.resolve)?.event.id});
-            Ok((value.to_string(), Some(value)))
+            Ok(Answer::json(value))
         })
     }
 }
@@ -158,7 +190,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("planx", env!("CARGO_PKG_VERSION")))
-            .with_instructions("planx keeps plans in this git repository. Capture a plan, then stop: the user reviews it. Only they can approve.")
+            .with_instructions("planx keeps plans in this git repository. Capture a plan, then stop: the user reviews it. Only they can approve. A long answer names files to read; `show` with `part` reads one.")
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::app::App;
 use crate::plan::{Plan, Version};
+use crate::problem::usage;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -41,6 +42,27 @@ impl Named {
     }
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub struct Show {
+    /// A plan's id, or a unique part of it
+    #[serde(alias = "planId", alias = "id")]
+    plan_id: Option<String>,
+    /// Such as v3, latest or approved
+    #[schemars(with = "Option<String>")]
+    version: Option<Word>,
+    /// The path of a file that an answer listed, in place of the other two
+    pub part: Option<String>,
+}
+
+impl Show {
+    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
+        let (Some(id), Some(version)) = (&self.plan_id, self.version.clone()) else {
+            return Err(usage("nothing is named to show", "give `plan_id` and `version`, or `part`"));
+        };
+        app.version(id, &String::from(version))
+    }
+}
+
 // A misspelt `plan_id` would make a new plan.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -76,7 +98,7 @@ pub struct List {
 pub struct Revise {
     #[serde(flatten)]
     pub named: Named,
-    /// Also put the text in .planx/, to edit in place and capture as `file`
+    /// Put the text in .planx/, to edit in place and capture as `file`
     #[serde(default)]
     pub to_file: bool,
 }

@@ -11,7 +11,9 @@ mod timeline;
 mod undone;
 
 pub use anchor::{Place, Places, place_all};
-pub use brief::{Brief, Task, asks_for_something, describe_thread};
+pub use brief::{
+    Brief, Message, ReadLimits, Task, TextPlace, amendment, asks_for_something, describe_thread, fits_one_answer,
+};
 pub use code::{CODE, file_name, file_section, find_file};
 pub use setting::{Change, Drift, Pinned, Pins, describe_pins, describe_total};
 pub use sheet::{Folds, Row, Sheet, Tally, describe_move};

@@ -15,6 +15,7 @@ mod summary;
 mod tracking;
 mod versions;
 mod waiting;
+mod work_folder;
 
 pub use builds::Build;
 pub use journal::{Draft, Journal, Pending, PendingEdit};
@@ -24,6 +25,7 @@ pub use summary::Summary;
 pub use tracking::Fetched;
 pub use versions::NewVersion;
 pub use waiting::Exchange;
+pub use work_folder::WorkFolder;
 
 use crate::git::Repo;
 use crate::plan::{ObjectId, Plan, PlanId};

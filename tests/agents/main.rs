@@ -11,6 +11,7 @@ mod terminal;
 
 mod fixture;
 mod model;
+mod reader;
 mod tui;
 mod wire;
 
@@ -31,6 +32,7 @@ macro_rules! for_each_cli {
 
 mod builds;
 mod launch;
+mod long_plans;
 mod mcp;
 mod plan_mode;
 mod runs;

@@ -19,7 +19,7 @@ fn plan_file(request: &Request) -> String {
     }
 }
 
-fn propose(vendor: Vendor, plan: &str) -> Vec<Reply> {
+pub fn propose(vendor: Vendor, plan: &str) -> Vec<Reply> {
     let text = plan.to_owned();
     let write = Reply::with(move |request| Reply::Write(plan_file(request), text));
     match vendor {
@@ -29,7 +29,7 @@ fn propose(vendor: Vendor, plan: &str) -> Vec<Reply> {
     }
 }
 
-fn ask_for_a_plan(f: &Fixture, vendor: Vendor) -> Tui<'_> {
+pub fn ask_for_a_plan(f: &Fixture, vendor: Vendor) -> Tui<'_> {
     ask_within(f, vendor, "")
 }
 
@@ -54,7 +54,7 @@ fn ask_within<'a>(f: &'a Fixture, vendor: Vendor, wrapper: &str) -> Tui<'a> {
 
 /// Says yes to the CLI's own question about a plan.
 #[track_caller]
-fn accept(tui: &mut Tui, vendor: Vendor) {
+pub fn accept(tui: &mut Tui, vendor: Vendor) {
     let question = match vendor {
         Claude => "Would you like to proceed?",
         Codex => "Implement this plan?",
@@ -70,7 +70,7 @@ fn is_waiting(f: &Fixture) -> bool {
 
 /// Opens the review in another terminal, once the hook waits on this version.
 #[track_caller]
-fn review(f: &Fixture, tui: &mut Tui, version: u32) -> Terminal {
+pub fn review(f: &Fixture, tui: &mut Tui, version: u32) -> Terminal {
     tui.until("the hook's capture", |_| (f.json(&["list"])[0]["latest"] == version).then_some(()));
     let mut review = Terminal::start(f, "planx", &[&f.plan()], (100, 35));
     review.sees("is waiting");

@@ -20,13 +20,15 @@ fn a_brief_holds_the_plan_verbatim_and_a_command_that_works() {
     revise(&s, &text);
     let id = s.remark("v2 --lines 10 -m 'Which store?'");
     s.remark("v2 -m 'Add a rollout'");
+    let whole = code_blocks(&s.px("revise p v2").ok());
+    assert_eq!(whole[2..], ["- Add the counter.", text.trim_end()]);
     let brief = s.px("revise p v2 --to-file").ok();
     let blocks = code_blocks(&brief);
-    assert_eq!(blocks[..2], [text.trim_end(), "- Add the counter."]);
+    assert_eq!(blocks[2..], ["- Add the counter."]);
     assert!(brief.lines().any(|line| [&id, "Steps", "10"].iter().all(|part| line.contains(part))));
     assert!(brief.contains("Which store?") && brief.contains("Add a rollout"));
     s.write("../.planx/p.md", "# Revised\n");
-    s.run("sh", &["-c", blocks.last().unwrap()]).ok();
+    s.run("sh", &["-c", &blocks[1]]).ok();
     assert_eq!(s.px("show p v3").ok(), "# Revised\n");
 }
 

@@ -5,6 +5,7 @@ mod briefs;
 mod capture;
 mod contract;
 mod history;
+mod long_briefs;
 mod plain_git;
 mod repositories;
 mod slips;

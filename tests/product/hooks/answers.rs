@@ -8,7 +8,10 @@ fn requested_changes_go_back_as_the_brief() {
         let hook = agent.propose(PLAN);
         agent.ask_for("v1", "Which fields?");
         let brief = agent.refusal(hook.answer());
-        assert!(brief.contains(PLAN) && brief.contains("Which fields?") && !brief.contains("planx capture"), "{brief}");
+        assert!(
+            !brief.contains(PLAN) && brief.contains("Which fields?") && !brief.contains("planx capture"),
+            "{brief}"
+        );
     }
 }
 
@@ -38,7 +41,9 @@ fn an_approval_carries_its_note() {
         let hook = agent.propose(PLAN);
         agent.person("approve", &["v1", "-m", "Keep it small"]);
         let plan = agent.approved(hook.answer());
-        assert!(plan.starts_with(PLAN) && plan.contains("Keep it small"), "{plan}");
+        assert!(plan.contains("Keep it small"), "{plan}");
+        // Only Codex's own copy of the plan is not replaced by the answer.
+        assert_eq!(plan.contains(PLAN), agent.vendor != Codex, "{plan}");
     }
 }
 
@@ -103,6 +108,25 @@ fn an_amended_plan_that_comes_back_is_not_a_new_version() {
         let hook = agent.propose(PLAN);
         agent.person("approve", &["v1", "-m", "Keep it small"]);
         agent.sending(after).store(&agent.approved(hook.answer()));
+        assert_eq!(agent.latest(), [1]);
+    }
+}
+
+#[test]
+fn a_long_plan_is_approved_in_a_short_answer_that_is_no_new_version() {
+    let plan = format!("{PLAN}{}", "\nCheck the password against its stored hash.\n".repeat(500));
+    for (vendor, after) in [(Claude, "claude-hook-posttooluse.json"), (Gemini, "gemini-hook-aftertool.json")] {
+        let agent = Agent::new(vendor);
+        let hook = agent.propose(&plan);
+        agent.person("approve", &["v1", "-m", "Keep it small"]);
+        let answer = hook.answer();
+        assert!(answer.to_string().len() < 1_500, "{answer}");
+        let approved = agent.approved(answer);
+        assert!(approved[..approved.len().min(1_500)].contains("Keep it small"), "{approved}");
+        let copy = regex::Regex::new(r"/\S+\.md").unwrap().find(&approved);
+        let text = copy.map_or(approved.clone(), |path| std::fs::read_to_string(path.as_str()).unwrap());
+        assert!(text.ends_with(&plan));
+        agent.sending(after).store(&approved);
         assert_eq!(agent.latest(), [1]);
     }
 }

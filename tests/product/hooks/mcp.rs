@@ -79,6 +79,23 @@ fn each_tool_does_what_its_command_does() {
 }
 
 #[test]
+fn a_client_with_no_file_tool_reads_a_long_answer_through_show() {
+    let s = Sandbox::new();
+    let plan = format!("# Long\n\n{}", String::from_iter((0..900).map(|n| format!("- [ ] Do step {n}.\n"))));
+    s.capture(&plan, &["--name", "p"]);
+    let mut client = Client::start(&s, "some-editor");
+    let entry = regex::Regex::new(r"(?m)^\d+\. (/.+\.md) \(").unwrap();
+    for tool in ["show", "execute", "status"] {
+        let mut answers = vec![client.call(tool, json!({"plan_id": "p", "version": "v1"}))];
+        for found in entry.captures_iter(&answers[0].clone()) {
+            answers.push(client.call("show", json!({"part": found[1]})));
+        }
+        assert!(answers.iter().all(|answer| answer.len() <= 8_000), "{tool}");
+        assert!((0..900).all(|n| answers.iter().any(|answer| answer.contains(&format!("Do step {n}.")))), "{tool}");
+    }
+}
+
+#[test]
 fn no_tool_approves_and_none_is_marked_destructive() {
     let listed = Client::start(&Sandbox::empty(), "some-editor").ask("tools/list", json!({}));
     let tools = listed["result"]["tools"].as_array().unwrap();
