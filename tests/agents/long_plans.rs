@@ -140,7 +140,7 @@ fn from_a_subdirectory_with_200_comments(vendor: Vendor) {
 /// Gemini's file tool refuses what the project's own rules ignore, and cuts a long line.
 fn in_a_project_that_ignores_the_folder(vendor: Vendor) {
     let f = Fixture::set_up(&[vendor], &[]);
-    let plan = long_plan(10_000) + "\n" + &String::from_iter((0..1_200).map(|n| format!("word{n} "))) + "end.\n";
+    let plan = long_plan(10_000) + "\n" + &String::from_iter((0..800).map(|n| format!("word{n} "))) + "end.\n";
     f.write(".gitignore", ".planx/\n");
     f.capture(&plan, &["--name", "p"]);
     let reader = Reader::start(&f);
