@@ -37,7 +37,7 @@ impl Surface {
         tui::review(
             &desk.app,
             &desk.id,
-            Opening { a, b, mode: Mode::Feedback, from_picker: false },
+            Opening { a, b, mode: Mode::Feedback, ..Opening::default() },
             &mut Screen::open(cx.wants_color)?,
         )
         .map(|_| true)

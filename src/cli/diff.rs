@@ -36,6 +36,9 @@ pub struct Args {
     /// Print how much changed
     #[arg(long)]
     stat: bool,
+    /// For a pane that a hook opens: ignore typing until the user starts the review
+    #[arg(long, hide = true)]
+    locked: bool,
     #[command(flatten)]
     browser: super::browser::Browser,
 }
@@ -48,7 +51,8 @@ impl Args {
         }
         if cx.is_interactive() && !(self.print || self.plain || self.rich || self.stat) {
             let (app, id) = (&app, app.store.resolve(&self.id)?);
-            return cx.on_screen(|screen| tui::review(app, &id, Opening { a, b, ..Opening::default() }, screen));
+            let opening = Opening { a, b, is_locked: self.locked, ..Opening::default() };
+            return cx.on_screen(|screen| tui::review(app, &id, opening, screen));
         }
         let plan = app.plan(&self.id)?;
         let compared @ Comparison { base, target } = Comparison::select(&plan, a, b)?;

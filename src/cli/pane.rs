@@ -1,24 +1,72 @@
-//! Opening planx in a new pane of the terminal multiplexer that the user is in, for a hook that has no terminal.
+//! Opening a review in a new pane of the user's terminal multiplexer, for a hook that has no terminal.
+//!
+//! The pane may take the keyboard only from the agent's own pane. The user may be typing there too, so the review
+//! opens locked.
 
+use serde::Deserialize;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// The variable that a multiplexer sets, and the words that run a command in a new pane of it.
-const MULTIPLEXERS: [(&str, &[&str]); 4] = [
-    ("TMUX", &["tmux", "split-window", "-Z", "--"]),
-    ("ZELLIJ", &["zellij", "run", "--close-on-exit", "--"]),
-    ("WEZTERM_PANE", &["wezterm", "cli", "split-pane", "--"]),
-    ("KITTY_LISTEN_ON", &["kitten", "@", "launch", "--type=overlay"]),
-];
-
-/// Does nothing where there is none. The user then runs `planx` in another terminal.
+/// Does nothing where no pane can be opened. The user then runs `planx` in another terminal.
 pub fn open(dir: &Path, args: &[String]) {
-    let found =
-        MULTIPLEXERS.iter().find(|(variable, _)| std::env::var_os(variable).is_some_and(|value| !value.is_empty()));
-    let (Some((_, words)), Ok(planx)) = (found, std::env::current_exe()) else { return };
-    let mut command = Command::new(words[0]);
+    let (Some(mut command), Ok(planx)) = (new_pane(), std::env::current_exe()) else { return };
+    command.arg(planx).args(["--locked", "-C"]).arg(dir).args(args);
+    _ = command.stdout(Stdio::null()).status();
+}
+
+/// The start of a command that runs a program in a new pane.
+fn new_pane() -> Option<Command> {
+    if variable("TMUX").is_some() {
+        tmux(&variable("TMUX_PANE")?)
+    } else if variable("ZELLIJ").is_some() {
+        // In place of the pane that `ZELLIJ_PANE_ID` names, which comes back afterwards.
+        Some(command("zellij", &["run", "--in-place", "--close-on-exit", "--"]))
+    } else if let Some(pane) = variable("WEZTERM_PANE") {
+        wezterm(&pane)
+    } else if variable("KITTY_LISTEN_ON").is_some() {
+        let agents_tab = format!("window_id:{}", variable("KITTY_WINDOW_ID")?);
+        Some(command("kitten", &["@", "launch", "--type=window", "--keep-focus", "--match", &agents_tab]))
+    } else {
+        None
+    }
+}
+
+fn tmux(pane: &str) -> Option<Command> {
+    let state = output("tmux", &["display-message", "-p", "-t", pane, "#{pane_active} #{window_zoomed_flag}"])?;
+    // `-d` leaves the active pane as it is, and `-Z` zooms whichever pane ends up active.
+    let focus = match state.trim().split_once(' ')? {
+        ("1", _) => "-Z",
+        (_, "1") => "-dZ",
+        _ => "-d",
+    };
+    Some(command("tmux", &["split-window", focus, "-t", pane, "--"]))
+}
+
+/// WezTerm always focuses a new pane, so one opens only while the user is in the agent's.
+fn wezterm(pane: &str) -> Option<Command> {
+    #[derive(Deserialize)]
+    struct Client {
+        focused_pane_id: Option<u64>,
+    }
+    let clients = output("wezterm", &["cli", "list-clients", "--format", "json"])?;
+    let clients: Vec<Client> = serde_json::from_str(&clients).ok()?;
+    let focused: Vec<u64> = clients.iter().filter_map(|client| client.focused_pane_id).collect();
+    let is_in_agents_pane = !focused.is_empty() && focused.iter().all(|id| id.to_string() == pane);
+    is_in_agents_pane.then(|| command("wezterm", &["cli", "split-pane", "--pane-id", pane, "--"]))
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn command(program: &str, args: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(args).stdin(Stdio::null());
     // The review is the person's, not the agent's.
     crate::agent::forget_agents(&mut command);
-    command.args(&words[1..]).arg(planx).arg("-C").arg(dir).args(args);
-    _ = command.stdin(Stdio::null()).stdout(Stdio::null()).status();
+    command
+}
+
+fn output(program: &str, args: &[&str]) -> Option<String> {
+    String::from_utf8(command(program, args).output().ok()?.stdout).ok()
 }

@@ -34,6 +34,7 @@ mod builds;
 mod launch;
 mod long_plans;
 mod mcp;
+mod pane;
 mod plan_mode;
 mod runs;
 mod skill;

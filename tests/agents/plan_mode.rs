@@ -141,6 +141,7 @@ fn the_review_opens_in_a_tmux_pane(vendor: Vendor) {
     let f = Fixture::set_up(&[vendor], &["--hooks"]);
     let turn = f.turn(propose(vendor, PLAN));
     let mut tui = ask_within(&f, vendor, &format!("tmux -f /dev/null -S {} new-session", f.path("tmux").display()));
+    tui.sees("start the review").terminal.press("ctrl+r");
     tui.sees("is waiting: a approves").terminal.press("f").types("Say what is logged").press("enter");
     tui.sees("┃ Say what is logged").terminal.press("q");
     tui.finishes(&turn).holds("Say what is logged");

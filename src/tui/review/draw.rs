@@ -76,7 +76,12 @@ impl Review<'_> {
             notices.push((format!("A newer version exists: {}. Press → for the next one.", head.name()), COMMENT));
         }
         if let Some(agent) = self.session.waiting_agent() {
-            notices.push((format!("{agent} is waiting: a approves, and q sends your comments."), ACCENT));
+            let next = if self.is_locked {
+                "press ctrl+r, or click, to start the review. Typing is ignored until then"
+            } else {
+                "a approves, and q sends your comments"
+            };
+            notices.push((format!("{agent} is waiting: {next}."), ACCENT));
         }
         let purpose = match self.mode {
             Mode::Plan => "",
@@ -175,6 +180,7 @@ impl Review<'_> {
             _ => true,
         };
         match (&self.typing, &self.menu) {
+            _ if self.is_locked => hint_bar(super::lock::UNLOCK, width),
             (Some((_, Typing::Draft(_))), _) => hint_bar(ENTRY_KEYS, width),
             (Some(_), _) => hint_bar(ENTRY_KEYS.iter().filter(|key| key.command != Typed::NewLine), width),
             (_, Some(_)) => hint_bar(MENU_KEYS.iter().filter(|key| suits_menu(key.command)), width),

@@ -5,6 +5,7 @@ mod commands;
 mod draw;
 mod edit;
 mod handoff;
+mod lock;
 mod navigate;
 mod page;
 mod viewport;
@@ -63,6 +64,8 @@ pub struct Opening<'a> {
     /// Esc has somewhere to go back to.
     pub from_picker: bool,
     pub mode: Mode,
+    /// A hook opened it, so it ignores typing until the user unlocks it.
+    pub is_locked: bool,
 }
 
 struct Review<'a> {
@@ -83,6 +86,7 @@ struct Review<'a> {
     was_told_of_draft: bool,
     from_picker: bool,
     mode: Mode,
+    is_locked: bool,
     departure: Option<Departure>,
 }
 
@@ -109,6 +113,7 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
         was_told_of_draft: false,
         from_picker,
         mode: opening.mode,
+        is_locked: opening.is_locked,
         departure: None,
     };
     let approvals = review.session.plan.own_approvals.len();
@@ -134,7 +139,9 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
 impl Review<'_> {
     fn run(&mut self, screen: &mut Screen) -> Result<Departure> {
         screen.draw(|frame| self.draw(frame))?;
-        self.session.mark_seen(&self.page.target);
+        if !self.is_locked {
+            self.session.mark_seen(&self.page.target);
+        }
         let mut watched = Instant::now();
         loop {
             let mut is_stale = self.page.painter.markup.code.advance();
@@ -163,6 +170,10 @@ impl Review<'_> {
             if watched.elapsed() >= WATCH {
                 watched = Instant::now();
                 is_stale |= self.watch().unwrap_or(false);
+                // The agent got its answer elsewhere, so the pane that it opened can go.
+                if self.is_locked && self.session.waiting_agent().is_none() {
+                    return Ok(Departure::Quit(String::new()));
+                }
             }
             if is_stale {
                 screen.draw(|frame| self.draw(frame))?;
@@ -207,6 +218,9 @@ impl Review<'_> {
     }
 
     fn handle(&mut self, event: &Event, screen: &mut Screen) -> Result<()> {
+        if self.is_locked {
+            return self.handle_while_locked(event);
+        }
         if event.is_key() {
             self.message = None;
         }

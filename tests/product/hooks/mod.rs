@@ -4,6 +4,7 @@ mod answers;
 mod conversations;
 mod failures;
 mod mcp;
+mod pane;
 mod review;
 mod setup;
 
