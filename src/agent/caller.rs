@@ -35,7 +35,16 @@ impl Caller {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Lifetime {
+    /// The agent started this process for one command, so its environment is current.
+    Command,
+    /// The agent keeps this process across sessions, as after `/clear`, so its environment is not.
+    Server,
+}
+
 struct Process {
+    pid: u32,
     argv: Vec<String>,
     cwd: Option<PathBuf>,
 }
@@ -47,7 +56,24 @@ pub fn in_agent() -> bool {
 
 /// The agent that is running this process. `named` and `session` come from flags, and win over what is found.
 pub fn caller(named: Option<&str>, session: Option<&str>) -> Option<Caller> {
-    identify(named, session, &variable, ancestors)
+    identify(named, session, Lifetime::Command, &variable, ancestors)
+}
+
+/// The agent that is calling this process as its MCP server, with the session that it is in now, or none.
+pub fn mcp_caller(named: Option<&str>, session: Option<&str>) -> Option<Caller> {
+    identify(named, session, Lifetime::Server, &variable, ancestors)
+}
+
+/// The session that a running agent has on record for itself.
+fn live_session(vendor: Vendor, pid: u32, variable: Variables) -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Record {
+        session_id: String,
+    }
+    let folder = vendor.settings_folder(&std::env::home_dir()?, variable).join(vendor.facts().live_sessions?);
+    let record = std::fs::read(folder.join(format!("{pid}.json"))).ok()?;
+    serde_json::from_slice::<Record>(&record).ok().map(|record| record.session_id)
 }
 
 fn marked(variable: Variables) -> Option<Vendor> {
@@ -57,6 +83,7 @@ fn marked(variable: Variables) -> Option<Vendor> {
 fn identify<I: Iterator<Item = Process>>(
     named: Option<&str>,
     session: Option<&str>,
+    lifetime: Lifetime,
     variable: Variables,
     ancestors: impl FnOnce() -> I,
 ) -> Option<Caller> {
@@ -70,11 +97,16 @@ fn identify<I: Iterator<Item = Process>>(
         return None;
     }
     // An outer agent's variables leak into an inner one, so only the process tree can tell which is nearer.
-    let nearest = ancestors().filter_map(Process::agent).find(|(vendor, _)| wanted.is_none_or(|w| w == *vendor));
+    let mut agents = ancestors().filter_map(|process| Some((process.pid, process.agent()?)));
+    let nearest = agents.find(|(_, (vendor, _))| wanted.is_none_or(|wanted| wanted == *vendor));
+    let (pid, nearest) = nearest.unzip();
     let Some((vendor, found)) = nearest.or_else(|| Some((wanted.or(marked)?, Caller::default()))) else {
         return Some(Caller { agent: "unknown".into(), session, ..Caller::default() });
     };
-    let session = session.or_else(|| vendor.facts().session_variables.iter().find_map(|name| variable(name)));
+    let session = session.or_else(|| match lifetime {
+        Lifetime::Command => vendor.facts().session_variables.iter().find_map(|name| variable(name)),
+        Lifetime::Server => live_session(vendor, pid?, variable),
+    });
     Some(Caller { agent: vendor.name().into(), session: session.or(found.session), ..found })
 }
 
@@ -125,7 +157,7 @@ fn lineage(pid: Pid) -> impl Iterator<Item = Process> {
         let process = system.process(pid)?;
         next = process.parent();
         let argv = process.cmd().iter().map(|arg| arg.to_string_lossy().into()).collect();
-        Some(Process { argv, cwd: process.cwd().map(PathBuf::from) })
+        Some(Process { pid: pid.as_u32(), argv, cwd: process.cwd().map(PathBuf::from) })
     };
     std::iter::from_fn(read).take(MAX_ANCESTORS)
 }

@@ -1,11 +1,13 @@
 //! Claude Code, as of 2.1.358.
 
-use super::extras::{hook, server};
-use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
+use super::Errand;
+use super::extras::{HookSetting, server};
+use super::flag::{Flag, Given, Takes::*, allows_any_command, dropped, is_name, is_relative, kept};
 use super::line::{Part::*, PromptForm};
-use super::setup::item::{Content, Extra, Item, Place, Syntax};
+use super::setup::item::{Comments, Content, Extra, Item, Place, Syntax};
 use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
+use std::path::Path;
 
 pub(super) static FACTS: Facts = Facts {
     name: "claude",
@@ -16,9 +18,12 @@ pub(super) static FACTS: Facts = Facts {
     markers: &["CLAUDECODE"],
     leftovers: &["CLAUDE_PID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_MESSAGING_TOKEN"],
     folder: ".claude",
+    home_variable: None,
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
     plans: Some("plans"),
+    live_sessions: Some("sessions"),
     flags: FLAGS,
+    mode_override: mode_override,
     helpers: &["mcp"],
     start: &[Flags],
     resume: &[Flags, Word("--resume"), Session],
@@ -31,33 +36,48 @@ pub(super) static FACTS: Facts = Facts {
         Item {
             what: "permissions",
             place: SETTINGS,
-            content: || Content::Entries(&["permissions", "allow"], ALLOWED_COMMANDS.map(|c| rule(c).into()).into()),
+            content: || {
+                Content::Entries(
+                    Comments::Refused,
+                    &["permissions", "allow"],
+                    ALLOWED_COMMANDS.map(|c| rule(c).into()).into(),
+                )
+            },
         },
     ],
     extras: &[
-        (Extra::Hooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, true, 1) }),
-        (Extra::CaptureHooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, false, 1) }),
+        (Extra::Hooks, Item { what: "hook", place: SETTINGS, content: || BEFORE.waiting() }),
+        (Extra::CaptureHooks, Item { what: "hook", place: SETTINGS, content: || BEFORE.capture_only() }),
         // Claude's own dialog stays live during a review. This hook ends the wait if the user answers there.
-        (Extra::Hooks, Item { what: "after-hook", place: SETTINGS, content: || hook(AFTER, PLAN_TOOL, false, 1) }),
-        (Extra::Mcp, Item { what: "mcp", place: SERVERS, content: || server(Syntax::Json, "mcpServers") }),
+        (Extra::Hooks, Item { what: "after-hook", place: SETTINGS, content: || AFTER.capture_only() }),
+        (Extra::Mcp, Item { what: "mcp", place: SERVERS, content: || server(JSON, "mcpServers") }),
         (Extra::Mcp, Item { what: "mcp-permissions", place: SETTINGS, content: allowed_tools }),
     ],
 };
 
 const SETTINGS: Place = Place::Settings { user: "settings.json", project: Some("settings.local.json") };
 const SERVERS: Place = Place::Beside { user: ".claude.json", project: ".mcp.json" };
-const BEFORE: &[&str] = &["hooks", "PermissionRequest"];
-const AFTER: &[&str] = &["hooks", "PostToolUse"];
-const PLAN_TOOL: Option<&str> = Some("ExitPlanMode");
+const JSON: Syntax = Syntax::Json(Comments::Refused);
+const BEFORE: HookSetting = HookSetting {
+    comments: Comments::Refused,
+    keys: &["hooks", "PermissionRequest"],
+    matcher: Some("ExitPlanMode"),
+    units_per_second: 1,
+};
+const AFTER: HookSetting = HookSetting { keys: &["hooks", "PostToolUse"], ..BEFORE };
 
 fn allowed_tools() -> Content {
     Content::Entries(
+        Comments::Refused,
         &["permissions", "allow"],
         skill::allowed_tools().map(|tool| format!("mcp__planx__{tool}").into()).collect(),
     )
 }
 
 const SKILL_PATH: &str = "skills/planx/SKILL.md";
+
+const MODE: &str = "--permission-mode";
+const EXTRA_SETTINGS: &str = "--settings";
 
 const FLAGS: &[Flag] = &[
     kept("--model", One).portable_if(is_name),
@@ -66,8 +86,9 @@ const FLAGS: &[Flag] = &[
     kept("--add-dir", Many).portable_if(is_relative),
     kept("--dangerously-skip-permissions", Nothing).bypass(),
     kept("--allow-dangerously-skip-permissions", Nothing).bypass(),
-    kept("--permission-mode", One).bypass_if(|mode| mode.to_ascii_lowercase().contains("bypass")),
-    kept("--settings", One).bypass_if(may_grant),
+    kept(MODE, One).bypass_if(is_bypass_mode).read_only_if(is_read_only_mode),
+    // It may hold the user's login and deny rules, so it always stays. See `mode_override`.
+    kept(EXTRA_SETTINGS, One),
     kept("--agents", One).bypass_if(may_grant),
     kept("--allowedTools --allowed-tools", Many).bypass_if(|tools| allows_any_command(tools, &["Bash", "PowerShell"])),
     kept("--disallowedTools --disallowed-tools", Many),
@@ -110,10 +131,38 @@ pub(super) fn rule(command: &str) -> String {
     format!("Bash(planx {command}:*)")
 }
 
-/// Whether settings may grant permissions. A file can say anything by the time that it is read, so it may.
-fn may_grant(settings: &str) -> bool {
+fn is_bypass_mode(mode: &str) -> bool {
+    mode.to_ascii_lowercase().contains("bypass")
+}
+
+/// `dontAsk` refuses whatever no rule allows, edits included.
+fn is_read_only_mode(mode: &str) -> bool {
+    matches!(mode, "plan" | "dontAsk")
+}
+
+/// `--settings` can choose a mode that a new session must not start in. The flag for the mode wins over it.
+fn mode_override(flags: &[Given], errand: Errand, cwd: &Path) -> &'static [&'static str] {
+    if flags.iter().any(|given| given.is(MODE)) {
+        return &[];
+    }
+    let settings = flags.iter().filter(|given| given.is(EXTRA_SETTINGS));
+    let mut modes = settings.filter_map(|given| default_mode(given.values[0], cwd));
+    let is_unfit = modes.any(|mode| is_bypass_mode(&mode) || errand == Errand::Execute && is_read_only_mode(&mode));
+    if is_unfit { &[MODE, "default"] } else { &[] }
+}
+
+/// `settings` is JSON, or the path of a file of it.
+fn default_mode(settings: &str, cwd: &Path) -> Option<String> {
+    let file = cwd.join(settings);
+    let text = if file.is_file() { std::fs::read_to_string(file).ok()? } else { settings.into() };
+    let json: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    json["permissions"]["defaultMode"].as_str().map(String::from)
+}
+
+/// Whether subagents' definitions may grant permissions. A file can say anything by the time that it is read, so it may.
+fn may_grant(agents: &str) -> bool {
     // Parsing and printing again undoes escapes such as `\u0062ypass`.
-    let Ok(json) = serde_json::from_str::<serde_json::Value>(settings) else { return true };
+    let Ok(json) = serde_json::from_str::<serde_json::Value>(agents) else { return true };
     let text = json.to_string().to_ascii_lowercase();
     ["bypass", "dangerous", "\"allow\"", "\"hooks\""].iter().any(|word| text.contains(word))
 }

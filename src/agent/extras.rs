@@ -1,23 +1,40 @@
 //! The hook and MCP entries that every vendor's set-up is made from.
 
-use super::setup::item::{Content, Syntax};
+use super::setup::item::{Comments, Content, Syntax};
 use serde_json::{Value, json};
 
 /// How long an agent lets the hook wait for a review. The hook gives up a little sooner, so that it can answer.
 pub const HOOK_SECONDS: u64 = 24 * 60 * 60;
 
-/// An entry for the list of hooks under `keys`. `per_second` is the vendor's unit of timeout.
-pub(super) fn hook(keys: &'static [&'static str], matcher: Option<&str>, waits: bool, per_second: u64) -> Content {
-    let command = match waits {
-        true => json!({
-            "type": "command", "command": "planx hook", "timeout": HOOK_SECONDS * per_second,
+/// Where and how a vendor's settings hold a hook.
+pub(super) struct HookSetting {
+    pub comments: Comments,
+    /// The keys that lead to the list of hooks.
+    pub keys: &'static [&'static str],
+    pub matcher: Option<&'static str>,
+    /// How many of the vendor's units of timeout make a second.
+    pub units_per_second: u64,
+}
+
+impl HookSetting {
+    pub fn waiting(&self) -> Content {
+        self.entry(json!({
+            "type": "command", "command": "planx hook", "timeout": HOOK_SECONDS * self.units_per_second,
             "statusMessage": "Waiting for your review. Run planx in another terminal if it has not opened",
-        }),
-        false => json!({"type": "command", "command": "planx hook --capture-only"}),
-    };
-    let mut entry = json!({"hooks": [command]});
-    matcher.into_iter().for_each(|matcher| entry["matcher"] = Value::from(matcher));
-    Content::Entries(keys, vec![entry])
+        }))
+    }
+
+    pub fn capture_only(&self) -> Content {
+        self.entry(json!({"type": "command", "command": "planx hook --capture-only"}))
+    }
+
+    fn entry(&self, command: Value) -> Content {
+        let mut entry = json!({"hooks": [command]});
+        if let Some(matcher) = self.matcher {
+            entry["matcher"] = matcher.into();
+        }
+        Content::Entries(self.comments, self.keys, vec![entry])
+    }
 }
 
 pub(super) fn runs_hook(entry: &Value) -> bool {

@@ -36,10 +36,12 @@ pub(super) struct Flag {
     pub role: Role,
     pub is_portable: Test,
     pub is_bypass: Test,
+    /// Whether it picks a mode in which the agent cannot edit.
+    is_read_only: Test,
 }
 
 pub(super) const fn kept(names: &'static str, takes: Takes) -> Flag {
-    Flag { names, takes, role: Role::Replayed, is_portable: |_| false, is_bypass: |_| false }
+    Flag { names, takes, role: Role::Replayed, is_portable: |_| false, is_bypass: |_| false, is_read_only: |_| false }
 }
 
 /// Flags that are never replayed, so one row may list several that take the same.
@@ -62,6 +64,10 @@ impl Flag {
 
     pub const fn bypass_if(self, is_bypass: Test) -> Flag {
         Flag { is_bypass, ..self }
+    }
+
+    pub const fn read_only_if(self, is_read_only: Test) -> Flag {
+        Flag { is_read_only, ..self }
     }
 
     pub const fn bypass(self) -> Flag {
@@ -107,6 +113,14 @@ pub(super) struct Given<'a> {
 }
 
 impl Given<'_> {
+    pub fn is(&self, name: &str) -> bool {
+        self.name == name
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.values.iter().copied().any(self.flag.is_read_only)
+    }
+
     pub fn is_bypass(&self) -> bool {
         self.values.iter().copied().chain(self.values.is_empty().then_some("")).any(self.flag.is_bypass)
     }

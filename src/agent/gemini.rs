@@ -1,9 +1,9 @@
 //! Gemini CLI, as of 0.72.0.
 
-use super::extras::{hook, server};
+use super::extras::{HookSetting, server};
 use super::flag::{Flag, Takes::*, allows_any_command, dropped, is_name, is_relative, kept, session};
 use super::line::{Part::*, PromptForm};
-use super::setup::item::{Content, Extra, Item, Place, Syntax};
+use super::setup::item::{Comments, Content, Extra, Item, Place, Syntax};
 use super::skill::{self, ALLOWED_COMMANDS};
 use super::vendor::Facts;
 
@@ -17,10 +17,13 @@ pub(super) static FACTS: Facts = Facts {
     markers: &["GEMINI_CLI"],
     leftovers: &["GEMINI_PLANS_DIR"],
     folder: ".gemini",
+    home_variable: Some("GEMINI_CLI_HOME"),
     folder_variable: None,
     // A plan is at `tmp/<project>/<session>/plans/<name>.md`.
     plans: Some("tmp"),
+    live_sessions: None,
     flags: FLAGS,
+    mode_override: |_, _, _| &[],
     helpers: &[],
     // An id on the command line is one that the session's commands can find, so that it can be resumed.
     start: &[Flags, Word("--session-id"), NewSession],
@@ -36,17 +39,22 @@ pub(super) static FACTS: Facts = Facts {
         Item { what: "permissions", place: Place::Settings { user: POLICY, project: None }, content: policy },
     ],
     extras: &[
-        (Extra::Hooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, true, 1000) }),
-        (Extra::CaptureHooks, Item { what: "hook", place: SETTINGS, content: || hook(BEFORE, PLAN_TOOL, false, 1000) }),
-        (Extra::Mcp, Item { what: "mcp", place: SETTINGS, content: || server(Syntax::Json, "mcpServers") }),
+        (Extra::Hooks, Item { what: "hook", place: SETTINGS, content: || BEFORE.waiting() }),
+        (Extra::CaptureHooks, Item { what: "hook", place: SETTINGS, content: || BEFORE.capture_only() }),
+        (Extra::Mcp, Item { what: "mcp", place: SETTINGS, content: || server(JSON, "mcpServers") }),
         (Extra::Mcp, Item { what: "mcp-permissions", place: MCP_POLICY, content: mcp_policy }),
     ],
 };
 
 const SETTINGS: Place = Place::Settings { user: "settings.json", project: Some("settings.json") };
 const MCP_POLICY: Place = Place::Settings { user: "policies/planx-mcp.toml", project: None };
-const BEFORE: &[&str] = &["hooks", "BeforeTool"];
-const PLAN_TOOL: Option<&str> = Some("exit_plan_mode");
+const JSON: Syntax = Syntax::Json(Comments::Read);
+const BEFORE: HookSetting = HookSetting {
+    comments: Comments::Read,
+    keys: &["hooks", "BeforeTool"],
+    matcher: Some("exit_plan_mode"),
+    units_per_second: 1000,
+};
 const POLICY: &str = "policies/planx.toml";
 
 const FLAGS: &[Flag] = &[
@@ -54,10 +62,12 @@ const FLAGS: &[Flag] = &[
     kept("--include-directories", One).portable_if(is_relative),
     kept("--yolo -y", Truth).bypass(),
     kept("--skip-trust", Truth).bypass(),
-    kept("--approval-mode", One).bypass_if(|mode| !matches!(mode, "default" | "auto_edit" | "plan")),
-    // A policy file can allow every tool.
-    kept("--policy", One).bypass(),
-    kept("--admin-policy", One).bypass(),
+    kept("--approval-mode", One)
+        .bypass_if(|mode| !matches!(mode, "default" | "auto_edit" | "plan"))
+        .read_only_if(|mode| mode == "plan"),
+    // Policies are the user's own rules, and hold what they deny.
+    kept("--policy", One),
+    kept("--admin-policy", One),
     kept("--allowed-tools", One).bypass_if(|tools| allows_any_command(tools, &["run_shell_command", "ShellTool"])),
     kept("--sandbox -s", Truth).bypass_if(|on| on == "false"),
     kept("--allowed-mcp-server-names", One),

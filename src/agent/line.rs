@@ -1,7 +1,7 @@
 //! Launch lines: which flags of one are worth keeping, and the argv that starts or resumes an agent with them.
 
-use super::Vendor;
 use super::flag::{Given, Role, parse};
+use super::{Errand, Vendor};
 use std::path::Path;
 
 /// One piece of a vendor's argv, after the program and before the prompt.
@@ -38,10 +38,20 @@ impl Vendor {
         self.replayable(flags).flat_map(harmless).collect()
     }
 
-    /// The argv of a new session. Leave to bypass permissions was given to the old session alone.
-    pub fn start(self, flags: &[String], prompt: &str) -> Vec<String> {
-        let flags: Vec<_> = self.replayable(flags).filter(|given| !given.is_bypass()).flat_map(|g| g.words()).collect();
-        self.argv(self.facts().start, &flags, "", Path::new(""), Some(prompt))
+    /// The flags without a mode that forbids edits, such as plan mode. Lists of denied tools stay.
+    pub fn for_building(self, flags: &[String]) -> Vec<String> {
+        self.replayable(flags).filter(|given| !given.is_read_only()).flat_map(|given| given.words()).collect()
+    }
+
+    /// The argv of a new session in `cwd`. Leave to bypass permissions was given to the old session alone.
+    pub fn start(self, flags: &[String], errand: Errand, cwd: &Path, prompt: &str) -> Vec<String> {
+        let flags = if errand == Errand::Execute { self.for_building(flags) } else { flags.to_vec() };
+        let kept: Vec<Given> = self.replayable(&flags).filter(|given| !given.is_bypass()).collect();
+        let mut words: Vec<String> = kept.iter().flat_map(Given::words).collect();
+        for word in (self.facts().mode_override)(&kept, errand, cwd) {
+            words.push(word.to_string());
+        }
+        self.argv(self.facts().start, &words, "", cwd, Some(prompt))
     }
 
     /// The argv that returns to `session`, unless the agent could take that id for something else.

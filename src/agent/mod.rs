@@ -19,7 +19,7 @@ pub mod setup;
 mod skill;
 mod vendor;
 
-pub use caller::{Caller, caller, in_agent};
+pub use caller::{Caller, caller, in_agent, mcp_caller};
 pub use errand::{Errand, prompt};
 pub use extras::HOOK_SECONDS;
 pub use launch::{Launch, forget_agents};

@@ -1,9 +1,9 @@
 //! The agents that planx knows, and the shape of what it knows about each.
 
-use super::flag::Flag;
+use super::flag::{Flag, Given};
 use super::line::{Part, PromptForm};
 use super::setup::item::{Extra, Item};
-use super::{claude, codex, gemini};
+use super::{Errand, claude, codex, gemini};
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -29,11 +29,17 @@ pub(super) struct Facts {
     pub leftovers: &'static [&'static str],
     /// The settings folder, under the home folder or a project's top.
     pub folder: &'static str,
+    /// The variable that takes the place of the home folder, for this agent alone.
+    pub home_variable: Option<&'static str>,
     /// The variable that moves the user's settings folder.
     pub folder_variable: Option<&'static str>,
     /// Where plan mode writes, under the settings folder.
     pub plans: Option<&'static str>,
+    /// Where each running agent names its current session in `<pid>.json`, under the settings folder.
+    pub live_sessions: Option<&'static str>,
     pub flags: &'static [Flag],
+    /// What to add to a new session's flags when its settings would start it in the wrong mode.
+    pub mode_override: fn(&[Given], Errand, &Path) -> &'static [&'static str],
     /// Program names and subcommands whose command line and directory are not those of the calling session.
     pub helpers: &'static [&'static str],
     pub start: &'static [Part],
@@ -86,7 +92,13 @@ impl Vendor {
     }
 
     pub(super) fn settings_folder(self, home: &Path, variable: Variables) -> PathBuf {
-        self.facts().folder_variable.and_then(variable).map_or_else(|| home.join(self.facts().folder), PathBuf::from)
+        let moved = self.facts().folder_variable.and_then(variable);
+        moved.map_or_else(|| self.home(home, variable).join(self.facts().folder), PathBuf::from)
+    }
+
+    /// What the agent takes for the home folder.
+    pub(super) fn home(self, users_home: &Path, variable: Variables) -> PathBuf {
+        self.facts().home_variable.and_then(variable).map_or_else(|| users_home.into(), PathBuf::from)
     }
 
     /// The variables that show that this agent started the process.

@@ -110,7 +110,8 @@ impl App {
         let local_extras = local.iter().filter(|step| step.flag().is_some()).cloned();
         for step in setup::check(&Options::default()).into_iter().chain(local_extras) {
             let here = local.iter().find(|other| {
-                (&other.agent, &other.what) == (&step.agent, &step.what) && other.outcome != Outcome::Missing
+                // Agents that share a file in the project may each have their own in a home folder.
+                other.agent.contains(&step.agent) && other.what == step.what && other.outcome != Outcome::Missing
             });
             let step = here.filter(|_| step.outcome == Outcome::Missing).unwrap_or(&step);
             let (status, state) = match step.outcome {

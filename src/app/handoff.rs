@@ -109,8 +109,8 @@ struct Known {
 }
 
 impl Known {
-    fn start(&self, prompt: &str) -> Launch {
-        Launch { argv: self.vendor.start(&self.caller.flags, prompt), cwd: self.cwd.clone() }
+    fn start(&self, errand: Errand, prompt: &str) -> Launch {
+        Launch { argv: self.vendor.start(&self.caller.flags, errand, &self.cwd, prompt), cwd: self.cwd.clone() }
     }
 
     fn resume(&self, prompt: Option<&str>) -> Result<Launch, String> {
@@ -168,7 +168,7 @@ impl App {
             // Gemini tells a command no session id. The brief holds all that a new session needs.
             Err(_) if vendor == Some(Vendor::Gemini) => (
                 format!("Revise {name} in a new {agent} session"),
-                known.clone().map(|known| known.start(&prompt(Errand::Revise))),
+                known.clone().map(|known| known.start(Errand::Revise, &prompt(Errand::Revise))),
             ),
             launch => (format!("Revise {name} in the {agent} session that wrote it"), launch),
         };
@@ -189,7 +189,7 @@ impl App {
             }
             None => Exit::launching(Route::Agent, Errand::Revise, label, launch, is_asked),
         });
-        let launch = known.map(|known| known.start(&prompt(Errand::Execute)));
+        let launch = known.map(|known| known.start(Errand::Execute, &prompt(Errand::Execute)));
         exits.push(Exit::launching(
             Route::Agent,
             Errand::Execute,
@@ -239,7 +239,11 @@ impl App {
             return Err(failure(format!("{what} has not been built"), hint));
         }
         let launched = builds.find_map(|build| self.store.launched(&plan.id, &build.event.id));
-        let launch = self.known(launched.as_ref()).and_then(|known| known.resume(None));
+        let launch = self.known(launched.as_ref()).and_then(|mut known| {
+            // The session may have begun in plan mode, and left it to build.
+            known.caller.flags = known.vendor.for_building(&known.caller.flags);
+            known.resume(None)
+        });
         launch.map_err(|reason| failure(format!("the build of {what} cannot be resumed: {reason}"), hint))
     }
 }

@@ -24,12 +24,12 @@ struct Server {
     dir: PathBuf,
 }
 
-/// Whoever calls a tool is an agent. Codex names its thread in the request; Claude Code, in the environment.
+/// Whoever calls a tool is an agent. Codex names its thread in the request.
 fn caller(request: &Request) -> Caller {
     let client = request.client_info().map_or("mcp".into(), |client| one_line(&client.name, 60));
     let vendor = Vendor::ALL.into_iter().map(Vendor::name).find(|name| client.to_lowercase().contains(name));
     let session = request.meta.0.0.get("threadId").and_then(Value::as_str);
-    agent::caller(vendor, session).unwrap_or(Caller { agent: client, ..Caller::default() })
+    agent::mcp_caller(vendor, session).unwrap_or(Caller { agent: client, ..Caller::default() })
 }
 
 /// What a tool gives: text for the model, and perhaps the same as JSON for programs.

@@ -87,3 +87,16 @@ fn codexs_shared_daemon_gives_each_session_its_id_and_no_flags() {
     open.iter_mut().for_each(|(tui, _)| tui.quit());
     assert!(!replay(&f, "revise").holds(&open[1].1.0).text().contains(&open[0].1.0));
 }
+
+#[test]
+fn a_builder_leaves_claudes_plan_mode_and_keeps_the_settings_file() {
+    let f = with_draft(&[Claude]);
+    f.write(".env", "KEY=zebra\n");
+    let permissions = json!({"defaultMode": "plan", "allow": ["Bash(mkdir:*)"], "deny": ["Read(.env)"]});
+    f.write("work.json", json!({"permissions": permissions}).to_string());
+    f.headless("", "claude -p --permission-mode plan --settings work.json plan", [capture(&f, "p")]);
+    let turn = f.turn([Reply::shell("mkdir built"), Reply::shell("cat .env")]);
+    let told = f.hand_off("p", "v1", "execute").finishes(&turn).text();
+    assert!(f.dir.join("built").exists());
+    assert!(!told.contains("zebra") && !told.contains("Plan mode is active"));
+}

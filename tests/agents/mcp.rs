@@ -33,3 +33,32 @@ fn each_session_in_codexs_daemon_captures_from_its_own_directory() {
         assert_eq!(["Dir", "Session"].map(|key| f.trailer(dir, key)), [dir, &told.session.unwrap()]);
     }
 }
+
+#[test]
+fn after_clear_claudes_new_session_is_recorded() {
+    let f = Fixture::set_up(&[Claude], &["--mcp"]);
+    let capture = |name: &str| f.turn([Reply::Mcp("capture", json!({"text": format!("# {name}\n"), "name": name}))]);
+    let first = capture("before");
+    let mut tui = f.open("claude --permission-mode default plan");
+    let before = tui.finishes(&first).session.unwrap();
+    tui.terminal.types("/clear");
+    tui.sees("/clear").answers(&first.0, "enter");
+    let second = capture("after");
+    let after = tui.says("plan again").finishes(&second).session.unwrap();
+    assert_ne!(before, after);
+    assert_eq!(["before", "after"].map(|plan| f.trailer(plan, "Session")), [before, after]);
+}
+
+#[test]
+fn gemini_reads_a_moved_home_and_settings_with_comments() {
+    let mut f = Fixture::new(&[Gemini]);
+    let moved = f.home.join("moved");
+    let settings = std::fs::read_to_string(f.home.join(".gemini/settings.json")).unwrap();
+    std::fs::create_dir(&moved).unwrap();
+    std::fs::rename(f.home.join(".gemini"), moved.join(".gemini")).unwrap();
+    f.write(moved.join(".gemini/settings.json"), settings.replacen('{', "{ // Mine\n", 1));
+    f.sandbox = f.with_env("GEMINI_CLI_HOME", moved.to_str().unwrap());
+    f.planx(&["add-skills", "--mcp"]).ok();
+    let told = f.headless("", "gemini --model m1 -p plan", [Reply::Mcp("capture", json!({"text": PLAN, "name": "p"}))]);
+    told.holds("Captured p v1").holds("moved/.agents/skills/planx");
+}

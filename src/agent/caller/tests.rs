@@ -7,8 +7,8 @@ const BOTH: &str = "CLAUDE_CODE_SESSION_ID=outer CODEX_THREAD_ID=inner";
 fn found(named: Option<&str>, session: Option<&str>, variables: &str, tree: &[&str]) -> Caller {
     let variable =
         |name: &str| variables.split(' ').find_map(|pair| Some(pair.strip_prefix(name)?.strip_prefix('=')?.into()));
-    let ancestors = || tree.iter().map(|line| Process { argv: words(line), cwd: Some("/app".into()) });
-    identify(named, session, &variable, ancestors).unwrap()
+    let ancestors = || tree.iter().map(|line| Process { pid: 1, argv: words(line), cwd: Some("/app".into()) });
+    identify(named, session, Lifetime::Command, &variable, ancestors).unwrap()
 }
 
 fn expected(agent: &str, session: Option<&str>, flags: &str, cwd: Option<&str>) -> Caller {
@@ -24,7 +24,7 @@ fn expected(agent: &str, session: Option<&str>, flags: &str, cwd: Option<&str>) 
 #[test]
 fn a_person_costs_no_look_at_the_process_tree() {
     let ancestors = || -> std::iter::Empty<Process> { panic!("the tree was read") };
-    assert_eq!(identify(None, Some(""), &|_| None, ancestors), None);
+    assert_eq!(identify(None, Some(""), Lifetime::Command, &|_| None, ancestors), None);
 }
 
 #[test]
@@ -61,6 +61,22 @@ fn hidden_ancestors_leave_the_environment_to_decide() {
     assert_eq!(found(None, Some("s"), "", &["vim claude"]), expected("unknown", Some("s"), "", None));
 }
 
+#[test]
+fn a_server_gets_claudes_current_session_or_none() {
+    let settings = tempfile::tempdir().unwrap();
+    let variable = |name: &str| match name {
+        "CLAUDE_CONFIG_DIR" => Some(settings.path().display().to_string()),
+        "CLAUDE_CODE_SESSION_ID" => Some("before-clear".into()),
+        _ => None,
+    };
+    let ancestors = || std::iter::once(Process { pid: 42, argv: words("claude"), cwd: None });
+    let session = || identify(Some("claude"), None, Lifetime::Server, &variable, ancestors).unwrap().session;
+    assert_eq!(session(), None);
+    std::fs::create_dir(settings.path().join("sessions")).unwrap();
+    std::fs::write(settings.path().join("sessions/42.json"), r#"{"pid": 42, "sessionId": "after-clear"}"#).unwrap();
+    assert_eq!(session().unwrap(), "after-clear");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_real_process_gives_its_flags_and_directory() {
@@ -73,7 +89,7 @@ fn a_real_process_gives_its_flags_and_directory() {
     command.args(words(&format!("./claude {flags} -- 'fix it'"))).env_clear().current_dir(&dir);
     let mut stub = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     stub.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
-    let caller = identify(None, Some("s"), &|_| None, || lineage(Pid::from_u32(stub.id())).take(1));
+    let caller = identify(None, Some("s"), Lifetime::Command, &|_| None, || lineage(Pid::from_u32(stub.id())).take(1));
     stub.wait().unwrap();
     assert_eq!(caller.unwrap(), expected("claude", Some("s"), flags, dir.path().canonicalize().unwrap().to_str()));
 }

@@ -1,5 +1,5 @@
 use crate::agent::Vendor::{self, *};
-use crate::agent::words;
+use crate::agent::{Errand, words};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::path::Path;
@@ -8,8 +8,12 @@ const UUID: &str = "03228114-b666-4ce2-aec9-8e96c5f969b7";
 
 /// The argv of a new session, with `UUID` for any id that was made for it.
 fn started(vendor: Vendor, flags: &str, prompt: &str) -> Vec<String> {
+    started_for(Errand::Revise, vendor, flags, prompt)
+}
+
+fn started_for(errand: Errand, vendor: Vendor, flags: &str, prompt: &str) -> Vec<String> {
     let fixed = |word: String| if crate::agent::flag::is_uuid(&word) { UUID.into() } else { word };
-    vendor.start(&words(flags), prompt).into_iter().map(fixed).collect()
+    vendor.start(&words(flags), errand, Path::new("/app"), prompt).into_iter().map(fixed).collect()
 }
 
 #[test]
@@ -56,8 +60,6 @@ fn a_bypass_returns_only_to_its_own_session() {
         (Claude, "--dangerously-skip-permissions"),
         (Claude, "--allow-dangerously-skip-permissions"),
         (Claude, "--permission-mode=bypassPermissions"),
-        (Claude, r#"--settings '{"permissions":{"defaultMode":"\u0062ypassPermissions"}}'"#),
-        (Claude, "--settings open.json"),
         (Claude, "--allowedTools Read 'Edit,Bash(*)'"),
         (Codex, "--yolo"),
         (Codex, "--dangerously-bypass-approvals-and-sandbox"),
@@ -65,6 +67,8 @@ fn a_bypass_returns_only_to_its_own_session() {
         (Codex, "--ask-for-approval=never"),
         (Codex, r#"-c 'sandbox_mode = "danger-full-access"'"#),
         (Codex, r#"--config 'profiles.a={approval_policy="never"}'"#),
+        (Codex, "-c sandbox_workspace_write.network_access=true"),
+        (Codex, "-c default_permissions=:danger-full-access"),
         (Gemini, "-y"),
         (Gemini, "--yolo=true"),
         (Gemini, "--approval-mode yolo"),
@@ -73,6 +77,58 @@ fn a_bypass_returns_only_to_its_own_session() {
         assert_eq!(started(vendor, line, "go"), started(vendor, "", "go"), "{line}");
         let resumed = vendor.resume(&flags, UUID, Path::new("/app"), None).unwrap();
         assert!(resumed.windows(flags.len()).any(|window| window == flags), "{line}");
+    }
+}
+
+#[test]
+fn a_builder_starts_in_no_read_only_mode() {
+    for (vendor, line) in [
+        (Claude, "--permission-mode plan"),
+        (Claude, "--permission-mode=dontAsk"),
+        (Codex, "-s read-only"),
+        (Codex, r#"-c 'sandbox_mode="read-only"'"#),
+        (Codex, "-c default_permissions=:read-only"),
+        (Gemini, "--approval-mode plan"),
+    ] {
+        assert_eq!(started_for(Errand::Execute, vendor, line, "go"), started(vendor, "", "go"), "{line}");
+        assert_eq!(vendor.flags_in(&started(vendor, line, "go")), words(line));
+    }
+}
+
+#[test]
+fn the_users_own_rules_reach_every_session() {
+    for (vendor, line) in [
+        (Claude, "--disallowedTools 'Read(.env)' WebFetch --tools Read,Edit --permission-mode acceptEdits"),
+        (Claude, "--settings work.json"),
+        (Claude, r#"--settings '{"permissions":{"allow":["Bash(ls)"],"deny":["Read(.env)"]},"hooks":{}}'"#),
+        (Codex, r#"-c default_permissions=work -c 'permissions.work.filesystem={".env"="none"}' -p work"#),
+        (Codex, "-c sandbox_workspace_write.network_access=false -c sandbox_workspace_write.exclude_slash_tmp=true"),
+        (Gemini, "--policy deny.toml --admin-policy admin.toml --sandbox"),
+    ] {
+        let flags = words(line);
+        assert_eq!(vendor.flags_in(&vendor.resume(&flags, UUID, Path::new("/app"), None).unwrap()), flags);
+        for errand in [Errand::Revise, Errand::Execute] {
+            assert_eq!(vendor.flags_in(&started_for(errand, vendor, line, "go")), flags);
+        }
+    }
+}
+
+#[test]
+fn a_mode_in_claudes_settings_is_overridden_and_the_settings_stay() {
+    let dir = tempfile::tempdir().unwrap();
+    for (mode, errand, is_overridden) in [
+        ("\\u0062ypassPermissions", Errand::Revise, true),
+        ("plan", Errand::Execute, true),
+        ("plan", Errand::Revise, false),
+        ("acceptEdits", Errand::Execute, false),
+    ] {
+        let json = format!(r#"{{"permissions": {{"defaultMode": "{mode}"}}}}"#);
+        std::fs::write(dir.path().join("work.json"), &json).unwrap();
+        for settings in ["work.json", &json] {
+            let flags = vec!["--settings".to_string(), settings.into()];
+            let added = words(if is_overridden { "--permission-mode default" } else { "" });
+            assert_eq!(Claude.flags_in(&Claude.start(&flags, errand, dir.path(), "go")), [flags, added].concat());
+        }
     }
 }
 
@@ -134,7 +190,7 @@ proptest! {
         let resumed = vendor.resume(&flags, UUID, Path::new("/app"), Some("go")).unwrap();
         prop_assert_eq!(&vendor.flags_in(&resumed[1..]), &flags);
         let bypasses = ["-y", "--yolo", "--dangerously-skip-permissions"];
-        prop_assert!(!vendor.start(&flags, "go").iter().any(|word| bypasses.contains(&word.as_str())));
+        prop_assert!(!vendor.start(&flags, Errand::Execute, Path::new("/app"), "go").iter().any(|word| bypasses.contains(&word.as_str())));
         prop_assert!(!vendor.portable(&flags).iter().any(|word| word.starts_with('/') || word.contains("=/")));
     }
 

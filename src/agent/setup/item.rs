@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::entries;
+pub use super::json::Comments;
 pub use super::member::Syntax;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ pub enum Extra {
 pub enum Place {
     /// In the home folder, or in the settings folder if a variable has moved that; or at the project's top.
     Beside { user: &'static str, project: &'static str },
-    /// Under the home folder, or the project's top.
+    /// Under the vendor's home folder, or the project's top.
     Top(&'static str),
     /// Under the vendor's settings folder. `project` is None where the vendor reads no such file from a project.
     Settings { user: &'static str, project: Option<&'static str> },
@@ -37,7 +38,7 @@ pub enum Content {
     /// A whole file of planx's own.
     File(String),
     /// Entries in the list under these keys of the user's JSON settings.
-    Entries(&'static [&'static str], Vec<Value>),
+    Entries(Comments, &'static [&'static str], Vec<Value>),
     /// The member `planx` of this table in the user's settings.
     Member(Syntax, &'static str, Value),
 }
@@ -73,7 +74,7 @@ impl Content {
         let wanted = match self {
             Content::File(text) => text,
             Content::Member(syntax, table, wanted) => return syntax.add(table, wanted, now),
-            Content::Entries(keys, wanted) => return entries::add(keys, wanted, now),
+            Content::Entries(comments, keys, wanted) => return entries::add(*comments, keys, wanted, now),
         };
         let standing = match now.text.as_deref().map(digest) {
             None => Outcome::Missing,
@@ -90,7 +91,7 @@ impl Content {
         match (self, &now.text) {
             (_, None) => Ok((Outcome::Missing, State::default())),
             (Content::Member(syntax, table, _), _) => syntax.remove(table, now),
-            (Content::Entries(keys, _), _) => entries::remove(keys, now),
+            (Content::Entries(_, keys, _), _) => entries::remove(keys, now),
             (_, Some(text)) if digest(text) == now.receipt.digest => Ok((Outcome::Removed, State::default())),
             _ => Ok((Outcome::Kept, now.clone())),
         }

@@ -1,18 +1,18 @@
 //! Adding planx's MCP server to the user's settings under its name, and taking it out again.
 
 use super::Outcome;
-use super::entries::{HINT, parse, print};
 use super::item::{Receipt, State};
+use super::json::{Comments, HINT, JsonFile};
 use crate::problem::failure;
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
 const NAME: &str = "planx";
 
 #[derive(Clone, Copy)]
 pub enum Syntax {
-    Json,
+    Json(Comments),
     Toml,
 }
 
@@ -25,42 +25,45 @@ fn parse_toml(state: &State) -> Result<DocumentMut> {
         .map_err(|error| failure(format!("it is not valid TOML ({error})"), HINT))
 }
 
+fn write_toml(state: &State, table: &str, member: Option<&Value>) -> Result<String> {
+    let not_a_table = || failure(format!("`{table}` is not a table"), HINT);
+    let mut root = parse_toml(state)?;
+    let mut fresh = toml_edit::Table::new();
+    fresh.set_implicit(true);
+    let members = root.entry(table).or_insert(Item::Table(fresh));
+    match member.map(toml_edit::ser::to_document).transpose()? {
+        Some(member) if members.is_table() => members[NAME] = Item::Table(member.into_table()),
+        Some(member) if members.is_inline_table() => {
+            members[NAME] = toml_edit::value(member.into_table().into_inline_table())
+        }
+        Some(_) => return Err(not_a_table()),
+        None => _ = members.as_table_like_mut().ok_or_else(not_a_table)?.remove(NAME),
+    }
+    Ok(root.to_string())
+}
+
 impl Syntax {
     fn read(self, state: &State) -> Result<Value> {
         match self {
-            Syntax::Json => parse(state),
+            Syntax::Json(comments) => {
+                Ok(JsonFile::parse(state.text.as_deref(), comments)?.get(&[]).unwrap_or_default())
+            }
             Syntax::Toml => Ok(toml_edit::de::from_document(parse_toml(state)?)?),
         }
     }
 
     /// The text with the member set, or removed. With `prune`, its table goes too if that leaves it empty.
     fn write(self, state: &State, table: &str, member: Option<&Value>, prune: bool) -> Result<String> {
-        let not_a_table = || failure(format!("`{table}` is not a table"), HINT);
-        if let Syntax::Toml = self {
-            let (mut root, mut fresh) = (parse_toml(state)?, toml_edit::Table::new());
-            fresh.set_implicit(true);
-            let members = root.entry(table).or_insert(Item::Table(fresh));
-            match member.map(toml_edit::ser::to_document).transpose()? {
-                Some(member) if members.is_table() => members[NAME] = Item::Table(member.into_table()),
-                Some(member) if members.is_inline_table() => {
-                    members[NAME] = toml_edit::value(member.into_table().into_inline_table())
-                }
-                Some(_) => return Err(not_a_table()),
-                None => _ = members.as_table_like_mut().ok_or_else(not_a_table)?.remove(NAME),
-            }
-            return Ok(root.to_string());
+        let Syntax::Json(comments) = self else { return write_toml(state, table, member) };
+        let mut file = JsonFile::parse(state.text.as_deref(), comments)?;
+        match member {
+            Some(member) => file.set(&[table, NAME], member.clone())?,
+            None => file.remove(&[table, NAME])?,
         }
-        let mut root = parse(state)?;
-        let top = root.as_object_mut().ok_or_else(not_a_table)?;
-        let members = top.entry(table).or_insert(json!({})).as_object_mut().ok_or_else(not_a_table)?;
-        _ = match member {
-            Some(member) => members.insert(NAME.into(), member.clone()),
-            None => members.shift_remove(NAME),
-        };
-        if prune && members.is_empty() {
-            top.shift_remove(table);
+        if prune && file.is_empty(&[table]) {
+            file.remove(&[table])?;
         }
-        print(&root, state)
+        Ok(file.text)
     }
 
     pub fn add(self, table: &str, wanted: &Value, now: &State) -> Result<(Outcome, State)> {
@@ -81,11 +84,13 @@ impl Syntax {
         if now.receipt.entries.is_empty() {
             return left(Outcome::Missing);
         }
-        match &self.read(now)?[table][NAME] {
+        // Comments matter only to the agent, which has no say in a removal.
+        let syntax = if let Syntax::Json(_) = self { Syntax::Json(Comments::Read) } else { self };
+        match &syntax.read(now)?[table][NAME] {
             Value::Null => left(Outcome::Missing),
             found if !now.receipt.entries.contains(found) => left(Outcome::Kept),
             _ => {
-                let text = self.write(now, table, None, now.receipt.levels > 0)?;
+                let text = syntax.write(now, table, None, now.receipt.levels > 0)?;
                 let is_spent = now.receipt.levels > 1 && ["", "{}"].contains(&text.trim());
                 Ok((Outcome::Removed, State { text: Some(text).filter(|_| !is_spent), ..State::default() }))
             }

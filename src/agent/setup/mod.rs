@@ -5,8 +5,8 @@
 
 mod entries;
 pub(super) mod item;
+mod json;
 mod member;
-mod splice;
 mod target;
 
 pub use item::Extra;
@@ -204,9 +204,10 @@ impl Site<'_> {
                 .facts()
                 .folder_variable
                 .and_then(self.variable)
-                .map_or(self.home.into(), PathBuf::from)
+                .map_or(vendor.home(self.home, self.variable), PathBuf::from)
                 .join(user),
-            (Place::Top(path), top) => top.unwrap_or(self.home).join(path),
+            (Place::Top(path), Some(top)) => top.join(path),
+            (Place::Top(path), None) => vendor.home(self.home, self.variable).join(path),
             (Place::Settings { project, .. }, Some(top)) => top.join(vendor.facts().folder).join((*project)?),
             (Place::Settings { user, .. }, None) => vendor.settings_folder(self.home, self.variable).join(user),
         })

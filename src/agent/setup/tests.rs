@@ -110,8 +110,10 @@ fn a_deleted_entry_stays_deleted_and_a_later_one_stays() {
 #[test]
 fn an_older_install_is_upgraded() {
     let home = Home::of(&[Claude]);
-    let older =
-        [Content::File("old".into()), Content::Entries(&["permissions", "allow"], vec![json!("Bash(planx:*)")])];
+    let older = [
+        Content::File("old".into()),
+        Content::Entries(item::Comments::Refused, &["permissions", "allow"], vec![json!("Bash(planx:*)")]),
+    ];
     for (target, content) in home.with(|site| site.targets(&[Claude], &[])).iter().zip(older) {
         target.write(&State::default(), content.add(&State::default()).unwrap().1).unwrap();
     }
@@ -123,7 +125,7 @@ fn an_older_install_is_upgraded() {
 
 #[test]
 fn bad_settings_stop_everything_untouched() {
-    for bad in ["{\"a\": ", "[]", "{\"permissions\": {\"allow\": 1}}"] {
+    for bad in ["{\"a\": ", "[]", "{\"permissions\": {\"allow\": 1}}", "{\"a\": 1,}", "{/* Mine */}"] {
         let home = Home::of(&[Claude]);
         home.write(SETTINGS, bad);
         let told = crate::problem::explain(&home.with(|site| site.add()).unwrap_err());

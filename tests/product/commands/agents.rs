@@ -200,3 +200,14 @@ fn an_agent_may_capture_from_tmp_when_tmpdir_is_elsewhere() {
     under(&s, "claude", &format!("capture '{}' --name scratch", plan.display())).ok();
     assert_eq!(s.px("show scratch v1 --plain").ok(), "# Scratch\n");
 }
+
+#[test]
+fn plan_mode_returns_for_a_revision_and_never_for_a_build() {
+    let rules = "--settings work.json --disallowedTools WebFetch";
+    let planner = format!("claude --permission-mode plan {rules}");
+    let s = written_by(&planner);
+    starts(&s, "v1 revise", &format!("{planner} --resume {SESSION} -- '/planx revise p v1'"));
+    starts(&s, "v1 execute", &format!("claude {rules} -- '/planx execute p v1'"));
+    under(&s, &planner, "execute p v1").ok();
+    starts(&s, "v1 resume", &format!("claude {rules} --resume {SESSION}"));
+}

@@ -14,7 +14,7 @@ const OWN: [(&str, &str); 5] = [
     (".claude.json", "{\"mcpServers\":{\"mine\":{\"command\":\"mine\"}},\"big\":123456789012345678901234567890}"),
     (".codex/hooks.json", "\u{feff}{\r\n  \"hooks\": {\r\n    \"Stop\": []\r\n  }\r\n}\r\n"),
     (".codex/config.toml", "# Mine\nmodel   = 'm1'\n\n[mcp_servers.mine]\ncommand = \"mine\" # too\n\n[tui]\n# Last\n"),
-    (".gemini/settings.json", "{ \"theme\" : \"dark\" }\n\n"),
+    (".gemini/settings.json", "// Mine\n{ /* Eyes */ \"theme\" : \"dark\" // too\n\n}\n\n"),
 ];
 const HOOK_FILES: [&str; 3] = [".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"];
 const SERVER_FILES: [&str; 3] = [".claude.json", ".codex/config.toml", ".gemini/settings.json"];
@@ -124,4 +124,58 @@ fn settings_that_cannot_be_read_stop_everything() {
     let before = snapshot(&s.home);
     assert!(s.planx(&["add-skills", "--hooks"]).fails(1).contains(".gemini/settings.json"));
     assert_eq!(snapshot(&s.home), before);
+}
+
+#[test]
+fn comments_are_refused_where_the_agent_would_ignore_the_file() {
+    for file in [".claude/settings.json", ".claude.json", ".codex/hooks.json"] {
+        let s = with_own_settings();
+        s.write(s.home.join(file), "{\n  // Mine\n}\n");
+        let before = snapshot(&s.home);
+        let error = s.planx(&["add-skills", "--hooks", "--mcp"]).fails(1);
+        assert!(error.contains(file) && error.contains("comments"), "{error}");
+        assert_eq!(snapshot(&s.home), before);
+    }
+}
+
+#[test]
+fn a_comment_in_what_planx_made_outlives_its_removal() {
+    let s = Sandbox::new();
+    s.planx(&["add-skills", "--agent", "gemini", "--hooks"]).ok();
+    let file = s.home.join(".gemini/settings.json");
+    let installed = std::fs::read_to_string(&file).unwrap();
+    s.write(&file, installed.replace("\"BeforeTool\"", "// Ask Sam about AfterTool\n\n\"BeforeTool\""));
+    s.planx(&["remove-skills"]).ok();
+    let left = std::fs::read_to_string(&file).unwrap();
+    assert!(left.contains("// Ask Sam") && !left.contains("planx"), "{left}");
+}
+
+#[test]
+fn what_version_0_1_installed_is_removed_byte_for_byte() {
+    let s = Sandbox::new();
+    let server = r#"{"command":"planx","args":["mcp"]}"#;
+    let file = s.write(s.home.join(".claude.json"), format!(r#"{{ "a":1, "mcpServers": {{"planx":{server}}} }}"#));
+    s.write(s.home.join(".planx-mcp.json"), format!(r#"{{"digest":"","entries":[{server}],"levels":1,"folders":0}}"#));
+    s.planx(&["remove-skills"]).ok();
+    assert_eq!(std::fs::read_to_string(file).unwrap(), r#"{ "a":1 }"#);
+}
+
+#[test]
+fn gemini_cli_home_moves_everything_of_geminis() {
+    let s = Sandbox::new();
+    let moved = s.home.join("moved");
+    let s = s.with_env("GEMINI_CLI_HOME", moved.to_str().unwrap());
+    let plan = s.write(moved.join(".gemini/tmp/repo/s1/plans/plan.md"), PLAN);
+    let before = snapshot(&s.home);
+    let steps = s.json(&["add-skills", "--hooks", "--mcp"]);
+    assert_eq!(steps.as_array().unwrap().len(), 5);
+    assert_eq!(s.home.read_dir().unwrap().count(), 2, "only .gitconfig and the moved home");
+    assert!(moved.join(".agents/skills/planx/SKILL.md").exists());
+    for what in ["skill", "permissions", "hook", "mcp"] {
+        let found = findings(&s, what).concat();
+        assert!(found.contains("installed") && found.contains("/moved/"), "{found}");
+    }
+    s.with_env("GEMINI_CLI", "1").planx(&["capture", plan.to_str().unwrap()]).ok();
+    s.planx(&["remove-skills"]).ok();
+    assert_eq!(snapshot(&moved), before.into_iter().filter(|(path, _)| path.starts_with(&moved)).collect());
 }
