@@ -23,7 +23,7 @@ pub(super) static FACTS: Facts = Facts {
     plans: Some("plans"),
     live_sessions: Some("sessions"),
     flags: FLAGS,
-    mode_override: mode_override,
+    mode_override,
     helpers: &["mcp"],
     start: &[Flags],
     resume: &[Flags, Word("--resume"), Session],

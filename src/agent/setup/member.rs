@@ -6,6 +6,7 @@ use super::json::{Comments, HINT, JsonFile};
 use crate::problem::failure;
 use anyhow::Result;
 use serde_json::Value;
+use similar::{ChangeTag, TextDiff};
 use toml_edit::{DocumentMut, Item};
 
 const NAME: &str = "planx";
@@ -39,7 +40,30 @@ fn write_toml(state: &State, table: &str, member: Option<&Value>) -> Result<Stri
         Some(_) => return Err(not_a_table()),
         None => _ = members.as_table_like_mut().ok_or_else(not_a_table)?.remove(NAME),
     }
-    Ok(root.to_string())
+    let old = state.text.as_deref().unwrap_or_default();
+    let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    Ok(with_line_ends_of(old, &format!("{mark}{root}")))
+}
+
+/// toml_edit ends every line with LF, the last one too. This gives the lines of `old` their own ends back.
+fn with_line_ends_of(old: &str, new: &str) -> String {
+    let old_lines: Vec<&str> = old.lines().collect();
+    let new_lines: Vec<&str> = new.lines().collect();
+    let old_ends: Vec<&str> =
+        old.split_inclusive('\n').zip(&old_lines).map(|(whole, line)| &whole[line.len()..]).collect();
+    let usual_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut text = String::new();
+    for change in TextDiff::from_slices(&old_lines, &new_lines).iter_all_changes() {
+        if change.tag() != ChangeTag::Delete {
+            let own_end = change.old_index().map(|index| old_ends[index]).filter(|end| !end.is_empty());
+            text += change.value();
+            text += own_end.unwrap_or(usual_end);
+        }
+    }
+    if old_ends.last() == Some(&"") {
+        text.truncate(text.trim_end_matches(['\r', '\n']).len());
+    }
+    text
 }
 
 impl Syntax {

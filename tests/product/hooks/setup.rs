@@ -179,3 +179,16 @@ fn gemini_cli_home_moves_everything_of_geminis() {
     s.planx(&["remove-skills"]).ok();
     assert_eq!(snapshot(&moved), before.into_iter().filter(|(path, _)| path.starts_with(&moved)).collect());
 }
+
+#[test]
+fn codexs_config_keeps_its_line_ends() {
+    for own in ["# Mine\r\nmodel = 'm1'\r\n", "# Mine\r\nmodel = 'm1'\n[tui]\r\n", "model = 'm1'", "\u{feff}a = 1\n"] {
+        let s = Sandbox::new();
+        let file = s.write(s.home.join(".codex/config.toml"), own);
+        s.planx(&["add-skills", "--mcp"]).ok();
+        let installed = std::fs::read_to_string(&file).unwrap();
+        assert!(installed.starts_with(own) && installed.contains("[mcp_servers.planx]"), "{installed:?}");
+        s.planx(&["remove-skills"]).ok();
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), own);
+    }
+}
