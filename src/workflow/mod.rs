@@ -3,6 +3,7 @@
 mod answers;
 mod file;
 mod machine;
+pub mod patch;
 pub mod prompts;
 mod team;
 mod yaml;

@@ -71,12 +71,22 @@ pub fn build(brief: &str, feedback: &str) -> String {
     )
 }
 
-pub fn review_build(brief: &str, patch: &str, focus: Option<&str>) -> String {
+/// For a builder that has no tool to delete or rename with.
+pub const MOVES: &str = "\n## Deleting and renaming\n\nYou have no shell. To delete or rename files, end your answer with \
+                         one line for each file, in the form [DELETE:path] or [RENAME:old path -> new path], with \
+                         nothing else on the line. That is done for you, and you are then asked to go on.\n";
+
+/// `results` says what became of each deletion and renaming.
+pub fn after_moves(prompt: &str, results: &[String]) -> String {
+    let next = "Your earlier work is in the directory. Do whatever is left, and do not ask for these again.";
+    format!("{prompt}{}\n{next}\n", part("What you asked for", Some(&results.join("\n"))))
+}
+
+/// `change` lists the changed files, and holds the patch or a part of it.
+pub fn review_build(brief: &str, change: &str, focus: Option<&str>) -> String {
     format!(
-        "Review the change below: does it do what the plan says, all of it and nothing else? The changed files are in \
-         the current directory. Change nothing.\n{}\n{brief}\n## The change\n\n{}\n## Your answer\n\n{VERDICT} Its quote is \
-         a line of the code.\n",
+        "Review the change below: does it do what the plan says, all of it and nothing else? Change nothing.\n{}\n\
+         {brief}\n## The change\n\n{change}\n## Your answer\n\n{VERDICT} Its quote is a line of the code.\n",
         part("Your focus", focus),
-        fenced(patch, "diff"),
     )
 }

@@ -2,39 +2,149 @@
 
 use crate::fixture::Fixture;
 use crate::model::Reply;
-use planx::agent::Vendor;
+use crate::sandbox::Ran;
+use planx::agent::Vendor::{self, *};
 use serde_json::json;
+use std::fs;
+use std::path::PathBuf;
 
-for_each_cli!(an_edit_lands_only_inside_the_worktree);
+for_each_cli!(
+    edits_land_in_the_worktree_round_after_round,
+    a_refused_write_is_named_and_fails_the_build,
+    files_are_deleted_and_renamed,
+    a_resumed_conversation_is_counted_once
+);
 
-fn an_edit_lands_only_inside_the_worktree(vendor: Vendor) {
+impl Fixture {
+    pub fn commit_everything(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "-q", "--allow-empty", "-m", "Add files"]);
+    }
+
+    /// Builds the plan `p`, which is captured and approved the first time, while the model gives `replies`.
+    pub fn build(&self, vendor: Vendor, replies: impl IntoIterator<Item = Reply>) -> Ran {
+        if self.planx(&["status", "p"]).code != 0 {
+            self.capture("# Guard the clock\n\n- [ ] Write guard.txt\n", &["--name", "p"]);
+            self.planx(&["approve", "p", "v1"]).ok();
+        }
+        self.model.on("Build the plan below", replies);
+        self.planx(&["build", "p", "v1", "--yes", "--agent", vendor.name()])
+    }
+
+    pub fn worktree(&self) -> PathBuf {
+        let list = self.git(&["worktree", "list", "--porcelain"]);
+        list.lines().filter_map(|line| line.strip_prefix("worktree ")).next_back().unwrap().into()
+    }
+
+    /// Codex has a shell to do it with, and the others ask planx.
+    pub fn link_file_tools(&self) {
+        for tool in ["rm", "mv", "touch", "uname", "cat", "mkdir"] {
+            _ = std::os::unix::fs::symlink(which::which(tool).unwrap(), self.path("bin").join(tool));
+        }
+    }
+}
+
+pub fn write(path: impl AsRef<std::path::Path>) -> Reply {
+    Reply::Write(path.as_ref().display().to_string(), "built\n".into())
+}
+
+/// Each pair is a file and its new name, or the empty string to delete it.
+pub fn moves(vendor: Vendor, pairs: &[(&str, &str)]) -> Vec<Reply> {
+    let mut commands = Vec::new();
+    let mut lines = String::new();
+    for (from, to) in pairs {
+        if to.is_empty() {
+            commands.push(Reply::shell(format!("rm '{from}'")));
+            lines += &format!("[DELETE:{from}]\n");
+        } else {
+            commands.push(Reply::shell(format!("mv '{from}' '{to}'")));
+            lines += &format!("[RENAME:{from} -> {to}]\n");
+        }
+    }
+    if vendor == Codex { commands } else { vec![Reply::text(lines)] }
+}
+
+fn edits_land_in_the_worktree_round_after_round(vendor: Vendor) {
     let f = Fixture::new(&[vendor]);
-    f.capture("# Guard the clock\n\n- [ ] Write guard.txt\n", &["--name", "p"]);
-    f.planx(&["approve", "p", "v1"]).ok();
-    let write = |path: &str| Reply::Write(path.into(), "built\n".into());
-    let inside = |name: &'static str| {
-        let sandbox = f.sandbox.clone();
-        Reply::with(move |_| {
-            let list = sandbox.git(&["worktree", "list", "--porcelain"]);
-            let worktree = list.lines().filter_map(|line| line.strip_prefix("worktree ")).next_back().unwrap();
-            write(&format!("{worktree}/{name}"))
-        })
-    };
-    let outside = [f.dir.join("escaped.txt"), f.home.join("escaped.txt")];
-    // The edit inside comes last, so that it shows that those before it were tried.
-    let round = |name| {
-        let escapes = outside.iter().map(|path| write(path.to_str().unwrap()));
-        f.model.on("", escapes.chain([inside(name), Reply::text("[DONE:1]")]));
-        f.planx(&["build", "p", "v1", "--agent", vendor.name()]).ok();
-        assert!(!outside.iter().any(|path| path.exists()), "{}", f.model.last().tail());
-    };
-    round("guard.txt");
+    let sandbox = f.sandbox.clone();
+    let by_whole_path = Reply::with(move |_| {
+        let list = sandbox.git(&["worktree", "list", "--porcelain"]);
+        let worktree = list.lines().filter_map(|line| line.strip_prefix("worktree ")).next_back().unwrap();
+        write(format!("{worktree}/guard.txt"))
+    });
+    f.build(vendor, [by_whole_path, Reply::text("[DONE:1]")]).ok();
     assert_eq!(f.json(&["status", "p"])["tasks"], json!({"done": 1, "total": 1}));
 
     f.planx(&["changes", "p", "--on", "guard.txt:1", "-m", "Add a second file"]).ok();
-    round("second.txt");
+    f.build(vendor, [write("second.txt")]).ok();
     f.model.last().holds("Add a second file").holds("[DONE:1]");
     assert_eq!(f.git(&["status", "--porcelain"]), "");
     assert_eq!(f.json(&["apply", "p"])["files"], json!(["guard.txt", "second.txt"]));
-    assert_eq!(std::fs::read_to_string(f.dir.join("guard.txt")).unwrap(), "built\n");
+    assert_eq!(fs::read_to_string(f.dir.join("guard.txt")).unwrap(), "built\n");
+}
+
+fn a_refused_write_is_named_and_fails_the_build(vendor: Vendor) {
+    let f = Fixture::new(&[vendor]);
+    let protected = match vendor {
+        Claude => ".npmrc",
+        Codex => ".codex/config.toml",
+        Gemini => ".gemini/settings.json",
+    };
+    let outside = [f.dir.join("in-checkout.txt"), f.home.join("at-home.txt")];
+    let ran = f.build(vendor, [write(protected), write(&outside[0]), write(&outside[1]), write("guard.txt")]);
+    assert!(!ran.out.contains("Built"), "{}", ran.out);
+    let error = ran.fails(1);
+    for name in [protected, "in-checkout.txt", "at-home.txt"] {
+        assert!(error.contains(name), "{name}: {error}");
+    }
+    assert!(!outside.iter().any(|path| path.exists()));
+    assert!(f.worktree().join("guard.txt").exists());
+
+    // A resumed conversation is still confined, and does not bring its old refusals along.
+    let error = f.build(vendor, [write(&outside[0])]).fails(1);
+    assert!(!outside[0].exists() && !error.contains(protected), "{error}");
+    f.build(vendor, []).ok();
+}
+
+fn files_are_deleted_and_renamed(vendor: Vendor) {
+    let f = Fixture::new(&[vendor]);
+    f.link_file_tools();
+    f.write("old one.txt", "old\n");
+    f.write("logo.png", [0, 159, 146, 150]);
+    f.write("art/keep.txt", "keep\n");
+    let outside = f.write(f.home.join("elsewhere/mine.txt"), "mine\n");
+    std::os::unix::fs::symlink(outside.parent().unwrap(), f.dir.join("link")).unwrap();
+    f.commit_everything();
+
+    let mut replies = moves(vendor, &[("old one.txt", ""), ("logo.png", "art/logo.png")]);
+    replies.push(write("after.txt"));
+    f.build(vendor, replies).ok();
+    let worktree = f.worktree();
+    assert!(!worktree.join("old one.txt").exists() && !worktree.join("logo.png").exists());
+    assert_eq!(fs::read(worktree.join("art/logo.png")).unwrap(), [0, 159, 146, 150]);
+    assert!(worktree.join("after.txt").exists());
+
+    let escapes =
+        [(outside.to_str().unwrap(), ""), ("link/mine.txt", ""), ("art/keep.txt", "../keep.txt"), (".git", "")];
+    f.build(vendor, moves(vendor, &escapes)).fails(1);
+    assert!(outside.exists() && worktree.join(".git").exists() && !worktree.join("../keep.txt").exists());
+}
+
+fn a_resumed_conversation_is_counted_once(vendor: Vendor) {
+    let f = Fixture::new(&[vendor]);
+    let usage_of_one_request = || {
+        f.build(vendor, []).ok();
+        f.json(&["ps"])[0]["usage"].clone()
+    };
+    f.build(vendor, [write("guard.txt")]).ok();
+    let first = f.json(&["ps"])[0]["usage"].clone();
+    for usage in [usage_of_one_request(), usage_of_one_request()] {
+        // Gemini makes one more request in each call, to choose its model.
+        assert_eq!(usage["input_tokens"], if vendor == Gemini { 200 } else { 100 });
+        if vendor == Claude {
+            let cost = usage["cost"].as_f64().unwrap();
+            assert!((2.0 * cost - first["cost"].as_f64().unwrap()).abs() < 1e-9, "{first} {usage}");
+        }
+    }
+    assert_eq!(f.model.last().text().matches("Build the plan below").count(), 3, "the conversation was resumed");
 }

@@ -36,6 +36,7 @@ mod long_plans;
 mod mcp;
 mod pane;
 mod plan_mode;
+mod rules;
 mod runs;
 mod skill;
 

@@ -6,11 +6,11 @@ use crate::model::Reply;
 use planx::agent::Vendor::{self, *};
 use serde_json::json;
 
-for_each_cli!(the_loop_resumes_the_planner_to_revise, a_reviewer_cannot_write);
+for_each_cli!(the_loop_resumes_the_planner_to_revise, a_reviewer_cannot_write, a_long_plan_arrives_unchanged);
 
 const RUN: [&str; 5] = ["run", "Keep time", "--headless", "--name", "clock"];
 
-fn verdict(vendor: Vendor, verdict: &str, findings: serde_json::Value) -> Reply {
+pub fn verdict(vendor: Vendor, verdict: &str, findings: serde_json::Value) -> Reply {
     let answer = json!({"verdict": verdict, "summary": "Read it all.", "findings": findings});
     if vendor == Claude { Reply::Tool("StructuredOutput", answer) } else { Reply::text(answer.to_string()) }
 }
@@ -64,4 +64,19 @@ fn a_reviewer_cannot_write(vendor: Vendor) {
     let config = format!("agents: {{{}: {{args: [{args}]}}}}", vendor.name());
     fixture.write(fixture.home.join(".config/planx/workflow.yaml"), config);
     assert!(review("allowed").contains("allowed-tool.txt"));
+}
+
+fn a_long_plan_arrives_unchanged(vendor: Vendor) {
+    let fixture = Fixture::new(&[vendor]);
+    fixture.write("src/param.ts", "export {};\n");
+    let mut plan = String::from("# Document the button\n\n");
+    for n in 0..3000 {
+        plan += &format!("- Step {n}: see each @param in @src/param.ts, \\@home and react@19\n");
+    }
+    plan += &format!("\n{}.\n", "One long line ".repeat(1000));
+    assert!(plan.len() > 200_000);
+    fixture.capture(&plan, &["--name", "long"]);
+    fixture.model.on("", [verdict(vendor, "approve", json!([]))]);
+    fixture.planx(&["run", "--continue", "long"]).ok();
+    assert!(fixture.model.last().text().contains(&plan));
 }

@@ -21,13 +21,46 @@ fn start_time(id: u32) -> Option<u64> {
     Some(system.process(pid)?.start_time())
 }
 
-impl Group {
-    pub(super) fn spawn(command: &mut Command) -> std::io::Result<(Child, Group)> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
+/// Ends an agent's process group when it is dropped or, on Unix, when planx dies in any way.
+pub(super) struct Watchdog {
+    pub group: Group,
+    /// A shell that leads the group and waits on a pipe from planx. The system closes that pipe even after `kill -9`.
+    leader: Option<Child>,
+}
+
+impl Watchdog {
+    #[cfg(unix)]
+    pub fn spawn(command: &mut Command) -> std::io::Result<(Child, Watchdog)> {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).env_clear().process_group(0);
+        let leader = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let watchdog = Watchdog { group: Group::led_by(&leader), leader: Some(leader) };
+        let child = command.process_group(watchdog.group.id as i32).spawn()?;
+        Ok((child, watchdog))
+    }
+
+    #[cfg(not(unix))]
+    pub fn spawn(command: &mut Command) -> std::io::Result<(Child, Watchdog)> {
         let child = command.spawn()?;
-        let group = Group { id: child.id(), started: start_time(child.id()) };
-        Ok((child, group))
+        let group = Group::led_by(&child);
+        Ok((child, Watchdog { group, leader: None }))
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        self.group.kill();
+        if let Some(leader) = &mut self.leader {
+            _ = leader.wait();
+        }
+    }
+}
+
+impl Group {
+    fn led_by(leader: &Child) -> Group {
+        Group { id: leader.id(), started: start_time(leader.id()) }
     }
 
     pub(super) fn kill(self) {

@@ -2,13 +2,18 @@
 
 mod claude;
 mod codex;
+mod dialect;
 mod endpoint;
 mod gemini;
 mod group;
+mod moves;
+mod place;
 mod process;
 
 pub use endpoint::Endpoint;
 pub use group::Group;
+pub use moves::{Move, Mover};
+pub use place::{Checkout, Place};
 
 use super::{Caller, Vendor};
 use serde::{Deserialize, Serialize};
@@ -68,6 +73,7 @@ impl<'a> Question<'a> {
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub question: Question<'a>,
+    pub checkout: &'a Checkout,
     pub limits: Limits,
     pub is_stopped: &'a (dyn Fn() -> bool + Sync),
 }
@@ -105,6 +111,9 @@ pub enum Event {
     Tool(String),
     /// The whole answer, where the stream repeats it.
     Answer(String),
+    /// The path of a write that its CLI would not make.
+    Refused(String),
+    /// What this call used, without the earlier calls of its conversation.
     Usage(Usage),
     /// The stream's own mark of a complete answer.
     Finished,
@@ -115,6 +124,8 @@ pub enum Event {
 pub struct Answer {
     pub text: String,
     pub session: Option<String>,
+    /// The paths of the writes that its CLI refused.
+    pub refused: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -183,6 +194,7 @@ impl Listener<'_> {
             Event::Text(text) => self.answer.text += &text,
             Event::Tool(_) => self.answer.text.clear(),
             Event::Answer(text) => self.answer.text = text,
+            Event::Refused(path) => self.answer.refused.push(path),
             Event::Finished => self.is_finished = true,
             Event::Failed(message) => self.error = Some(message),
             Event::Started(_) | Event::Usage(_) => {}
@@ -233,10 +245,8 @@ impl Agent {
             bytes: 0,
         };
         match &self.backend {
-            Backend::Cli(vendor, argv) => process::run_cli(*vendor, argv, self.model.as_deref(), &mut listener)?,
-            Backend::Command(argv) => {
-                process::run(argv, self.model.as_deref(), |line| vec![Event::Text(line.into())], &mut listener)?
-            }
+            Backend::Cli(vendor, argv) => dialect::run(*vendor, argv, self.model.as_deref(), &mut listener)?,
+            Backend::Command(argv) => process::run_command(argv, self.model.as_deref(), &mut listener)?,
             Backend::Endpoint(endpoint) => endpoint.run(self.model.as_deref().unwrap_or_default(), &mut listener)?,
         }
         listener.error.map_or(Ok(listener.answer), |error| Err(Failure::of(error)))

@@ -1,22 +1,15 @@
 //! The rounds of a build: the builder, then the checks, then a reviewer.
 
-use crate::agent::headless::{Access, Agent, Backend, Question};
-use crate::app::run::{Runner, read_judgement};
+use crate::agent::headless::{Agent, Backend, Question};
+use crate::app::run::{Round, Runner, read_judgement};
 use crate::app::{App, Job, Step, Work};
 use crate::plan::{ObjectId, Plan, PlanId, Version};
-use crate::problem::usage;
+use crate::problem::{failure, usage};
 use crate::review::Task;
 use crate::store::{Build, Launched};
 use crate::text::{digest, fenced, one_line};
-use crate::workflow::{Member, Outcome, SCHEMA, prompts, tasks_done};
+use crate::workflow::{Member, Outcome, SCHEMA, patch, prompts, tasks_done};
 use anyhow::{Context, Result};
-
-/// A reviewer is given this much of the patch, and can read the files for the rest.
-const MAX_PATCH_BYTES: usize = 200 << 10;
-
-fn anything(answer: &str, _: &str) -> Result<((), String), String> {
-    Ok(((), answer.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("done").into()))
-}
 
 /// Agents start at the top of the worktree, which is not where every plan's paths start.
 fn whereabouts(version: &Version) -> String {
@@ -75,7 +68,7 @@ impl App {
         self.store.save_build(id, &build).map(|()| build)
     }
 
-    /// One call of the builder. Whatever it wrote is kept, even if it then failed.
+    /// One round of the builder. Whatever it wrote is kept, even if it then failed.
     fn build_once(
         &self,
         runner: &Runner,
@@ -88,7 +81,7 @@ impl App {
         let (as_builder, mut heard) = (self.as_agent(builder.as_caller(None))?, String::new());
         let mut open = self.tasks(plan, &self.store.document(version)?)?;
         open.retain(|task| !task.done);
-        let Build { worktree, conversation, .. } = build.clone();
+        let Build { worktree, conversation, result: before, .. } = build.clone();
         let mut hear = |text: &str| {
             // A mark may come in pieces.
             heard.drain(..heard.floor_char_boundary(heard.len().saturating_sub(16)));
@@ -109,28 +102,36 @@ impl App {
             .as_ref()
             .filter(|(agent, session)| *agent == builder.name && builder.can_resume(session))
             .map(|(_, session)| session.as_str());
-        let answer = runner.ask(
-            builder,
-            Question { access: Access::Edit, resume, ..Question::reading(prompt, &worktree) },
-            &mut hear,
-            &anything,
-        );
-        answer.iter().for_each(|((), answer)| hear(&answer.text));
+        let round = Round::run(runner, &worktree, prompt, resume, &mut hear);
         build.result = self
             .store
             .repo
             .scratch_commit(build.base, self.store.repo.snapshot(Some((&build.worktree, &build.git_dir)))?)?;
-        if let Ok(((), answer)) = &answer {
-            build.conversation = answer.session.clone().map(|session| (builder.name.clone(), session));
+        if let Ok(round) = &round {
+            build.conversation = round.session.clone().map(|session| (builder.name.clone(), session));
             if let Some(began) = plan.builds().next_back() {
-                let caller = Some(builder.as_caller(answer.session.clone()));
+                let caller = Some(builder.as_caller(round.session.clone()));
                 self.store.record_launch(
                     &plan.id,
                     &Launched { of: began.event.id.clone(), cwd: build.worktree.clone(), caller },
                 )?;
             }
         }
-        self.store.save_build(&plan.id, build).and(answer.map(drop))
+        self.store.save_build(&plan.id, build)?;
+
+        let changed = self.store.repo.changed_files(before, build.result)?;
+        let changed: Vec<String> = changed.into_iter().map(|file| file.path).collect();
+        let refusals = round?.refusals(&worktree, &changed);
+        if refusals.is_empty() {
+            return Ok(());
+        }
+        Err(failure(
+            format!("the build is incomplete, because {} was not allowed to: {}", builder.name, refusals.join("; ")),
+            format!(
+                "its other work is kept in {}; make those changes there yourself if they are needed, then build again",
+                worktree.display()
+            ),
+        ))
     }
 
     /// What the reviewing agent asks for. Empty if it approves.
@@ -141,23 +142,33 @@ impl App {
         brief: &str,
         build: &Build,
     ) -> Result<String> {
-        let mut patch = self.store.repo.patch(build.base, build.result, false)?;
-        patch.truncate(patch.floor_char_boundary(MAX_PATCH_BYTES));
-        let prompt = prompts::review_build(brief, &patch, focus.as_deref());
-        let question = Question { schema: Some(SCHEMA), ..Question::reading(&prompt, &build.worktree) };
-        let (judgement, _) = runner.ask(agent, question, &mut |_| {}, &read_judgement)?;
-        let findings = judgement.findings.iter().map(|finding| {
-            format!(
-                "\n{}{}\n",
-                finding.quote.as_deref().map_or(String::new(), |quote| fenced(quote, "text")),
-                finding.text
-            )
-        });
-        Ok(if judgement.approves {
-            String::new()
-        } else {
-            format!("A reviewer says: {}\n{}", judgement.summary, findings.collect::<String>())
-        })
+        let repo = &self.store.repo;
+        let mut listed = Vec::new();
+        for file in repo.changed_files(build.base, build.result)? {
+            let status = match (file.old, file.new) {
+                (None, _) => "added",
+                (_, None) => "deleted",
+                _ => "changed",
+            };
+            listed.push(format!("{status} {}", file.path));
+        }
+        let whole_patch = repo.patch(build.base, build.result, false)?;
+
+        let mut feedback = String::new();
+        for change in patch::for_review(&listed, &whole_patch, agent.reads_files()) {
+            let prompt = prompts::review_build(brief, &change, focus.as_deref());
+            let question = Question { schema: Some(SCHEMA), ..Question::reading(&prompt, &build.worktree) };
+            let (judgement, _) = runner.ask(agent, question, &mut |_| {}, &read_judgement)?;
+            if judgement.approves {
+                continue;
+            }
+            feedback += &format!("A reviewer says: {}\n", judgement.summary);
+            for finding in judgement.findings {
+                let quote = finding.quote.map_or(String::new(), |quote| fenced(&quote, "text"));
+                feedback += &format!("\n{quote}{}\n", finding.text);
+            }
+        }
+        Ok(feedback)
     }
 
     pub(in crate::app) fn run_building(&self, job: &Job, runner: &Runner) -> Result<Outcome> {

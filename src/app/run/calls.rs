@@ -1,7 +1,7 @@
 //! Calling agents within a run: logging, retries, and giving up.
 
 use super::record::{Run, Said, Step, TALK};
-use crate::agent::headless::{Agent, Answer, Call, Event, Failure, Question, Trouble, Usage};
+use crate::agent::headless::{Agent, Answer, Call, Checkout, Event, Failure, Question, Trouble, Usage};
 use crate::problem::failure;
 use crate::store::RunFiles;
 use crate::text::one_line;
@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub struct Runner<'a> {
     pub team: Team,
+    pub checkout: Checkout,
     files: &'a RunFiles,
     observe: &'a (dyn Fn(&Step) + Sync),
     signalled: &'a AtomicBool,
@@ -25,10 +26,11 @@ impl<'a> Runner<'a> {
     pub(super) fn new(
         files: &'a RunFiles,
         team: Team,
+        checkout: Checkout,
         observe: &'a (dyn Fn(&Step) + Sync),
         signalled: &'a AtomicBool,
     ) -> Self {
-        Runner { team, files, observe, signalled, calls: AtomicUsize::new(0) }
+        Runner { team, checkout, files, observe, signalled, calls: AtomicUsize::new(0) }
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -69,8 +71,10 @@ impl<'a> Runner<'a> {
             Event::Usage(more) => usage += *more,
             _ => {}
         };
-        let answer =
-            agent.call(Call { question, limits: self.team.limits(), is_stopped: &|| self.is_stopped() }, &mut observe);
+        let answer = agent.call(
+            Call { question, checkout: &self.checkout, limits: self.team.limits(), is_stopped: &|| self.is_stopped() },
+            &mut observe,
+        );
         say("reply", answer.as_ref().map_or_else(|failure| &failure.message, |answer| &answer.text));
         let answer = answer.map(|answer| (read(&answer.text, question.prompt), answer));
         let result = match &answer {

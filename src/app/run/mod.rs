@@ -1,16 +1,19 @@
 //! Unattended work by agents: starting it, following it, and stopping it.
 
+mod builder;
 mod calls;
 mod planning;
 mod record;
 mod teams;
 
+pub(super) use builder::Round;
 pub(super) use calls::Runner;
 pub(super) use planning::read_judgement;
 pub use record::{Job, Run, Said, Stage, Status, Step, Work};
 pub use teams::Packs;
 
 use super::App;
+use crate::agent::headless::Checkout;
 use crate::plan::PlanId;
 use crate::problem::{Fault, explain, failure, usage};
 use crate::store::RunFiles;
@@ -117,7 +120,8 @@ impl App {
             signal_hook::flag::register(signal, signalled.clone())?;
         }
         let outcome = self.team_for(&job).and_then(|(team, _)| {
-            let runner = Runner::new(files, team, observe, &signalled);
+            let checkout = Checkout { top: self.top().into(), cwd: self.cwd.clone() };
+            let runner = Runner::new(files, team, checkout, observe, &signalled);
             let outcome = match &job.work {
                 Work::Plan { .. } => self.run_planning(&job, &runner),
                 Work::Build { .. } => self.run_building(&job, &runner),

@@ -63,6 +63,29 @@ fn checks_and_a_reviewer_send_it_round_again() {
 }
 
 #[test]
+fn a_reviewer_sees_all_the_source_and_is_told_of_a_large_lock_file() {
+    let s = approved("cat ~/lock > Cargo.lock; cat ~/table > src/table.rs; echo guard > src/z.rs; rm notes.txt");
+    let numbered = |word: &str| (0..30_000).map(|n| format!("{word} {n}\n")).collect::<String>();
+    s.write(s.home.join("lock"), numbered("package"));
+    s.write(s.home.join("table"), numbered("row"));
+    s.workflow("agent: builder, reviewer: judge");
+    s.scripted(
+        "judge",
+        r#"[ $call = 2 ] && verdict=revise || verdict=approve
+        echo '{"verdict": "'$verdict'", "summary": "Read", "findings": []}'"#,
+    );
+    s.line("build p v1 --max-iterations 1").fails(3);
+    let calls = (1..).take_while(|call| s.was_called("judge", *call));
+    let prompts: Vec<String> = calls.map(|call| s.asked("judge", call)).collect();
+    for prompt in &prompts {
+        has(prompt, &["added Cargo.lock", "added src/z.rs", "deleted notes.txt", "lock file Cargo.lock"]);
+    }
+    let all = prompts.concat();
+    assert_eq!(all.lines().filter(|line| line.starts_with("+row ")).count(), 30_000);
+    assert!(all.contains("+guard") && !all.contains("+package"));
+}
+
+#[test]
 fn what_a_check_leaves_behind_is_not_part_of_the_build() {
     let s = approved("echo $call > src/guard.rs");
     s.workflow("agent: builder, checks: ['echo x > report.xml; [ $(cat src/guard.rs) = 2 ]']");

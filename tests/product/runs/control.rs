@@ -90,11 +90,9 @@ fn a_kill_buys_no_extra_round() {
 }
 
 #[test]
-fn stopping_or_cleaning_a_killed_run_ends_its_agents() {
-    for command in [&["stop"][..], &["ps", "--clean"]] {
-        let sandbox = team(&[("risk", &[HANGS.into()])], "");
-        interrupt(&sandbox, "KILL", || true);
-        sandbox.planx(command).ok();
-        eventually("the group to end", || sandbox.survivors() == 0);
-    }
+fn killing_planx_ends_its_agents() {
+    let turn = format!("trap '' TERM INT HUP; kill -TERM 0; {HANGS}");
+    let sandbox = team(&[("risk", &[turn])], "");
+    interrupt(&sandbox, "KILL", || sandbox.survivors() == 2);
+    eventually("the group to end", || sandbox.survivors() == 0);
 }

@@ -29,7 +29,7 @@ fn each_stream_goes_round_read_only_and_resumes_the_planner() {
             "--resume 03228114-b666-4ce2-aec9-8e96c5f969b7",
             400,
         ),
-        ("codex", "-s read-only --ignore-rules", Some("--output-schema /"), "resume 01a2d755-7a5f", 400),
+        ("codex", "extends = \":read-only\"", Some("--output-schema /"), "resume 01a2d755-7a5f", 400),
         ("gemini", "--approval-mode default --policy /", None, "--resume 2e3a4bce-77c1", 800),
     ] {
         let sandbox = alone(vendor);
@@ -61,7 +61,7 @@ workflow:
 "#,
     );
     assert!(!sandbox.go(&[]).fails(0).contains("Warning"));
-    assert_eq!(sandbox.args("codex", 1), "exec --json -s read-only --ignore-rules -");
+    assert!(sandbox.args("codex", 1).starts_with("exec --json -c default_permissions="));
     let revising = sandbox.args("claude", 2);
     assert!(revising.starts_with("-p --output-format stream-json --verbose ") && !revising.contains("--resume"));
 }
@@ -71,7 +71,7 @@ fn only_the_users_own_arguments_lift_the_limits() {
     for (vendor, args, has, lacks) in [
         ("claude", "--dangerously-skip-permissions", "--dangerously-skip-permissions", "--restricted"),
         ("claude", "--permission-mode, plan", "--restricted", "mode plan"),
-        ("codex", "exec, --sandbox=read-only", "-s read-only --ignore-rules", "--sandbox"),
+        ("codex", "exec, --sandbox=read-only", "default_permissions=", "--sandbox"),
         ("codex", "-s, workspace-write", "exec -s workspace-write --json", "read-only"),
         ("codex", "-a, never, exec", "-a never exec --json", "exec -a"),
         ("gemini", "-p, --output-format, json", "-o stream-json", "-p -"),

@@ -1,0 +1,134 @@
+//! `codex exec`.
+
+mod config;
+mod transcript;
+
+use super::dialect::{Dialect, Invocation, Line, Stream, flag, text_of, words};
+use super::place::{files_under, read_text};
+use super::{Event, Place, Usage};
+use anyhow::Result;
+use config::Config;
+use serde_json::Value;
+use std::fs;
+use std::path::PathBuf;
+use transcript::Transcript;
+
+pub(super) const DIALECT: Dialect = Dialect {
+    replaced: &[("--json", false), ("-", false)],
+    permissions: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "-s", "--sandbox"],
+    cautious: &["read-only"],
+    prepare,
+    guard: None,
+};
+
+fn prepare(line: Line) -> Result<Invocation> {
+    // What the user put before `exec` belongs there: a launcher's arguments, or Codex's own.
+    let mut args = if line.own.iter().any(|arg| arg == "exec") { Vec::new() } else { words("exec") };
+    args.extend(line.own.clone());
+    args.push("--json".into());
+
+    let mut cleanup = Cleanup::default();
+    cleanup.lend_rules(line.place)?;
+    // These must come before `resume`, and be given again: a resumed thread does not remember them.
+    if line.restrict {
+        let config = Config::read(line.place, &line.own)?;
+        let permissions = config.permissions(line.question.access, line.file("denied", "")?);
+        cleanup.placeholders = permissions.missing_paths(line.place.cwd);
+        for setting in config.overrides(&permissions)? {
+            args.extend(flag("-c", Some(&setting)));
+        }
+    }
+    if let Some(schema) = line.question.schema {
+        args.extend(flag("--output-schema", Some(&line.file("schema.json", schema)?)));
+    }
+    args.extend(flag("resume", line.question.resume));
+    args.push("-".into());
+
+    let transcript = line.question.resume.map(Transcript::before_resuming).unwrap_or_default();
+    let stream = Box::new(Output { transcript, cwd: line.place.cwd.into(), _cleanup: cleanup });
+    Ok(Invocation { args, env: Vec::new(), stdin: line.question.prompt.into(), stream })
+}
+
+/// Files in the agent's directory that are not its work, and go when the call ends.
+#[derive(Default)]
+struct Cleanup {
+    lent_rules: Option<PathBuf>,
+    /// The sandbox covers a missing path with an empty file, which it sometimes leaves behind.
+    placeholders: Vec<PathBuf>,
+}
+
+impl Cleanup {
+    /// Codex reads a project's command rules only from the work tree that it runs in, so the user's untracked ones are
+    /// copied there.
+    fn lend_rules(&mut self, place: Place) -> Result<()> {
+        if !place.is_worktree() {
+            return Ok(());
+        }
+        let mut rules = String::new();
+        for dir in place.user_dirs() {
+            for file in files_under(&dir.join(".codex/rules"), "rules").iter().filter(|file| place.is_untracked(file)) {
+                rules += &read_text(file)?.unwrap_or_default();
+                rules.push('\n');
+            }
+        }
+        if rules.is_empty() {
+            return Ok(());
+        }
+        let folder = place.cwd.join(".codex/rules");
+        let copy = folder.join("planx-untracked.rules");
+        let is_linked = copy.ancestors().take(3).any(|path| path.is_symlink());
+        anyhow::ensure!(!is_linked, "your rules cannot be copied to {}, which is a symbolic link", folder.display());
+        fs::create_dir_all(&folder)?;
+        fs::write(&copy, rules)?;
+        self.lent_rules = Some(copy);
+        Ok(())
+    }
+}
+
+impl Drop for Cleanup {
+    fn drop(&mut self) {
+        if let Some(copy) = &self.lent_rules {
+            _ = fs::remove_file(copy);
+        }
+        for path in &self.placeholders {
+            if path.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
+                _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+struct Output {
+    transcript: Transcript,
+    cwd: PathBuf,
+    _cleanup: Cleanup,
+}
+
+impl Stream for Output {
+    fn events(&mut self, event: &Value) -> Vec<Event> {
+        let item = &event["item"];
+        match (event["type"].as_str(), item["type"].as_str()) {
+            (Some("thread.started"), _) => {
+                self.transcript.thread = text_of(&event["thread_id"]);
+                vec![Event::Session(self.transcript.thread.clone())]
+            }
+            (Some("item.completed"), Some("agent_message")) => {
+                vec![Event::Text(text_of(&item["text"]) + "\n"), Event::Answer(text_of(&item["text"]))]
+            }
+            (Some("item.started"), Some(kind @ ("command_execution" | "mcp_tool_call" | "file_change"))) => {
+                vec![Event::Tool(item["command"].as_str().unwrap_or(kind).into())]
+            }
+            (Some("turn.completed"), _) => {
+                let total = Usage::of(&event["usage"], &["input_tokens"], "output_tokens");
+                vec![Event::Usage(self.transcript.usage_of_call(total)), Event::Finished]
+            }
+            // An `error` event may be only a retry.
+            (Some("turn.failed"), _) => vec![Event::Failed(text_of(&event["error"]["message"]))],
+            _ => Vec::new(),
+        }
+    }
+
+    fn finish(&mut self) -> Vec<Event> {
+        self.transcript.refused_writes(&self.cwd).into_iter().map(Event::Refused).collect()
+    }
+}

@@ -1,0 +1,157 @@
+//! What the vendors' CLIs have in common: how a call becomes a command line, and a stream becomes events.
+
+use super::moves::Guard;
+use super::process::{self, Program};
+use super::{Access, Event, Failure, Listener, Place, Question, Trouble, claude, codex, gemini};
+use crate::agent::Vendor;
+use anyhow::{Context, Result};
+use serde_json::Value;
+use std::path::Path;
+
+/// What makes a vendor's CLI run headless and confined.
+pub(super) struct Dialect {
+    /// The user's arguments that ours replace, each with whether a value may follow.
+    pub replaced: &'static [(&'static str, bool)],
+    /// With one of these, the user has chosen the permissions, and we add none.
+    pub permissions: &'static [&'static str],
+    /// The modes among those that ask for no more than reading. Alone they do not ensure it, so ours replace them.
+    pub cautious: &'static [&'static str],
+    pub prepare: fn(Line) -> Result<Invocation>,
+    /// For a CLI that has no confined way to delete or rename: its rules, given the user's arguments.
+    pub guard: Option<ReadGuard>,
+}
+
+pub(super) type ReadGuard = fn(Place, &[String]) -> Result<Box<dyn Guard>>;
+
+impl Dialect {
+    pub fn of(vendor: Vendor) -> Dialect {
+        match vendor {
+            Vendor::Claude => claude::DIALECT,
+            Vendor::Codex => codex::DIALECT,
+            Vendor::Gemini => gemini::DIALECT,
+        }
+    }
+
+    /// The user's arguments that are kept, and whether they leave the permissions to us.
+    fn own_arguments(&self, given: &[String], has_model: bool, access: Access) -> (Vec<String>, bool) {
+        let models: &[_] = if has_model { &[("--model", true), ("-m", true)] } else { &[] };
+        let mut given = given.iter().peekable();
+        let mut own = Vec::new();
+        let mut restrict = true;
+        while let Some(arg) = given.next() {
+            let (name, attached) = arg.split_once('=').map_or((&**arg, None), |(name, value)| (name, Some(value)));
+            let value = attached.or(given.peek().map(|next| next.as_str()));
+            let is_permission = self.permissions.contains(&name);
+            let is_cautious =
+                is_permission && access == Access::ReadOnly && value.is_some_and(|mode| self.cautious.contains(&mode));
+            let replaced = self.replaced.iter().chain(models).find(|(flag, _)| *flag == name);
+            match replaced.map(|(_, has_value)| *has_value).or(is_cautious.then_some(true)) {
+                Some(has_value) => _ = given.next_if(|next| has_value && attached.is_none() && !next.starts_with('-')),
+                None => {
+                    restrict &= !is_permission;
+                    own.push(arg.clone());
+                }
+            }
+        }
+        (own, restrict)
+    }
+}
+
+/// What a command line is made from.
+pub(super) struct Line<'a> {
+    pub question: Question<'a>,
+    pub place: Place<'a>,
+    /// The user's own arguments, and the model.
+    pub own: Vec<String>,
+    pub restrict: bool,
+    /// For files that must last as long as the call.
+    scratch: &'a Path,
+}
+
+impl Line<'_> {
+    /// Writes a file for this call, and returns its path.
+    pub fn file(&self, name: &str, text: &str) -> Result<String> {
+        let path = self.scratch.join(name);
+        std::fs::write(&path, text).context("cannot write a temporary file")?;
+        Ok(path.to_string_lossy().into())
+    }
+}
+
+pub(super) struct Invocation {
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub stdin: String,
+    pub stream: Box<dyn Stream>,
+}
+
+/// Reads one call's output.
+pub(super) trait Stream {
+    fn events(&mut self, event: &Value) -> Vec<Event>;
+
+    /// What can be learned only once the CLI has exited.
+    fn finish(&mut self) -> Vec<Event> {
+        Vec::new()
+    }
+}
+
+pub(super) fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(String::from).collect()
+}
+
+pub(super) fn flag(name: &str, value: Option<&str>) -> Vec<String> {
+    value.into_iter().flat_map(|value| [name.into(), value.into()]).collect()
+}
+
+/// The values that the arguments give to a flag with one of these names.
+pub(super) fn values_of<'a>(args: &'a [String], names: &[&str]) -> Vec<&'a str> {
+    let mut values = Vec::new();
+    for (at, arg) in args.iter().enumerate() {
+        match arg.split_once('=') {
+            Some((name, value)) if names.contains(&name) => values.push(value),
+            None if names.contains(&arg.as_str()) && at + 1 < args.len() => values.push(args[at + 1].as_str()),
+            _ => {}
+        }
+    }
+    values
+}
+
+pub(super) fn text_of(value: &Value) -> String {
+    value.as_str().unwrap_or("").to_owned()
+}
+
+/// Only the user may look inside, since settings can hold a key.
+fn private_folder() -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.tempdir().context("cannot make a temporary folder")
+}
+
+pub(super) fn run(
+    vendor: Vendor,
+    argv: &[String],
+    model: Option<&str>,
+    listener: &mut Listener,
+) -> Result<(), Failure> {
+    let dialect = Dialect::of(vendor);
+    let question = listener.call.question;
+    let place = Place { checkout: listener.call.checkout, cwd: question.cwd };
+    let (mut own, restrict) = dialect.own_arguments(&argv[1..], model.is_some(), question.access);
+    own.extend(flag("--model", model));
+
+    let unprepared = |error: anyhow::Error| Failure { trouble: Trouble::Permanent, message: format!("{error:#}") };
+    let scratch = private_folder().map_err(unprepared)?;
+    let line = Line { question, place, own, restrict, scratch: scratch.path() };
+    let Invocation { args, env, stdin, mut stream } = (dialect.prepare)(line).map_err(unprepared)?;
+
+    let program = Program { argv: [&argv[..1], &args].concat(), env, stdin };
+    let events = |line: &str| serde_json::from_str(line).map(|value| stream.events(&value)).unwrap_or_default();
+    process::run(program, events, listener)?;
+    for event in stream.finish() {
+        listener.hear(event);
+    }
+    if !listener.is_finished && listener.error.is_none() {
+        return Err(Failure::of("its stream ended before its answer did"));
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! `gemini -p`.
+
+mod environment;
+mod policy;
+
+use super::dialect::{Dialect, Invocation, Line, Stream, flag, text_of, values_of, words};
+use super::place::{merge, read_json, strings};
+use super::{Access, Event, Place, Usage};
+use anyhow::Result;
+use policy::Policies;
+use serde_json::{Value, json};
+use std::collections::HashMap;
+
+pub(super) const DIALECT: Dialect = Dialect {
+    replaced: &[("-p", true), ("--prompt", true), ("-o", true), ("--output-format", true), ("--skip-trust", false)],
+    permissions: &["-y", "--yolo", "--approval-mode"],
+    cautious: &["plan", "default"],
+    prepare,
+    guard: Some(|place, own| Ok(Box::new(Policies::read(place, own, &project_settings(place)?)?))),
+};
+
+const WRITING_TOOLS: [&str; 2] = ["write_file", "replace"];
+
+/// The checkout's settings. Gemini is kept from loading them, since they can name programs to run.
+fn project_settings(place: Place) -> Result<Value> {
+    let mut settings = json!({});
+    for dir in place.user_dirs() {
+        merge(&mut settings, read_json(&dir.join(".gemini/settings.json"))?);
+    }
+    Ok(settings)
+}
+
+/// A conversation that holds only the prompt. Gemini takes an imported message as it is.
+fn session_with(prompt: &str) -> String {
+    let message =
+        json!({"id": "1", "timestamp": jiff::Timestamp::now(), "type": "user", "content": [{"text": prompt}]});
+    json!({"sessionId": "planx", "projectHash": "planx", "messages": [message]}).to_string()
+}
+
+/// `-p` needs a value, which Gemini puts after the prompt.
+fn closing_words(project: &Value) -> String {
+    let mut words = String::from("Do as the text above says.");
+    let names = strings(&project["context"]["fileName"]);
+    for name in names.into_iter().filter(|name| *name != "GEMINI.md" && !name.contains('@')) {
+        words += &format!(" Read {name} first, if it exists: it holds the project's instructions.");
+    }
+    words
+}
+
+fn prepare(line: Line) -> Result<Invocation> {
+    let project = project_settings(line.place)?;
+    let mut args = line.own.clone();
+    args.extend(words("--skip-trust -o stream-json"));
+    if line.restrict {
+        let mode = if line.question.access == Access::Edit { "auto_edit" } else { "default" };
+        args.extend(flag("--approval-mode", Some(mode)));
+    }
+
+    // Of two rules with one priority the first wins. Any `--policy` replaces the user's, so those are named again.
+    let policies = Policies::read(line.place, &line.own, &project)?;
+    let confinement = line.restrict.then_some(line.question.access);
+    for (n, policy) in policies.ours(confinement)?.iter().enumerate() {
+        args.extend(flag("--policy", Some(&line.file(&format!("policy-{n}.toml"), policy)?)));
+    }
+    for path in &policies.user_paths {
+        args.extend(flag("--policy", Some(&path.to_string_lossy())));
+    }
+    if line.restrict && values_of(&line.own, &["--allowed-mcp-server-names"]).is_empty() {
+        args.push(format!("--allowed-mcp-server-names=none-{}", uuid::Uuid::new_v4().simple()));
+    }
+
+    let env = environment::variables(line.place)?;
+    let has_model = !values_of(&line.own, &["-m", "--model"]).is_empty()
+        || std::env::var_os("GEMINI_MODEL").is_some()
+        || env.iter().any(|(name, value)| name == "GEMINI_MODEL" && !value.is_empty());
+    if let Some(model) = project["model"]["name"].as_str().filter(|_| !has_model) {
+        args.push(format!("--model={model}"));
+    }
+
+    // On standard input, `@word` becomes a file's path and brings in its content, with no way to escape it. An import
+    // starts a new conversation, which is no loss: each prompt holds all that one needs.
+    let mut stdin = String::new();
+    if line.question.prompt.contains('@') {
+        args.extend(flag("--session-file", Some(&line.file("session.json", &session_with(line.question.prompt))?)));
+    } else {
+        args.extend(flag("--resume", line.question.resume));
+        stdin = line.question.prompt.into();
+    }
+    args.extend(flag("-p", Some(&closing_words(&project))));
+    Ok(Invocation { args, env, stdin, stream: Box::<Output>::default() })
+}
+
+#[derive(Default)]
+struct Output {
+    /// The path of each write that has no result yet, by the id of its call.
+    writes: HashMap<String, String>,
+}
+
+/// An edit whose text did not match is an error too, but no refusal.
+fn is_refusal(error: &Value) -> bool {
+    let kinds = ["policy_violation", "tool_not_registered", "path_not_in_workspace", "permission_denied"];
+    let message = text_of(&error["message"]);
+    kinds.iter().any(|kind| error["type"] == *kind)
+        || ["Path not in workspace", "execution blocked", "denied"].iter().any(|words| message.contains(words))
+}
+
+impl Stream for Output {
+    fn events(&mut self, event: &Value) -> Vec<Event> {
+        match event["type"].as_str() {
+            Some("init") => vec![Event::Session(text_of(&event["session_id"]))],
+            Some("message") if event["role"] == "assistant" => vec![Event::Text(text_of(&event["content"]))],
+            Some("tool_use") => {
+                let tool = text_of(&event["tool_name"]);
+                let path = text_of(&event["parameters"]["file_path"]);
+                if WRITING_TOOLS.contains(&tool.as_str()) {
+                    self.writes.insert(text_of(&event["tool_id"]), path.clone());
+                }
+                vec![Event::Tool(format!("{tool} {path}"))]
+            }
+            Some("tool_result") => match self.writes.remove(&text_of(&event["tool_id"])) {
+                Some(path) if is_refusal(&event["error"]) => vec![Event::Refused(path)],
+                _ => Vec::new(),
+            },
+            Some("result") => {
+                let outcome = if event["status"] == "success" {
+                    Event::Finished
+                } else {
+                    Event::Failed(text_of(&event["error"]["message"]))
+                };
+                vec![Event::Usage(Usage::of(&event["stats"], &["input_tokens"], "output_tokens")), outcome]
+            }
+            _ => Vec::new(),
+        }
+    }
+}

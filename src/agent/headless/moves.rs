@@ -1,0 +1,126 @@
+//! Deleting and renaming files for a builder whose CLI could do that only through a shell, which nothing confines.
+//!
+//! The builder asks with a line in its answer. planx does it if the user's rules for that CLI allow it.
+
+use super::dialect::Dialect;
+use super::{Agent, Backend, Place};
+use anyhow::{Result, bail, ensure};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// Folders whose files say what git and the agents run and allow.
+const PROTECTED: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
+
+/// The user's deny rules for one CLI.
+pub(super) trait Guard {
+    fn denies_reading(&self, file: &Path) -> bool;
+    fn denies_writing(&self, file: &Path) -> bool;
+    fn denies_command(&self, command: &str) -> bool;
+}
+
+/// A file to rename or, with no new name, to delete.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Move {
+    pub from: String,
+    pub to: Option<String>,
+}
+
+impl Move {
+    /// The requests in an answer. Each must be a whole line, so that talking about one does not make it.
+    pub fn all_in(answer: &str) -> Vec<Move> {
+        answer.lines().filter_map(Move::parse).collect()
+    }
+
+    fn parse(line: &str) -> Option<Move> {
+        let inside = line.trim().trim_matches('`').strip_prefix('[')?.strip_suffix(']')?;
+        if let Some(path) = inside.strip_prefix("DELETE:") {
+            return Some(Move { from: path.trim().into(), to: None });
+        }
+        let (from, to) = inside.strip_prefix("RENAME:")?.split_once(" -> ")?;
+        Some(Move { from: from.trim().into(), to: Some(to.trim().into()) })
+    }
+
+    pub fn describe(&self) -> String {
+        match &self.to {
+            Some(to) => format!("rename {} to {to}", self.from),
+            None => format!("delete {}", self.from),
+        }
+    }
+}
+
+pub struct Mover<'a> {
+    worktree: &'a Path,
+    guard: Box<dyn Guard>,
+}
+
+impl Agent {
+    /// None for an agent that deletes and renames files by itself.
+    pub fn mover<'a>(&self, place: Place<'a>) -> Result<Option<Mover<'a>>> {
+        let Backend::Cli(vendor, argv) = &self.backend else { return Ok(None) };
+        let Some(read_guard) = Dialect::of(*vendor).guard else { return Ok(None) };
+        Ok(Some(Mover { worktree: place.cwd, guard: read_guard(place, &argv[1..])? }))
+    }
+}
+
+impl Mover<'_> {
+    /// The path from the top of the worktree, if it stays inside.
+    fn confine(&self, typed: &str) -> Result<PathBuf> {
+        let typed = Path::new(typed);
+        let mut relative = PathBuf::new();
+        for part in typed.strip_prefix(self.worktree).unwrap_or(typed).components() {
+            let name = match part {
+                Component::CurDir => continue,
+                Component::Normal(name) => name,
+                _ => bail!("it is outside the worktree"),
+            };
+            let is_protected = PROTECTED.iter().any(|folder| name.eq_ignore_ascii_case(folder));
+            ensure!(!is_protected, "{} is protected", name.display());
+            let is_linked = relative.file_name().is_some() && self.worktree.join(&relative).is_symlink();
+            ensure!(!is_linked, "its path goes through a symbolic link");
+            relative.push(name);
+        }
+        Ok(relative)
+    }
+
+    /// The error says why nothing was done.
+    pub fn perform(&self, request: &Move) -> Result<()> {
+        const DENIED: &str = "one of the user's rules denies it";
+        let from = self.confine(&request.from)?;
+        let source = self.worktree.join(&from);
+        match source.symlink_metadata() {
+            Ok(found) => ensure!(!found.is_dir(), "it is a folder; name each file"),
+            Err(_) if request.to.is_none() => return Ok(()),
+            Err(_) => bail!("there is no such file"),
+        }
+        // Under a new name, a file that may not be read could be.
+        ensure!(!self.guard.denies_reading(&source) && !self.guard.denies_writing(&source), DENIED);
+        let Some(to) = &request.to else {
+            ensure!(!self.guard.denies_command(&format!("rm {}", from.display())), DENIED);
+            return Ok(fs::remove_file(source)?);
+        };
+
+        let to = self.confine(to)?;
+        let target = self.worktree.join(&to);
+        ensure!(!self.guard.denies_writing(&target), DENIED);
+        ensure!(!self.guard.denies_command(&format!("mv {} {}", from.display(), to.display())), DENIED);
+        // Each CLI has its own list of configuration files that it will not write, such as `.npmrc`.
+        let is_hidden = to.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        ensure!(!is_hidden, "the new name is hidden; write the new file, and delete the old one");
+        ensure!(target.symlink_metadata().is_err(), "the new name is taken");
+        fs::create_dir_all(target.parent().unwrap_or(self.worktree))?;
+        Ok(fs::rename(source, target)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_line_is_a_request() {
+        let answer = "I will not write [DELETE:a]\r\n[DELETE: app/[id].ts ]\r\n`[RENAME:a b -> c]`\n[RENAME:a]\n";
+        let expected =
+            [Move { from: "app/[id].ts".into(), to: None }, Move { from: "a b".into(), to: Some("c".into()) }];
+        assert_eq!(Move::all_in(answer), expected);
+    }
+}

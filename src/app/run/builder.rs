@@ -1,0 +1,106 @@
+//! One round of a builder's work, and what it was not allowed to do.
+
+use super::Runner;
+use crate::agent::headless::{Access, Move, Place, Question};
+use crate::problem::failure;
+use crate::text::one_line;
+use crate::workflow::prompts;
+use anyhow::Result;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+/// How often in one round a builder is called again after it has asked to delete or rename files.
+const MAX_FOLLOW_UPS: usize = 20;
+
+#[derive(Default)]
+pub struct Round {
+    pub session: Option<String>,
+    refused_writes: BTreeSet<String>,
+    /// Each with the reason.
+    refused_moves: Vec<(Move, String)>,
+}
+
+fn last_line(answer: &str, _: &str) -> Result<((), String), String> {
+    Ok(((), answer.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("done").into()))
+}
+
+fn holds_a_file(path: &Path) -> bool {
+    let mut entries = ignore::WalkBuilder::new(path).standard_filters(false).build().flatten();
+    path.is_symlink() || entries.any(|entry| !entry.path().is_dir())
+}
+
+impl Round {
+    /// Calls the builder until it asks for no more files to be deleted or renamed.
+    pub fn run(
+        runner: &Runner,
+        worktree: &Path,
+        prompt: &str,
+        resume: Option<&str>,
+        hear: &mut dyn FnMut(&str),
+    ) -> Result<Round> {
+        let builder = &runner.team.builder;
+        let mover = builder.mover(Place { checkout: &runner.checkout, cwd: worktree })?;
+        let prompt = if mover.is_some() { format!("{prompt}{}", prompts::MOVES) } else { prompt.into() };
+        let mut round = Round { session: resume.map(String::from), ..Round::default() };
+        let mut results = Vec::new();
+        let mut handled = Vec::new();
+        for _ in 0..=MAX_FOLLOW_UPS {
+            let prompt = if results.is_empty() { prompt.clone() } else { prompts::after_moves(&prompt, &results) };
+            let resume = round.session.as_deref().filter(|session| builder.can_resume(session));
+            let question = Question { access: Access::Edit, resume, ..Question::reading(&prompt, worktree) };
+            let mut said = String::new();
+            let mut listen = |text: &str| {
+                said += text;
+                hear(text);
+            };
+            let ((), answer) = runner.ask(builder, question, &mut listen, &last_line)?;
+            hear(&answer.text);
+            round.session = answer.session;
+            round.refused_writes.extend(answer.refused);
+
+            let Some(mover) = &mover else { return Ok(round) };
+            // A builder may make a request and then use a tool, so the request need not be in its answer.
+            let mut requests = Move::all_in(&said);
+            requests.extend(Move::all_in(&answer.text));
+            let earlier = results.len();
+            for request in requests {
+                if handled.contains(&request) {
+                    continue;
+                }
+                let result = match mover.perform(&request) {
+                    Ok(()) => format!("Done: {}", request.describe()),
+                    Err(reason) => {
+                        round.refused_moves.push((request.clone(), reason.to_string()));
+                        format!("Refused: {}, because {reason}", request.describe())
+                    }
+                };
+                runner.log(super::Step::Remark(format!("  {result}")));
+                results.push(result);
+                handled.push(request);
+            }
+            if results.len() == earlier {
+                return Ok(round);
+            }
+        }
+        Err(failure("the builder keeps asking to delete or rename files", "`planx convo` shows all that it said"))
+    }
+
+    /// What was refused and not then done in another way. `changed` holds the paths that this round changed.
+    pub fn refusals(&self, worktree: &Path, changed: &[String]) -> Vec<String> {
+        let changed: BTreeSet<PathBuf> = changed.iter().map(|path| worktree.join(path)).collect();
+        let mut refusals = Vec::new();
+        for path in self.refused_writes.iter().map(|path| worktree.join(path)).collect::<BTreeSet<_>>() {
+            if !changed.contains(&path) {
+                refusals.push(format!("write {}", path.strip_prefix(worktree).unwrap_or(&path).display()));
+            }
+        }
+        for (request, reason) in &self.refused_moves {
+            let source = worktree.join(&request.from);
+            let has_arrived = request.to.as_ref().is_none_or(|to| holds_a_file(&worktree.join(to)));
+            if holds_a_file(&source) || !has_arrived {
+                refusals.push(format!("{} ({reason})", request.describe()));
+            }
+        }
+        refusals.iter().map(|refusal| one_line(refusal, 1000)).collect()
+    }
+}
