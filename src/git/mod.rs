@@ -5,6 +5,7 @@ mod listing;
 mod locks;
 mod objects;
 pub mod program;
+mod reflog;
 mod refs;
 mod transport;
 mod worktree;

@@ -7,17 +7,17 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
-struct Note {
+pub(super) struct Note {
     /// None once the text has been added to.
     blob: Option<ObjectId>,
-    text: String,
+    pub text: String,
 }
 
 #[derive(Default)]
 pub(super) struct Notes {
-    by_version: BTreeMap<ObjectId, Note>,
+    pub by_version: BTreeMap<ObjectId, Note>,
     /// What the tree holds that is not a note. Git keeps such entries, and so do we.
-    others: Vec<Entry>,
+    pub others: Vec<Entry>,
 }
 
 impl Notes {

@@ -17,6 +17,25 @@ fn print(pins: &[Pin]) -> Result<String> {
     pins.iter().map(|pin| Ok(crate::text::safe_json(pin)? + "\n")).collect()
 }
 
+/// A list of pins with what `edit` makes of each name and text. None if it changes nothing.
+pub(super) fn edit_texts(list: &str, edit: impl Fn(&str) -> Option<String>) -> Result<Option<String>> {
+    let mut edited = String::new();
+    for line in list.split_inclusive('\n') {
+        let Ok(before) = serde_json::from_str::<Pin>(line) else {
+            edited += &edit(line).unwrap_or(line.into());
+            continue;
+        };
+        let mut pin = before.clone();
+        pin.name = edit(&pin.name).unwrap_or(pin.name);
+        if let Some(text) = pin.text.as_deref().and_then(&edit) {
+            pin.hash = crate::text::digest(text.as_bytes());
+            pin.text = Some(text);
+        }
+        edited += &if pin == before { line.into() } else { print(&[pin])? };
+    }
+    Ok((edited != list).then_some(edited))
+}
+
 /// `present` with `changes` made after all of it. A change that changes nothing is dropped.
 fn changed(present: &[Pin], changes: &[Pin]) -> Vec<Pin> {
     let counter = present.iter().map(|pin| pin.counter).max().unwrap_or(0).saturating_add(1);

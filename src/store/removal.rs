@@ -7,7 +7,7 @@ use anyhow::Result;
 use std::{collections::BTreeSet, fs, path::Path};
 
 /// A removed plan is at `<TRASH>plans/<id>/<when>`, so that removing a second plan of that id loses neither.
-const TRASH: &str = "refs/planx-trash/";
+pub(super) const TRASH: &str = "refs/planx-trash/";
 
 fn remove_dir(dir: &Path) -> Result<()> {
     if dir.exists() { fs::remove_dir_all(dir).map_err(refused(dir)) } else { Ok(()) }

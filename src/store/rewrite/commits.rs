@@ -1,0 +1,240 @@
+//! Writing the new commits of a rewrite. No ref is moved here.
+
+use super::events::rewrite_line;
+use super::files::{self, replace_ids};
+use super::{Edit, Replaced, blanked};
+use crate::git::{Commit, Entry, NewCommit};
+use crate::plan::{ObjectId, PlanId};
+use crate::store::cache::Objects;
+use crate::store::notes::Notes;
+use crate::store::shared_history::SharedHistory;
+use crate::store::{Store, pins};
+use anyhow::Result;
+use jiff::Timestamp;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+
+/// The commits that `tip` reaches and `shared` lacks, each after its parents.
+pub fn ancestry(store: &Store, tip: ObjectId, shared: &SharedHistory) -> Result<Vec<(ObjectId, Commit)>> {
+    let mut ordered = Vec::new();
+    let mut visited = FxHashSet::default();
+    // A commit is on the stack once to be read, and again, with what was read, to follow its parents out.
+    let mut stack = vec![(tip, None)];
+    while let Some((id, read)) = stack.pop() {
+        if let Some(commit) = read {
+            ordered.push((id, commit));
+        } else if !shared.has_commit(id) && visited.insert(id) {
+            let commit = store.repo.read_commit(id)?;
+            let parents = commit.parents.clone();
+            stack.push((id, Some(commit)));
+            stack.extend(parents.into_iter().map(|parent| (parent, None)));
+        }
+    }
+    Ok(ordered)
+}
+
+/// Leads each commit in `pairs` that is not `present` to one that is. A pair is followed both ways, because a rewrite
+/// that was killed has recorded new commits that never took the old ones' place.
+pub fn lead_to(pairs: &[(ObjectId, ObjectId)], present: &FxHashSet<ObjectId>) -> Replaced {
+    let mut neighbours: FxHashMap<ObjectId, Vec<ObjectId>> = FxHashMap::default();
+    let mut waiting = Vec::new();
+    for &(old, new) in pairs {
+        for (one, other) in [(old, new), (new, old)] {
+            neighbours.entry(one).or_default().push(other);
+            if present.contains(&one) {
+                waiting.push((other, one));
+            }
+        }
+    }
+    let mut found = Replaced::default();
+    while let Some((commit, target)) = waiting.pop() {
+        if !present.contains(&commit) && !found.contains_key(&commit) {
+            found.insert(commit, target);
+            waiting.extend(neighbours[&commit].iter().map(|&next| (next, target)));
+        }
+    }
+    found
+}
+
+/// The lines of each version's note.
+type Lines = BTreeMap<ObjectId, Vec<String>>;
+
+pub struct Commits<'a> {
+    store: &'a Store,
+    id: &'a PlanId,
+    shared: &'a SharedHistory,
+    edit: &'a dyn Edit,
+    /// The commits of the plan's own ref that this rewrite replaces.
+    replaced: Replaced,
+    /// Commits that earlier rewrites left behind, each with the one that stood for it before this rewrite.
+    strays: Replaced,
+}
+
+impl<'a> Commits<'a> {
+    pub fn new(store: &'a Store, id: &'a PlanId, shared: &'a SharedHistory, edit: &'a dyn Edit) -> Commits<'a> {
+        Commits { store, id, shared, edit, replaced: Replaced::default(), strays: Replaced::default() }
+    }
+
+    pub fn replaced(&self) -> &Replaced {
+        &self.replaced
+    }
+
+    /// Returns the new tip. `known` is what another copy of the plan has had replaced, so that both stay one history.
+    pub fn rewrite_versions(&mut self, tip: ObjectId, known: &Replaced) -> Result<ObjectId> {
+        let pairs = files::recorded_pairs(self.store, self.id);
+        if !pairs.is_empty() {
+            let present = ancestry(self.store, tip, &SharedHistory::default())?;
+            self.strays = lead_to(&pairs, &present.into_iter().map(|(id, _)| id).collect());
+        }
+        for (id, commit) in ancestry(self.store, tip, self.shared)? {
+            let new = match known.get(&id) {
+                Some(&new) => new,
+                None => {
+                    let tree = self.rewrite_tree(commit.tree)?;
+                    let message = replace_ids(&commit.message, |id| self.new_id(id));
+                    self.write(id, &commit, tree, message, &self.replaced)?
+                }
+            };
+            if new != id {
+                self.replaced.insert(id, new);
+            }
+        }
+        Ok(self.new_id(tip))
+    }
+
+    fn old_id(&self, commit: ObjectId) -> ObjectId {
+        *self.strays.get(&commit).unwrap_or(&commit)
+    }
+
+    fn new_id(&self, commit: ObjectId) -> ObjectId {
+        let old = self.old_id(commit);
+        *self.replaced.get(&old).unwrap_or(&old)
+    }
+
+    fn rewrite_tree(&self, tree: ObjectId) -> Result<ObjectId> {
+        let repo = &self.store.repo;
+        let before = repo.read_tree(tree)?;
+        let mut entries = before.clone();
+        for entry in &mut entries {
+            if entry.is_tree {
+                entry.id = self.rewrite_tree(entry.id)?;
+            } else if let Ok(text) = String::from_utf8(repo.read_blob(entry.id)?) {
+                let new = if entry.name == pins::FILE {
+                    pins::edit_texts(&text, |text| blanked(self.edit, text))?
+                } else {
+                    blanked(self.edit, &text)
+                };
+                if let Some(new) = new {
+                    entry.id = repo.write_blob(new.as_bytes())?;
+                }
+            }
+        }
+        if entries == before { Ok(tree) } else { repo.write_tree(&entries) }
+    }
+
+    /// The commit to stand for `old`, which is `old` itself if nothing about it changes.
+    fn write(&self, id: ObjectId, old: &Commit, tree: ObjectId, message: String, moved: &Replaced) -> Result<ObjectId> {
+        let message = blanked(self.edit, &message).unwrap_or(message);
+        let mut parents: Vec<ObjectId> = old.parents.iter().map(|old| *moved.get(old).unwrap_or(old)).collect();
+        parents.dedup();
+        let author = self.edit.author(id, old);
+        if author.is_none() && tree == old.tree && parents == old.parents && message == old.message {
+            return Ok(id);
+        }
+        self.store.repo.write_own_commit(&NewCommit {
+            tree,
+            parents: &parents,
+            author: author.as_ref().unwrap_or(&old.author),
+            time: Timestamp::from_second(old.seconds)?,
+            message: &message,
+        })
+    }
+
+    fn read_notes(&self, commit: ObjectId) -> Result<Notes> {
+        Notes::read(&mut Objects::open(self.store, self.id), Some(commit))
+    }
+
+    /// Adds the edited lines of `notes` to `lines`, with every version called what `name` calls it.
+    fn add_lines(&self, notes: &Notes, name: &dyn Fn(ObjectId) -> ObjectId, lines: &mut Lines) -> Result<()> {
+        for (&on, note) in &notes.by_version {
+            for line in note.text.lines() {
+                if self.shared.has_line(line) {
+                    lines.entry(name(on)).or_default().push(line.into());
+                } else if let Some(line) = rewrite_line(self.edit, self.old_id(on), line, name)? {
+                    lines.entry(name(on)).or_default().push(line);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// None if `lines` are those that `notes` has already.
+    fn notes_tree(&self, notes: &Notes, lines: Lines) -> Result<Option<ObjectId>> {
+        let is_same = |(on, lines): (&ObjectId, &Vec<String>)| {
+            notes.by_version.get(on).is_some_and(|note| note.text.lines().eq(lines))
+        };
+        let filled = notes.by_version.values().filter(|note| !note.text.is_empty()).count();
+        if lines.len() == filled && lines.iter().all(is_same) {
+            return Ok(None);
+        }
+        let mut entries = notes.others.clone();
+        for (on, lines) in &lines {
+            let mut seen = FxHashSet::default();
+            let text: String = lines.iter().filter(|line| seen.insert(*line)).flat_map(|line| [line, "\n"]).collect();
+            let blob = self.store.repo.write_blob(text.as_bytes())?;
+            entries.push(Entry { name: on.to_string(), id: blob, is_tree: false });
+        }
+        self.store.repo.write_tree(&entries).map(Some)
+    }
+
+    /// Returns the new tip of the notes, and the commits that it replaces.
+    pub fn rewrite_notes(&self, tip: ObjectId) -> Result<(ObjectId, Replaced)> {
+        let mut moved = Replaced::default();
+        for (id, commit) in ancestry(self.store, tip, self.shared)? {
+            let notes = self.read_notes(id)?;
+            let mut lines = Lines::new();
+            self.add_lines(&notes, &|id| self.new_id(id), &mut lines)?;
+            let new_tree = self.notes_tree(&notes, lines)?;
+            let tree = new_tree.unwrap_or(commit.tree);
+            let new = match self.parent_with_tree(&commit, tree, &moved)? {
+                // All that this commit added has been dropped.
+                Some(parent) if new_tree.is_some() => parent,
+                _ => self.write(id, &commit, tree, commit.message.clone(), &moved)?,
+            };
+            if new != id {
+                moved.insert(id, new);
+            }
+        }
+        Ok((*moved.get(&tip).unwrap_or(&tip), moved))
+    }
+
+    /// The new id of a commit's only parent, if that has `tree`.
+    fn parent_with_tree(&self, commit: &Commit, tree: ObjectId, moved: &Replaced) -> Result<Option<ObjectId>> {
+        let [parent] = commit.parents[..] else { return Ok(None) };
+        let parent = *moved.get(&parent).unwrap_or(&parent);
+        Ok((self.store.repo.read_commit(parent)?.tree == tree).then_some(parent))
+    }
+
+    /// The rewritten notes, and on top of them a commit that also has each note on its version's old commit.
+    pub fn bridge_notes(&self, tip: ObjectId) -> Result<(ObjectId, Replaced)> {
+        let (new_tip, moved) = self.rewrite_notes(tip)?;
+        let old_notes = self.read_notes(tip)?;
+        let mut lines = Lines::new();
+        self.add_lines(&old_notes, &|id| self.new_id(id), &mut lines)?;
+        self.add_lines(&old_notes, &|id| self.old_id(id), &mut lines)?;
+        for note in lines.values_mut() {
+            let mut seen = FxHashSet::default();
+            note.retain(|line| seen.insert(line.clone()));
+        }
+        let Some(tree) = self.notes_tree(&self.read_notes(new_tip)?, lines)? else { return Ok((new_tip, moved)) };
+        let repo = &self.store.repo;
+        let bridge = NewCommit {
+            tree,
+            parents: &[new_tip],
+            author: &repo.identity(),
+            time: crate::plan::now(),
+            message: &format!("{}: review\n", self.id),
+        };
+        Ok((repo.write_own_commit(&bridge)?, moved))
+    }
+}
