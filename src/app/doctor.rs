@@ -6,8 +6,9 @@ use crate::plan::PlanId;
 use crate::problem::explain;
 use crate::store::{NOTES, PLANS};
 use crate::text::count;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,30 +34,61 @@ fn finding(area: &'static str, status: Health, text: impl Into<String>) -> Findi
 impl App {
     fn check_plan(&self, id: &PlanId, found: &mut Vec<Finding>) -> Result<()> {
         self.store.drop_cache(id);
+        if self.store.reattach(id)? {
+            found.push(finding("notes", Health::Repaired, format!("reattached the review of {id} to its versions")));
+        }
         let plan = self.store.load(id)?;
-        plan.versions
-            .iter()
-            .try_for_each(|version| self.store.check_text(version))
-            .map_err(|error| error.context(format!("plan `{id}`")))?;
-        let (lines, orphans) = (
-            self.store.unread_lines(&plan)?,
-            plan.versions.iter().filter(|v| v.parent.is_some() && plan.parent(v).is_none()),
-        );
-        found.extend(
-            orphans.map(|v| {
-                finding("plans", Health::Note, format!("{id} {} revises a version that is not here", v.name()))
-            }),
-        );
-        if lines > 0 {
-            let text = format!("{id} has {} that this planx does not read; they are kept", count(lines, "note line"));
+        for version in &plan.versions {
+            self.store.check_text(version).with_context(|| format!("plan `{id}`"))?;
+            if version.parent.is_some() && plan.parent(version).is_none() {
+                let text = format!("{id} {} revises a version that is not here", version.name());
+                found.push(finding("plans", Health::Note, text));
+            }
+        }
+        let unshown = self.store.unshown(&plan)?;
+        if unshown.unread_lines > 0 {
+            let lines = count(unshown.unread_lines, "note line");
+            let text = format!("{id} has {lines} that this planx does not read; they are kept");
             found.push(finding("notes", Health::Note, text));
+        }
+        for events in unshown.detached.chunk_by(|a, b| a.on == b.on) {
+            let on = events[0].on;
+            let text = format!(
+                "{id} has {} on {}, which is none of its versions. `planx pull` may bring that version; if it was \
+                 rewritten, run `git notes --ref planx/{id} append -C $(git notes --ref planx/{id} list {on}) NEW_COMMIT`",
+                count(events.len(), "review event"),
+                on.short()
+            );
+            found.push(finding("notes", Health::Problem, text));
+        }
+        Ok(())
+    }
+
+    /// Recovers the refs that plain git has moved, and checks every object that they reach against its id.
+    fn check_objects(&self, found: &mut Vec<Finding>) -> Result<()> {
+        let before = [self.store.repo.tips(PLANS)?, self.store.repo.tips(NOTES)?];
+        self.store.all_tips()?;
+        if before != [self.store.repo.tips(PLANS)?, self.store.repo.tips(NOTES)?] {
+            found.push(finding("plans", Health::Repaired, "put back what a git command had reset or detached"));
+        }
+        for prefix in [PLANS, NOTES, "refs/planx-trash/"] {
+            for (name, tip) in self.store.repo.tips(prefix)? {
+                if let Err(error) = self.store.repo.verify_history(tip) {
+                    let text =
+                        format!("{prefix}{name}: {error:#}; `git fsck` says more, and another clone may have it");
+                    found.push(finding("objects", Health::Problem, text));
+                }
+            }
         }
         Ok(())
     }
 
     fn check_refs(&self, found: &mut Vec<Finding>) -> Result<()> {
         let (plans, mut sound) = (self.store.repo.tips(PLANS)?, 0);
-        for (name, _) in &plans {
+        // A plan whose ref is gone, and could not be put back, is known only by its backup.
+        let mut names = BTreeSet::from_iter(self.store.repo.backed_up_refs(PLANS));
+        names.extend(plans.iter().map(|(name, _)| name.clone()));
+        for name in &names {
             match PlanId::parse(name).and_then(|id| self.check_plan(&id, found)) {
                 Ok(()) => sound += 1,
                 Err(error) => found.push(finding("plans", Health::Problem, format!("{PLANS}{name}: {error:#}"))),
@@ -151,6 +183,7 @@ impl App {
                 found.push(finding("locks", Health::Note, format!("a running process may own {}", count(held, "lock"))))
             }
         }
+        self.check_objects(&mut found)?;
         self.check_refs(&mut found)?;
         let was_whole = self.store.index_is_exact();
         found.push(match self.store.rebuild_derived() {

@@ -27,6 +27,17 @@ pub struct Synced {
     pub errors: Vec<anyhow::Error>,
 }
 
+impl Synced {
+    pub(super) fn add(&mut self, id: PlanId, gain: Gain) {
+        let total = self.plans.entry(id).or_default();
+        total.is_new |= gain.is_new;
+        total.versions += gain.versions;
+        total.events += gain.events;
+        total.twins.extend(gain.twins);
+        total.renamed_from = gain.renamed_from.or(total.renamed_from.take());
+    }
+}
+
 impl Gain {
     pub(super) fn between(before: Option<&Plan>, after: &Plan) -> Gain {
         let is_new_twin = |version: &&crate::plan::Version| {
@@ -143,8 +154,9 @@ impl App {
         let mut purged = self.store.purged();
         purged.retain(|id| !typed.iter().any(|typed| typed == id.as_str()));
         let fetched = self.store.fetch(&remote, &purged)?;
-        let (named, trash) = (self.named_on(&remote, &fetched, typed)?, self.store.trash()?);
         let local: FxHashMap<_, _> = self.store.all_tips()?.into_iter().collect();
+        let named = self.named_on(&remote, &fetched, typed)?;
+        let trash = self.store.trash()?;
         let mut synced = Synced::default();
         for name in fetched.misnamed.iter().filter(|_| typed.is_empty()) {
             synced
@@ -158,16 +170,7 @@ impl App {
                 continue;
             }
             match self.take_in(&remote, id, tips, &trash) {
-                Ok(Some((here, gain))) => {
-                    let total = synced.plans.entry(here).or_default();
-                    *total = Gain {
-                        is_new: total.is_new || gain.is_new,
-                        versions: total.versions + gain.versions,
-                        events: total.events + gain.events,
-                        twins: [&total.twins[..], &gain.twins].concat(),
-                        renamed_from: gain.renamed_from.or(total.renamed_from.take()),
-                    };
-                }
+                Ok(Some((here, gain))) => synced.add(here, gain),
                 Ok(None) if !typed.is_empty() && self.store.follow_aliases(id.clone())?.is_none() => {
                     synced.errors.push(failure(
                         format!("`{id}` is in this clone's trash"),

@@ -5,7 +5,7 @@ use super::pull::{Gain, Synced, clash};
 use crate::git::Remote;
 use crate::plan::{Action, Plan, PlanId};
 use crate::problem::{failure, usage};
-use crate::store::{Fetched, Tips};
+use crate::store::{Fetched, Tips, rewrite::Rewriter};
 use crate::text::count;
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -62,7 +62,8 @@ impl App {
             }
             id = self.take_in(remote, &id, tips, &[])?.map_or(id, |(here, _)| here);
         }
-        let Some(tips) = self.store.tips(&id)?.filter(|tips| Some(*tips) != fetched.tips(&id)) else { return Ok(None) };
+        let is_news = |tips: &Tips| !tips.updates(&id, fetched.tips(&id)).is_empty();
+        let Some(tips) = self.store.tips(&id)?.filter(is_news) else { return Ok(None) };
         let after = self.store.load_at(&id, tips)?;
         let under_former_id = || {
             let copies = self.copies_of(&after, fetched.plans.iter().map(|(id, tips)| (id, *tips)));
@@ -95,28 +96,81 @@ impl App {
             for (id, ..) in ready.iter().filter(|(.., gain)| gain.is_new) {
                 announce(&self.store.load(id)?);
             }
-            let updates: Vec<_> = ready.iter().flat_map(|(id, tips, _)| tips.updates(id)).collect();
-            let Err(words) = self.store.repo.push(remote, &updates)? else {
-                synced.plans.extend(ready.into_iter().map(|(id, _, gain)| (id, gain)));
-                return self.store.track(remote, &updates);
-            };
-            ids = ready.into_iter().map(|(id, ..)| id).collect();
+            let groups: Vec<_> = ready.iter().map(|(id, tips, _)| tips.updates(id, fetched.tips(id))).collect();
+            let outcome = self.store.repo.push(remote, &groups)?;
+            self.store.track(remote, &groups, &outcome)?;
+            let mut unsent = Vec::new();
+            for ((id, _, gain), updates) in ready.into_iter().zip(&groups) {
+                let landed = updates.iter().filter(|update| outcome.landed.contains(&update.name)).count();
+                if landed > 0 {
+                    // Of a plan that half landed, it is the versions that did.
+                    let events = if landed == updates.len() { gain.events } else { 0 };
+                    synced.add(id.clone(), Gain { events, ..gain });
+                }
+                if landed < updates.len() {
+                    unsent.push((id, updates));
+                }
+            }
+            if unsent.is_empty() {
+                break;
+            }
             std::thread::sleep(Duration::from_millis(fastrand::u64(..=20 * race)));
             let stale = std::mem::replace(fetched, self.store.fetch(remote, &self.store.purged())?);
             // The winner of a race may still hold the ref's lock, and have moved nothing yet.
-            let lost_race = ids.iter().any(|id| stale.tips(id) != fetched.tips(id))
-                || (race < 5 && words.contains("cannot lock ref"));
-            match &ids[..] {
-                _ if lost_race && race < MAX_RACES => continue,
-                [id] => synced.errors.push(refused(remote, id.as_str(), &words)),
-                // One plan's refusal must not hold back the others.
-                _ => ids
-                    .chunks(ids.len().div_ceil(2))
-                    .try_for_each(|half| self.push_batch(remote, fetched, half, synced, announce))?,
+            let is_locked = race < 5 && outcome.words.contains("cannot lock ref");
+            let mut turned_down = Vec::new();
+            ids.clear();
+            for (id, updates) in unsent {
+                let Some(update) = updates.iter().find(|update| outcome.refused.contains(&update.name)) else {
+                    // Another plan's refusal held it back.
+                    ids.push(id);
+                    continue;
+                };
+                let has_lost_race = is_locked || stale.tip(&id, &update.name) != fetched.tip(&id, &update.name);
+                if has_lost_race && race < MAX_RACES {
+                    ids.push(id);
+                } else if outcome.landed.contains(&updates[0].name) {
+                    turned_down.push(format!("the review of {id}"));
+                } else {
+                    turned_down.push(id.to_string());
+                }
             }
-            break;
+            if !turned_down.is_empty() {
+                synced.errors.push(refused(remote, &turned_down.join(", "), &outcome.words));
+            }
         }
         Ok(())
+    }
+
+    /// Makes each plan's unshared commits the user's own. Returns the plans that have something to send.
+    fn own_unshared(&self, fetched: &Fetched, ids: BTreeSet<PlanId>, synced: &mut Synced) -> Result<Vec<PlanId>> {
+        let mut ready = Vec::new();
+        let mut to_rewrite = Vec::new();
+        let mut rewriter = Rewriter::open(&self.store)?;
+        for id in ids {
+            let has_changed = self.settle(&id).and_then(|_| Ok(self.store.tips(&id)? != fetched.tips(&id)));
+            if matches!(has_changed, Ok(false)) {
+                continue;
+            }
+            match has_changed.and_then(|_| self.store.has_foreign_commits(&rewriter, &id)) {
+                Ok(true) => to_rewrite.push(id),
+                Ok(false) => ready.push(id),
+                Err(error) => synced.errors.push(error),
+            }
+        }
+        if !to_rewrite.is_empty() && self.store.repo.remote_names()?.len() > 1 {
+            // Plain git may have pushed the same commits to another remote.
+            drop(rewriter);
+            self.store.ask_remotes()?;
+            rewriter = Rewriter::open(&self.store)?;
+        }
+        for id in to_rewrite {
+            match self.store.make_own(&rewriter, &id) {
+                Ok(()) => ready.push(id),
+                Err(error) => synced.errors.push(error.context(format!("cannot put your name or signature on `{id}`"))),
+            }
+        }
+        Ok(ready)
     }
 
     /// Pushes the plans named; else all of them, or those that the remote already has. `notice` is told what goes
@@ -147,7 +201,10 @@ impl App {
                 ));
             }
         };
-        for batch in Vec::from_iter(ids).chunks(BATCH) {
+        self.store.repo.start_pushing();
+        let ids = self.own_unshared(&fetched, ids, &mut synced)?;
+        let _history = self.store.hold_history()?;
+        for batch in ids.chunks(BATCH) {
             self.push_batch(&remote, &mut fetched, batch, &mut synced, &mut announce)?;
         }
         Ok(synced)
@@ -172,11 +229,15 @@ impl App {
         if self.store.exists(id)? {
             copies.iter().try_for_each(|(_, tips)| self.store.merge_in(id, *tips).map(drop))?;
         }
-        let updates = self.store.withdrawal(&fetched, &copies)?;
-        self.store
-            .repo
-            .push(&remote, &updates)?
-            .map_err(|words| refused(&remote, &format!("to remove {id}"), &words))?;
-        self.store.track(&remote, &updates).map(|()| remote.name)
+        // Other clones keep their copies, so this history must stay as it is even when no remote has it.
+        let shared = copies.iter().flat_map(|(_, tips)| [Some(tips.plan), tips.notes]).flatten();
+        self.store.remember_shared(id, shared)?;
+        let groups = [self.store.withdrawal(&fetched, &copies)?];
+        let outcome = self.store.repo.push(&remote, &groups)?;
+        self.store.track(&remote, &groups, &outcome)?;
+        if !outcome.refused.is_empty() {
+            return Err(refused(&remote, &format!("to remove {id}"), &outcome.words));
+        }
+        Ok(remote.name)
     }
 }

@@ -4,6 +4,7 @@ use super::{Repo, cannot_write};
 use crate::problem::Fault;
 use anyhow::Result;
 use rustc_hash::FxBuildHasher;
+use std::cell::Cell;
 use std::fs::{self, File, TryLockError};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,22 @@ pub struct Turn {
     _file: File,
 }
 
+thread_local! {
+    /// How many turns this thread holds.
+    static HELD: Cell<usize> = const { Cell::new(0) };
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        HELD.set(HELD.get().saturating_sub(1));
+    }
+}
+
 impl Turn {
+    pub fn is_any_held() -> bool {
+        HELD.get() > 0
+    }
+
     pub fn take(local_dir: &Path, name: &str) -> Result<Turn> {
         Turn::take_file(local_dir, &format!("{:02x}", FxBuildHasher.hash_one(name) as u8), name)
     }
@@ -29,7 +45,10 @@ impl Turn {
         let started = Instant::now();
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Turn { _file: file }),
+                Ok(()) => {
+                    HELD.set(HELD.get() + 1);
+                    return Ok(Turn { _file: file });
+                }
                 Err(TryLockError::Error(error)) => return Err(refused(error)),
                 Err(TryLockError::WouldBlock) if started.elapsed() > Duration::from_secs(60) => {
                     return Err(Fault::Unwritable.because(

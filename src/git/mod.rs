@@ -1,32 +1,42 @@
 //! The only user of git2. It returns the project's own types and names the action that failed.
 
+mod backups;
 mod code;
 mod listing;
 mod locks;
 mod objects;
+mod own_commits;
 pub mod program;
 mod reflog;
 mod refs;
+mod settings;
 mod transport;
 mod worktree;
 
+pub use backups::BackedUp;
 pub use code::{CodeCommit, Snapshot};
 pub use objects::{Commit, Entry, NewCommit, merge_texts};
+pub use own_commits::credited_author;
 pub use program::file_history;
-pub use transport::{RefUpdate, Remote};
+pub use transport::{PushOutcome, RefUpdate, Remote};
 pub use worktree::FileChange;
 
 use crate::plan::ObjectId;
 use crate::problem::failure;
 use anyhow::Result;
 use git2::{ErrorCode, Oid, Repository, RepositoryOpenFlags};
+use settings::{Identity, Settings};
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 pub struct Repo {
     inner: Repository,
-    /// Set for a private repository, which has no settings of its own.
-    identity: Option<String>,
+    /// It is planx's own, and the user runs no git command in it.
+    is_private: bool,
+    is_pushing: Cell<bool>,
+    settings: OnceCell<Settings>,
+    identity: OnceCell<Identity>,
 }
 
 fn oid(id: ObjectId) -> Oid {
@@ -42,7 +52,6 @@ static CONFIGURED: Once = Once::new();
 fn configure_library() {
     // SAFETY: these set process-wide options. They run once, before any repository is open.
     unsafe {
-        git2::opts::strict_hash_verification(false);
         git2::opts::strict_object_creation(false);
         git2::opts::enable_caching(false);
         _ = git2::opts::set_extensions(&["partialclone"]);
@@ -61,6 +70,16 @@ pub fn cannot_write(what: &str, cause: &str) -> anyhow::Error {
 }
 
 impl Repo {
+    fn new(inner: Repository) -> Repo {
+        Repo {
+            inner,
+            is_private: false,
+            is_pushing: Cell::new(false),
+            settings: OnceCell::new(),
+            identity: OnceCell::new(),
+        }
+    }
+
     /// The repository that `dir` is in, found as git would find it.
     pub fn open(dir: &Path) -> Result<Repo> {
         CONFIGURED.call_once(configure_library);
@@ -68,7 +87,7 @@ impl Repo {
             Some(_) => Repository::open_from_env(),
             None => Repository::open_ext(dir, RepositoryOpenFlags::FROM_ENV, [""; 0]),
         };
-        opened.map(|inner| Repo { inner, identity: None }).map_err(|error| match error.code() {
+        opened.map(Repo::new).map_err(|error| match error.code() {
             ErrorCode::NotFound => failure(
                 format!("{} is not in a git repository", dir.display()),
                 "planx keeps plans in git: run `git init`, go to a repository, or name one with `-C PATH`",
@@ -85,7 +104,8 @@ impl Repo {
         let inner = Repository::open_bare(dir)
             .or_else(create)
             .map_err(|error| cannot_write(&dir.display().to_string(), error.message()))?;
-        Ok(Repo { inner, identity })
+        let identity = identity.map(|author| Identity { committer: author.clone(), author });
+        Ok(Repo { is_private: true, identity: identity.map(OnceCell::from).unwrap_or_default(), ..Repo::new(inner) })
     }
 
     /// Keeps other planx processes from the work called `name` until it is dropped.
@@ -115,23 +135,5 @@ impl Repo {
     /// None before the first commit.
     pub fn head(&self) -> Option<ObjectId> {
         self.inner.refname_to_id("HEAD").ok().map(id)
-    }
-
-    pub fn setting(&self, key: &str) -> Option<String> {
-        self.inner.config().ok()?.get_string(key).ok()
-    }
-
-    /// `Name <email>`. A missing identity must not stop a capture, so the login name stands in.
-    pub fn identity(&self) -> String {
-        if let Some(identity) = &self.identity {
-            return identity.clone();
-        }
-        let tidy =
-            |value: String| Some(value.replace(['<', '>', '\n'], "").trim().to_owned()).filter(|v| !v.is_empty());
-        let variable = |name: &str| std::env::var(name).ok().and_then(tidy);
-        let setting = |key: &str| self.setting(key).and_then(tidy);
-        let name = variable("GIT_AUTHOR_NAME").or_else(|| setting("user.name")).or_else(|| variable("USER"));
-        let email = variable("GIT_AUTHOR_EMAIL").or_else(|| setting("user.email")).or_else(|| variable("EMAIL"));
-        format!("{} <{}>", name.as_deref().unwrap_or("unknown"), email.as_deref().unwrap_or("unknown"))
     }
 }

@@ -4,8 +4,9 @@ use super::{Repo, cannot_write, id, oid};
 use crate::plan::ObjectId;
 use crate::problem::failure;
 use anyhow::Result;
-use git2::{MergeFileInput, ObjectType, Signature, Time};
+use git2::{MergeFileInput, ObjectType, Signature};
 use jiff::Timestamp;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -28,11 +29,9 @@ pub struct NewCommit<'a> {
     pub message: &'a str,
 }
 
-impl NewCommit<'_> {
-    pub(super) fn name_and_email(&self) -> (&str, &str) {
-        let (name, email) = self.author.trim_end_matches('>').split_once(" <").unwrap_or((self.author, ""));
-        [name, email].map(|part| if part.trim().is_empty() { "unknown" } else { part }).into()
-    }
+pub(super) fn name_and_email(identity: &str) -> (&str, &str) {
+    let (name, email) = identity.trim_end_matches('>').split_once(" <").unwrap_or((identity, ""));
+    [name, email].map(|part| if part.trim().is_empty() { "unknown" } else { part }).into()
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,7 +52,7 @@ fn persist<T>(mut call: impl FnMut() -> Result<T, git2::Error>) -> Result<T, git
     call()
 }
 
-fn read<T>(object: ObjectId, call: impl FnMut() -> Result<T, git2::Error>) -> Result<T> {
+pub(super) fn read<T>(object: ObjectId, call: impl FnMut() -> Result<T, git2::Error>) -> Result<T> {
     persist(call).map_err(|error| {
         failure(format!("cannot read object {}: {}", object.short(), error.message()), "run `planx doctor`")
     })
@@ -97,7 +96,7 @@ impl Repo {
 
     /// Whether `ancestor` is `tip` or in its history. It follows parents alone, so no clock can mislead it.
     pub fn contains(&self, tip: ObjectId, ancestor: ObjectId) -> Result<bool> {
-        let (mut waiting, mut seen) = (std::collections::VecDeque::from([tip]), rustc_hash::FxHashSet::default());
+        let (mut waiting, mut seen) = (std::collections::VecDeque::from([tip]), FxHashSet::default());
         while let Some(commit) = waiting.pop_front() {
             if commit == ancestor {
                 return Ok(true);
@@ -105,6 +104,40 @@ impl Repo {
             waiting.extend(self.read_commit(commit)?.parents.into_iter().filter(|&parent| seen.insert(parent)));
         }
         Ok(false)
+    }
+
+    /// The commits that `tip` reaches and none of `bases` does, parents first.
+    pub fn commits_since(&self, bases: &[ObjectId], tip: ObjectId) -> Result<Vec<(ObjectId, Commit)>> {
+        if bases.contains(&tip) {
+            return Ok(Vec::new());
+        }
+        let newest = self.read_commit(tip)?;
+        // Most writes add one commit, and need no walk.
+        if newest.parents == bases {
+            return Ok(vec![(tip, newest)]);
+        }
+        let mut seen = FxHashSet::default();
+        for &base in bases {
+            self.unseen_history(base, &mut seen)?;
+        }
+        self.unseen_history(tip, &mut seen)
+    }
+
+    fn unseen_history(&self, tip: ObjectId, seen: &mut FxHashSet<ObjectId>) -> Result<Vec<(ObjectId, Commit)>> {
+        let mut history = Vec::new();
+        // A commit comes up twice: to be read, and again after its parents.
+        let mut waiting = vec![(tip, None)];
+        while let Some((id, read)) = waiting.pop() {
+            if let Some(commit) = read {
+                history.push((id, commit));
+            } else if seen.insert(id) {
+                let commit = self.read_commit(id)?;
+                let parents = commit.parents.clone();
+                waiting.push((id, Some(commit)));
+                waiting.extend(parents.into_iter().map(|parent| (parent, None)));
+            }
+        }
+        Ok(history)
     }
 
     /// The id that `bytes` has as a blob, whether or not it is stored.
@@ -127,15 +160,22 @@ impl Repo {
     }
 
     pub fn write_commit(&self, commit: &NewCommit) -> Result<ObjectId> {
-        let (name, email) = commit.name_and_email();
+        let signature = |identity: &str| {
+            let (name, email) = name_and_email(identity);
+            let who = Signature::now(name, email)?;
+            // A commit at time zero is meant to be the same whenever it is written.
+            let zone = if commit.time.is_zero() { 0 } else { who.when().offset_minutes() };
+            Ok::<_, git2::Error>(format!(
+                "{who} {} {:+05}",
+                commit.time.as_second().max(1),
+                zone / 60 * 100 + zone % 60
+            ))
+        };
         write(|| {
-            // A commit at time zero is meant to be the same everywhere.
-            let zone = if commit.time.is_zero() { 0 } else { Signature::now(name, email)?.when().offset_minutes() };
-            let (who, seconds) = (Signature::new(name, email, &Time::new(0, 0))?, commit.time.as_second().max(1));
-            let who = format!("{who} {seconds} {:+05}", zone / 60 * 100 + zone % 60);
+            let people = format!("author {}\ncommitter {}", signature(commit.author)?, signature(self.committer())?);
             // git2 would read the tree and every parent first, and an index has up to 32.
             let parents: String = commit.parents.iter().map(|parent| format!("parent {parent}\n")).collect();
-            let text = format!("tree {}\n{parents}author {who}\ncommitter {who}\n\n{}", commit.tree, commit.message);
+            let text = format!("tree {}\n{parents}{people}\n\n{}", commit.tree, commit.message);
             self.inner.odb()?.write(ObjectType::Commit, text.as_bytes())
         })
     }

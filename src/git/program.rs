@@ -1,6 +1,6 @@
 //! Running the `git` executable, for what must behave exactly as the user's own git does.
 
-use super::{NewCommit, Repo};
+use super::Repo;
 use crate::plan::ObjectId;
 use crate::problem::Fault;
 use anyhow::Result;
@@ -39,14 +39,6 @@ pub fn text(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output(command, b"")?).trim_end_matches('\n').into())
 }
 
-/// The settings that name a signing program, and what git uses without them.
-const SIGNERS: [(&str, &str); 4] = [
-    ("gpg.program", "gpg"),
-    ("gpg.x509.program", "gpgsm"),
-    ("gpg.ssh.program", "ssh-keygen"),
-    ("gpg.ssh.defaultKeyCommand", ""),
-];
-
 impl Repo {
     /// Git, at the top of this repository.
     pub fn git(&self) -> Command {
@@ -55,35 +47,6 @@ impl Repo {
             command.env("GIT_DIR", self.inner.path()).envs(self.work_tree().map(|top| ("GIT_WORK_TREE", top)));
         }
         command
-    }
-
-    /// Writes a commit, signed if `planx.sign` is set in the user's own git settings. Agents can cause this to run
-    /// outside their sandbox, so the repository's settings can neither turn it on nor choose the program.
-    pub fn write_own_commit(&self, commit: &NewCommit) -> Result<ObjectId> {
-        let users = git2::Config::open_default().ok().filter(|users| users.get_bool("planx.sign").unwrap_or(false));
-        let Some(users) = users else { return self.write_commit(commit) };
-        let mut git = self.git();
-        for (key, usual) in SIGNERS {
-            let synonym = || users.get_string(&key.replace("gpg.program", "gpg.openpgp.program"));
-            git.arg("-c")
-                .arg(format!("{key}={}", users.get_string(key).or_else(|_| synonym()).unwrap_or(usual.into())));
-        }
-        git.args(["-c", "core.fsync=loose-object", "commit-tree", "-S", &commit.tree.to_string()]);
-        git.args(commit.parents.iter().flat_map(|parent| ["-p".into(), parent.to_string()]));
-        let ((name, email), date) = (commit.name_and_email(), format!("@{} +0000", commit.time.as_second()));
-        for role in ["AUTHOR", "COMMITTER"] {
-            git.envs(
-                [("NAME", name), ("EMAIL", email), ("DATE", &date)]
-                    .map(|(part, value)| (format!("GIT_{role}_{part}"), value)),
-            );
-        }
-        let unsigned = |error| {
-            Fault::Unwritable.because(
-                format!("cannot write a signed commit: {error}"),
-                "check your signing key, or unset planx.sign",
-            )
-        };
-        Ok(String::from_utf8_lossy(&output(&mut git, commit.message.as_bytes()).map_err(unsigned)?).trim().parse()?)
     }
 }
 

@@ -62,6 +62,10 @@ impl Repo {
         }
     }
 
+    pub(super) fn ref_turn(&self, name: &str) -> Result<Turn> {
+        Turn::take(&self.local_dir(), if self.has_reftable() { "reftable" } else { name })
+    }
+
     /// Moves a ref to what `next` makes of its present value; None is no ref. `next` runs again whenever another
     /// program got in first, and must not update a ref itself. Returns the value that the ref ends with.
     pub fn update(
@@ -69,11 +73,13 @@ impl Repo {
         name: &str,
         mut next: impl FnMut(Option<ObjectId>) -> Result<Option<ObjectId>>,
     ) -> Result<Option<ObjectId>> {
-        let _turn = Turn::take(&self.local_dir(), if self.has_reftable() { "reftable" } else { name })?;
+        let turn = self.ref_turn(name)?;
+        let mut takes_away = false;
         let (started, mut attempts) = (Instant::now(), 0);
         let mut old = self.tip(name)?;
         let mut new = next(old)?;
         while new != old {
+            takes_away = self.before_move(name, old, new)?;
             let Err(error) = self.swap(name, old, new) else { break };
             let held = self.lock_files(name).into_iter().find(|file| file.exists());
             match held {
@@ -93,6 +99,14 @@ impl Repo {
             if present != old {
                 (old, new) = (present, next(present)?);
             }
+        }
+        if let Some(tip) = new.filter(|_| new != old) {
+            // The write has succeeded. If its backup fails, the next read of the plan makes one.
+            _ = self.after_move(name, old, tip);
+        }
+        drop(turn);
+        if takes_away {
+            self.delete_filter_leftovers(name)?;
         }
         Ok(new)
     }

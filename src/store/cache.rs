@@ -10,9 +10,12 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
+/// Raised when what earlier builds cached must not be read. Before 2, objects were cached without checking their ids.
+const GENERATION: u32 = 2;
+
 /// Covers the release too, so that a cache is never read with another layout than it was written with.
 fn checksum(body: &[u8]) -> [u8; 8] {
-    FxBuildHasher.hash_one((env!("CARGO_PKG_VERSION"), size_of::<super::Summary>(), body)).to_le_bytes()
+    FxBuildHasher.hash_one((GENERATION, env!("CARGO_PKG_VERSION"), size_of::<super::Summary>(), body)).to_le_bytes()
 }
 
 pub fn read<T: DeserializeOwned + Default>(path: &Path) -> T {

@@ -53,7 +53,7 @@ impl Store {
 
     /// Adds each of one id's files of records to the other's.
     pub(super) fn copy_records(&self, from: &PlanId, to: &PlanId) -> Result<()> {
-        for name in ["launches", "approvals", super::pins::FILE] {
+        for name in ["launches", "approvals", "shared", "rewritten", super::pins::FILE, super::moved::FILE] {
             let (held, path) = (records(&self.plan_dir(from).join(name)), self.plan_dir(to).join(name));
             append(&path, &held)?.sync_all().map_err(refused(&path))?;
         }
@@ -84,7 +84,10 @@ impl Store {
     /// Where the plan stood when this clone made the approval.
     pub fn tips_when_approved(&self, id: &PlanId, approval: &Noted) -> Option<super::Tips> {
         let (all, start) = (records(&self.plan_dir(id).join("approvals")), format!("{} ", approval.event.id));
-        all.lines().find_map(|line| serde_json::from_str(line.strip_prefix(&start)?.split_once(' ')?.1).ok())
+        let then: super::Tips =
+            all.lines().find_map(|line| serde_json::from_str(line.strip_prefix(&start)?.split_once(' ')?.1).ok())?;
+        let moved = self.moved(id);
+        Some(super::Tips { plan: moved.follow(then.plan), notes: then.notes.map(|notes| moved.follow(notes)) })
     }
 
     pub fn own_approvals(&self, id: &PlanId) -> FxHashSet<(String, ObjectId)> {

@@ -1,9 +1,15 @@
 //! Joining two copies of one plan. Both sides are kept, and no number changes its meaning.
 
-use super::{Store, Tips, cache::Objects, message, notes::Notes, notes_ref, plan_ref, versions};
+use super::{Store, Tips, cache::Objects, message, notes::Notes, recovery::Refs, versions};
 use crate::git::NewCommit;
 use crate::plan::{ObjectId, Plan, PlanId, now};
 use anyhow::Result;
+
+/// A ref's values around a merge.
+pub(super) struct Joined {
+    before: Option<ObjectId>,
+    pub after: Option<ObjectId>,
+}
 
 impl Store {
     /// Whether two histories are of one plan: they start from the same text.
@@ -21,7 +27,7 @@ impl Store {
     }
 
     /// Moves a ref to a commit that holds both its own history and `theirs`.
-    fn join(&self, name: &str, theirs: ObjectId, merge: impl Fn(ObjectId) -> Result<ObjectId>) -> Result<bool> {
+    fn join(&self, name: &str, theirs: ObjectId, merge: impl Fn(ObjectId) -> Result<ObjectId>) -> Result<Joined> {
         let mut before = None;
         let after = self.repo.update(name, |ours| {
             before = ours;
@@ -31,28 +37,39 @@ impl Store {
                 _ => Ok(Some(theirs)),
             }
         })?;
-        Ok(before != after)
+        Ok(Joined { before, after })
     }
 
     /// Adds another copy's versions and events to a plan, creating it if need be. Says whether anything changed.
     /// The caller brings the index up to date.
     pub fn merge_in(&self, id: &PlanId, theirs: Tips) -> Result<bool> {
-        let versions_changed = self.join(&plan_ref(id), theirs.plan, |ours| {
+        let refs = Refs::of(id);
+        let mut joins = vec![self.join_versions(&refs, theirs.plan)?];
+        if let Some(notes) = theirs.notes {
+            joins.push(self.join_notes(&refs, notes)?);
+        }
+        Ok(joins.iter().any(|joined| joined.before != joined.after))
+    }
+
+    pub(super) fn join_versions(&self, refs: &Refs, theirs: ObjectId) -> Result<Joined> {
+        let id = &refs.id;
+        self.join(&refs.plan, theirs, |ours| {
             let read = |tip| versions::read(&mut Objects::open(self, id), tip);
-            let both = Plan::new(id.clone(), [read(ours)?, read(theirs.plan)?].concat(), Vec::new());
-            let pins = crate::plan::Pin::merge([self.pins_at(ours)?, self.pins_at(theirs.plan)?].concat());
+            let both = Plan::new(id.clone(), [read(ours)?, read(theirs)?].concat(), Vec::new());
+            let pins = crate::plan::Pin::merge([self.pins_at(ours)?, self.pins_at(theirs)?].concat());
             let (tree, parents, author) =
-                (self.tree_with_pins(both.latest().tree, &pins)?, &[ours, theirs.plan], &self.repo.identity());
+                (self.tree_with_pins(both.latest().tree, &pins)?, &[ours, theirs], &self.repo.identity());
             let message = &message::plain(&format!("{id}: merge"), "merge");
             self.repo.write_own_commit(&NewCommit { tree, parents, author, time: now(), message })
-        })?;
-        let Some(their_notes) = theirs.notes else { return Ok(versions_changed) };
-        let notes_changed = self.join(&notes_ref(id), their_notes, |ours| {
-            let read = |tip| Notes::read(&mut Objects::open(self, id), Some(tip));
+        })
+    }
+
+    pub(super) fn join_notes(&self, refs: &Refs, theirs: ObjectId) -> Result<Joined> {
+        self.join(&refs.notes, theirs, |ours| {
+            let read = |tip| Notes::read(&mut Objects::open(self, &refs.id), Some(tip));
             let mut notes = read(ours)?;
-            notes.unite(&read(their_notes)?);
-            notes.commit(&self.repo, &[ours, their_notes], &format!("{id}: merge"))
-        })?;
-        Ok(versions_changed || notes_changed)
+            notes.unite(&read(theirs)?);
+            notes.commit(&self.repo, &[ours, theirs], &format!("{}: merge", refs.id))
+        })
     }
 }

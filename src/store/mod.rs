@@ -1,5 +1,6 @@
 //! Plans in git: refs, trailers and notes, and the local state beside them. See `docs/storage.md`.
 
+mod authorship;
 mod builds;
 mod cache;
 mod index;
@@ -7,8 +8,10 @@ mod journal;
 mod local;
 mod merge;
 mod message;
+mod moved;
 mod notes;
 mod pins;
+mod recovery;
 mod removal;
 pub mod rewrite;
 mod runs;
@@ -71,19 +74,8 @@ fn join_tips(plans: Vec<(String, ObjectId)>, notes: &[(String, ObjectId)]) -> Ve
 }
 
 impl Store {
-    pub fn tips(&self, id: &PlanId) -> Result<Option<Tips>> {
-        // Notes first: a note read earlier is never on a version that is read later and missing.
-        let notes = self.repo.tip(&notes_ref(id))?;
-        Ok(self.repo.tip(&plan_ref(id))?.map(|plan| Tips { plan, notes }))
-    }
-
-    pub fn all_tips(&self) -> Result<Vec<(PlanId, Tips)>> {
-        let notes = self.repo.tips(NOTES)?;
-        Ok(join_tips(self.repo.tips(PLANS)?, &notes))
-    }
-
     pub fn exists(&self, id: &PlanId) -> Result<bool> {
-        Ok(self.repo.tip(&plan_ref(id))?.is_some())
+        Ok(self.repo.tip(&plan_ref(id))?.is_some() || self.tips(id)?.is_some())
     }
 
     /// The plan as git holds it, without what reviews in progress have added.
@@ -97,9 +89,11 @@ impl Store {
             .and_then(|versions| Ok((versions, notes::Notes::read(&mut objects, tips.notes)?.events())));
         let (mut versions, mut events) = read.with_context(|| format!("cannot open plan `{id}`"))?;
         objects.save();
+        let moved = self.follow_rewrites(id, &mut versions, &mut events);
         let originals = crate::plan::copies::give_way(&mut versions, &mut events, |version| self.text_id(version).ok());
         let mut plan = Plan::new(id.clone(), versions, events);
         plan.own_approvals = self.own_approvals(id);
+        plan.stand_for(&moved.same_texts());
         plan.stand_for(&originals);
         Ok(plan)
     }
@@ -128,7 +122,7 @@ impl Store {
         {
             return Ok(found);
         }
-        let all = self.repo.tips(PLANS)?.into_iter().filter_map(|(name, _)| PlanId::try_from(name).ok());
+        let all = self.all_tips()?.into_iter().map(|(id, _)| id);
         one_of(typed, all).unwrap_or_else(|| Err(self.no_such_plan(typed)))
     }
 }

@@ -1,6 +1,6 @@
 //! A plan's review: JSON Lines in git notes, only ever added to.
 
-use super::{Store, cache::Objects, no_plan, notes_ref};
+use super::{Store, cache::Objects, no_plan, notes_ref, recovery::Refs};
 use crate::git::{Entry, NewCommit, Repo};
 use crate::plan::{Event, Noted, ObjectId, Plan, PlanId, now};
 use anyhow::Result;
@@ -11,6 +11,13 @@ pub(super) struct Note {
     /// None once the text has been added to.
     blob: Option<ObjectId>,
     pub text: String,
+}
+
+pub struct Unshown {
+    /// How many lines are not events that this planx knows.
+    pub unread_lines: usize,
+    /// The events on commits that are not versions of the plan.
+    pub detached: Vec<Noted>,
 }
 
 #[derive(Default)]
@@ -68,6 +75,37 @@ impl Notes {
         }
     }
 
+    /// The events that are on no version of `plan`, here or in another note.
+    pub fn detached_from(&self, plan: &Plan) -> Vec<Noted> {
+        let (attached, mut detached): (Vec<Noted>, Vec<Noted>) =
+            self.events().into_iter().partition(|noted| plan.version(noted.on).is_some());
+        let attached: FxHashSet<&str> = attached.iter().map(|noted| noted.event.id.as_str()).collect();
+        detached.retain(|noted| !attached.contains(noted.event.id.as_str()));
+        detached
+    }
+
+    /// These notes, but for those on commits that `other` has a note on.
+    pub fn without(mut self, other: &Notes) -> Notes {
+        self.by_version.retain(|on, _| !other.by_version.contains_key(on));
+        self
+    }
+
+    /// Whether it has each event of `other`, even if reworded.
+    pub fn has_every_event_of(&self, other: &Notes) -> bool {
+        let ids: FxHashSet<String> = self.events().into_iter().map(|noted| noted.event.id).collect();
+        other.events().iter().all(|noted| ids.contains(&noted.event.id))
+    }
+
+    pub fn reattach(&mut self, from: ObjectId, to: ObjectId) {
+        if let Some(note) = self.by_version.remove(&from) {
+            self.unite(&Notes { by_version: BTreeMap::from([(to, note)]), others: Vec::new() });
+        }
+    }
+
+    fn blobs(&self) -> Vec<(ObjectId, Option<ObjectId>)> {
+        self.by_version.iter().map(|(on, note)| (*on, note.blob)).collect()
+    }
+
     pub fn commit(&self, repo: &Repo, parents: &[ObjectId], subject: &str) -> Result<ObjectId> {
         let mut entries = self.others.clone();
         for (on, note) in &self.by_version {
@@ -81,14 +119,14 @@ impl Notes {
 
 impl Store {
     /// Gives a new plan its notes ref, so that plain `git push` of both refs works before the first comment. The
-    /// commit is the same for every plan, so only the ref costs a write.
+    /// commit is the same for every plan of one user, so only the ref costs a write.
     pub(super) fn start_notes(&self, id: &PlanId) {
         let blank = || {
             let (tree, time) = (self.repo.write_tree(&[])?, jiff::Timestamp::UNIX_EPOCH);
-            self.repo.write_commit(&NewCommit {
+            self.repo.write_own_commit(&NewCommit {
                 tree,
                 parents: &[],
-                author: "planx <planx>",
+                author: &self.repo.identity(),
                 time,
                 message: "No review yet\n",
             })
@@ -96,12 +134,30 @@ impl Store {
         _ = self.repo.update(&notes_ref(id), |tip| tip.map_or_else(blank, Ok).map(Some));
     }
 
-    /// How many lines of a plan's notes are not events, or are on no version of it.
-    pub fn unread_lines(&self, plan: &Plan) -> Result<usize> {
+    /// Commits what `change` does to the notes, if anything. Returns the ref's value.
+    pub(super) fn change_notes(
+        &self,
+        refs: &Refs,
+        what: &str,
+        change: impl Fn(&mut Notes),
+    ) -> Result<Option<ObjectId>> {
+        self.repo.update(&refs.notes, |tip| {
+            let mut notes = Notes::read(&mut Objects::open(self, &refs.id), tip)?;
+            let before = notes.blobs();
+            change(&mut notes);
+            if notes.blobs() == before {
+                return Ok(tip);
+            }
+            notes.commit(&self.repo, tip.as_slice(), &format!("{}: {what}", refs.id)).map(Some)
+        })
+    }
+
+    /// What a plan's notes hold that the plan does not show.
+    pub fn unshown(&self, plan: &Plan) -> Result<Unshown> {
         let id = &plan.id;
         let notes = Notes::read(&mut Objects::open(self, id), self.repo.tip(&notes_ref(id))?)?;
         let lines = notes.by_version.values().flat_map(|note| note.text.lines()).filter(|line| !line.trim().is_empty());
-        Ok(lines.count() - notes.events().iter().filter(|noted| plan.version(noted.on).is_some()).count())
+        Ok(Unshown { unread_lines: lines.count() - notes.events().len(), detached: notes.detached_from(plan) })
     }
 
     /// Writes events, in order, in one commit. One that is already there is skipped, so a retry is harmless.

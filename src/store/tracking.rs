@@ -1,7 +1,7 @@
 //! What was last fetched from each remote. It is kept apart from the plans until it has been checked.
 
 use super::{NOTES, PLANS, Store, Tips, index::INDEX, join_tips, message::Trailers, notes_ref, plan_ref};
-use crate::git::{RefUpdate, Remote};
+use crate::git::{PushOutcome, RefUpdate, Remote};
 use crate::plan::{ObjectId, PlanId};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,6 +26,12 @@ impl Fetched {
         self.plans.binary_search_by(|(other, _)| other.cmp(id)).ok().map(|at| self.plans[at].1)
     }
 
+    /// The value there of `name`, which is one of the two refs of the plan `id`.
+    pub fn tip(&self, id: &PlanId, name: &str) -> Option<ObjectId> {
+        let tips = self.tips(id)?;
+        if name.starts_with(NOTES) { tips.notes } else { Some(tips.plan) }
+    }
+
     /// Every copy of a plan there, in refs of its own or in the index alone.
     pub fn copies(&self) -> impl Iterator<Item = (&PlanId, Tips)> {
         let indexed =
@@ -39,10 +45,17 @@ fn prefix(remote: &Remote) -> String {
 }
 
 impl Tips {
-    /// The updates that send a plan.
-    pub fn updates(self, id: &PlanId) -> impl Iterator<Item = RefUpdate> + use<> {
-        let refs = [(plan_ref(id), Some(self.plan)), (notes_ref(id), self.notes)];
-        refs.into_iter().filter(|(_, to)| to.is_some()).map(|(name, to)| RefUpdate { name, to, replacing: None })
+    /// The updates that make the remote's copy, `theirs`, into this one. Versions go first, so that if only half of
+    /// them land, no comment is on a version that is not there.
+    pub fn updates(self, id: &PlanId, theirs: Option<Tips>) -> Vec<RefUpdate> {
+        let mut updates = Vec::new();
+        if theirs.map(|theirs| theirs.plan) != Some(self.plan) {
+            updates.push(RefUpdate { name: plan_ref(id), to: Some(self.plan), replacing: None });
+        }
+        if self.notes.is_some() && theirs.and_then(|theirs| theirs.notes) != self.notes {
+            updates.push(RefUpdate { name: notes_ref(id), to: self.notes, replacing: None });
+        }
+        updates
     }
 }
 
@@ -73,8 +86,8 @@ impl Store {
     }
 
     /// Records what a push has just made true.
-    pub fn track(&self, remote: &Remote, updates: &[RefUpdate]) -> Result<()> {
-        for RefUpdate { name, to, .. } in updates {
+    pub fn track(&self, remote: &Remote, groups: &[Vec<RefUpdate>], outcome: &PushOutcome) -> Result<()> {
+        for RefUpdate { name, to, .. } in groups.iter().flatten().filter(|sent| outcome.landed.contains(&sent.name)) {
             let kept = name.replacen(INDEX, "index", 1).replacen(NOTES, "notes/", 1).replacen(PLANS, "plans/", 1);
             self.repo.update(&(prefix(remote) + &kept), |_| Ok(*to))?;
         }
@@ -83,15 +96,18 @@ impl Store {
 
     /// The updates that take these copies of a plan off a remote, and out of its index.
     pub fn withdrawal(&self, fetched: &Fetched, copies: &[(&PlanId, Tips)]) -> Result<Vec<RefUpdate>> {
-        let in_refs =
-            copies.iter().filter(|(id, tips)| fetched.tips(id) == Some(*tips)).flat_map(|(id, tips)| tips.updates(id));
-        let mut updates: Vec<_> =
-            in_refs.map(|update| RefUpdate { to: None, replacing: update.to, ..update }).collect();
+        let mut updates = Vec::new();
+        for (id, tips) in copies.iter().filter(|(id, tips)| fetched.tips(id) == Some(*tips)) {
+            // Notes go first: if only half lands, the plan is still there to be withdrawn again.
+            for update in tips.updates(id, None).into_iter().rev() {
+                updates.push(RefUpdate { to: None, replacing: update.to, ..update });
+            }
+        }
         let doomed: FxHashSet<_> = copies.iter().map(|(_, tips)| tips.plan).collect();
         let kept: Vec<_> =
             fetched.indexed.iter().map(|(_, commit)| *commit).filter(|commit| !doomed.contains(commit)).collect();
         if kept.len() < fetched.indexed.len() {
-            updates.push(RefUpdate { name: INDEX.into(), to: self.index_of(kept)?, replacing: fetched.index });
+            updates.insert(0, RefUpdate { name: INDEX.into(), to: self.index_of(kept)?, replacing: fetched.index });
         }
         Ok(updates)
     }

@@ -2,7 +2,7 @@
 
 use super::{Store, cache::Objects, message, plan_ref};
 use crate::document::{Document, MAX_PLAN_BYTES};
-use crate::git::{Entry, NewCommit};
+use crate::git::{Entry, NewCommit, credited_author};
 use crate::plan::{ObjectId, Origin, Plan, PlanId, Version, now};
 use crate::problem::failure;
 use anyhow::Result;
@@ -49,7 +49,12 @@ pub(super) fn read(objects: &mut Objects, tip: ObjectId) -> Result<Vec<Version>>
     let (mut waiting, mut seen, mut versions) = (vec![tip], FxHashSet::default(), Vec::new());
     while let Some(id) = waiting.pop() {
         let commit = objects.commit(id)?;
-        versions.extend(message::to_version(id, commit)?);
+        if let Some(mut version) = message::to_version(id, commit)? {
+            if let Some(author) = credited_author(&commit.message) {
+                version.author = author.into();
+            }
+            versions.push(version);
+        }
         waiting.extend(commit.parents.iter().filter(|&&parent| seen.insert(parent)));
     }
     if versions.is_empty() {

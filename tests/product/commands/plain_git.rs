@@ -92,11 +92,10 @@ fn unknown_kinds_are_skipped_and_unknown_lines_kept() {
 fn twin_numbers_must_be_told_apart() {
     let s = with_plan();
     let one = revise(&s, "# One\n")["commit"].as_str().unwrap().to_owned();
-    s.plain_git("update-ref refs/planx/p refs/planx/p~");
-    revise(&s, "# Two\n");
+    let twin = "Planx-Format: 1\nPlanx-Kind: version\nPlanx-Version: 2";
+    let twin = s.git(&["commit-tree", "refs/planx/p~^{tree}", "-p", "refs/planx/p~", "-m", "p v2: Two", "-m", twin]);
     let merge = "Planx-Format: 1\nPlanx-Kind: merge";
-    let merge =
-        s.git(&["commit-tree", "refs/planx/p^{tree}", "-p", "refs/planx/p", "-p", &one, "-m", "p", "-m", merge]);
+    let merge = s.git(&["commit-tree", "refs/planx/p^{tree}", "-p", twin.trim(), "-p", &one, "-m", "p", "-m", merge]);
     s.git(&["update-ref", "refs/planx/p", merge.trim()]);
     let name = format!("v2.{}", &one[..6]);
     assert!(s.px("show p v2").fails(2).contains(&name));

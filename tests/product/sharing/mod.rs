@@ -2,8 +2,11 @@
 
 mod doctor;
 mod format;
+mod hosts;
+mod identity;
 mod import;
 mod listing;
+mod recovery;
 mod stress;
 mod sync;
 mod withdraw;
