@@ -115,6 +115,7 @@ fn an_amended_plan_that_comes_back_is_not_a_new_version() {
 #[test]
 fn a_long_plan_is_approved_in_a_short_answer_that_is_no_new_version() {
     let plan = format!("{PLAN}{}", "\nCheck the password against its stored hash.\n".repeat(500));
+    let path = regex::Regex::new(r"/\S+\.md").unwrap();
     for (vendor, after) in [(Claude, "claude-hook-posttooluse.json"), (Gemini, "gemini-hook-aftertool.json")] {
         let agent = Agent::new(vendor);
         let hook = agent.propose(&plan);
@@ -123,7 +124,7 @@ fn a_long_plan_is_approved_in_a_short_answer_that_is_no_new_version() {
         assert!(answer.to_string().len() < 1_500, "{answer}");
         let approved = agent.approved(answer);
         assert!(approved[..approved.len().min(1_500)].contains("Keep it small"), "{approved}");
-        let copy = regex::Regex::new(r"/\S+\.md").unwrap().find(&approved);
+        let copy = path.find(&approved);
         let text = copy.map_or(approved.clone(), |path| std::fs::read_to_string(path.as_str()).unwrap());
         assert!(text.ends_with(&plan));
         agent.sending(after).store(&approved);
