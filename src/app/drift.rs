@@ -25,7 +25,9 @@ impl App {
     /// Whether a file on disk holds this blob, as it is or with the line ends of a Windows checkout.
     fn holds(&self, file: &Path, blob: ObjectId) -> bool {
         let is = |bytes: &[u8]| self.store.repo.blob_id(bytes).is_ok_and(|id| id == blob);
-        file.is_file()
+        // A symlink, here or in a folder above, could lead to any file.
+        dunce::canonicalize(file).is_ok_and(|real| real == file)
+            && file.is_file()
             && fs::read(file).is_ok_and(|bytes| {
                 is(&bytes) || str::from_utf8(&bytes).is_ok_and(|text| is(text.replace("\r\n", "\n").as_bytes()))
             })
@@ -56,6 +58,7 @@ impl App {
             .flatten()
             .filter(|entry| entry.metadata().is_ok_and(|found| found.len() == size));
         siblings
+            .filter(|entry| super::private_files::is_open(&self.store.repo, &entry.path()).unwrap_or(false))
             .map(|entry| self.relative(&entry.path()))
             .find(|other| base.file(other).is_none() && self.holds(&self.top().join(other), blob))
     }

@@ -1,10 +1,13 @@
 //! Reading a plan from a file. An agent runs `capture` outside its sandbox, so it may name only a file in a place
-//! where agents write plans.
+//! where agents write plans, and none that is ignored or is git's own.
 
+use super::private_files::{is_git_dir, is_open};
 use super::{App, read_input};
 use crate::agent::Vendor;
+use crate::git::Repo;
 use crate::plan::PlanId;
 use crate::problem::{failure, usage};
+use crate::store::Store;
 use anyhow::{Context, Result};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -18,14 +21,10 @@ impl App {
         // Opening a pipe or a device has effects of its own, so it waits until the place is known to be allowed.
         fs::metadata(named).map_err(unreadable)?;
         let path = dunce::canonicalize(named).unwrap_or(named.into());
-        let project = self.store.repo.work_tree().unwrap_or(self.store.work_folder(None).path()).to_owned();
-        if by_agent && !is_open_to_agents(&path, &project) {
+        if by_agent && let Some(reason) = why_closed_to_agents(&self.store, &path)? {
             return Err(usage(
-                format!(
-                    "{} is outside the work tree, the temporary directory and the agent's plans folder",
-                    named.display()
-                ),
-                "an agent may capture only from those; write the plan to `.planx/draft.md`",
+                format!("{} {reason}", named.display()),
+                "an agent may not capture it; write the plan to `.planx/draft.md`",
             ));
         }
         let text = read_input(File::open(&path).map_err(unreadable)?).with_context(|| named.display().to_string())?;
@@ -37,9 +36,38 @@ impl App {
     }
 }
 
-/// `path` has no symlinks in it.
-fn is_open_to_agents(path: &Path, project: &Path) -> bool {
-    is_inside(path, project) || is_temporary(path) || is_in_plans_folder(path)
+/// None if an agent may have the file read. `path` has no symlinks in it.
+fn why_closed_to_agents(store: &Store, path: &Path) -> Result<Option<&'static str>> {
+    if store.work_folder_holding(path).is_some() || is_in_plans_folder(path) {
+        return Ok(None);
+    }
+    let project = store.repo.work_tree().filter(|top| is_inside(path, top));
+    if project.is_none() && !is_temporary(path) {
+        return Ok(Some("is outside the work tree, the temporary directory and the agent's plans folder"));
+    }
+    // A work tree can itself be in a git directory, as a build's is.
+    let below_top: Vec<&Path> = path.ancestors().take_while(|place| Some(*place) != project).collect();
+    if below_top.iter().any(|place| is_git_dir(place)) {
+        return Ok(Some("is part of a git directory"));
+    }
+    if project.is_some() && is_ignored(&store.repo, path)? {
+        return Ok(Some("is ignored"));
+    }
+    // A submodule, or another checkout in the temporary folder, has rules of its own.
+    for top in below_top.iter().filter(|place| place.join(".git").exists()) {
+        if is_ignored(&Repo::open(top)?, path)? {
+            return Ok(Some("is ignored"));
+        }
+    }
+    Ok(None)
+}
+
+fn is_ignored(repo: &Repo, path: &Path) -> Result<bool> {
+    // A temporary folder inside a work tree is bound to be ignored, and is still for drafts.
+    let temporary = dunce::canonicalize(env::temp_dir()).ok().filter(|folder| path.starts_with(folder));
+    let is_draft =
+        temporary.zip(repo.work_tree()).is_some_and(|(folder, top)| folder != top && folder.starts_with(top));
+    Ok(!is_draft && !is_open(repo, path)?)
 }
 
 fn is_inside(path: &Path, folder: &Path) -> bool {

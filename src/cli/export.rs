@@ -1,4 +1,5 @@
 use super::Context;
+use crate::app::Export;
 use crate::problem::usage;
 use crate::web;
 use anyhow::{Context as _, Result};
@@ -12,7 +13,7 @@ const CHAT_LIMIT: usize = 2000;
 enum Format {
     /// The plan's Markdown
     Md,
-    /// One page with the versions and threads, in which anyone can comment
+    /// One page with the version and its threads, in which anyone can comment
     Html,
     /// A note in your vault
     Obsidian,
@@ -44,6 +45,12 @@ pub struct Args {
     /// With md and obsidian, add the threads
     #[arg(long)]
     review: bool,
+    /// Include earlier versions, their resolved threads, and quotes of their words
+    #[arg(long)]
+    history: bool,
+    /// Export it even if it holds what looks like a credential
+    #[arg(long)]
+    allow_secrets: bool,
 }
 
 impl Args {
@@ -82,20 +89,22 @@ impl Args {
         let is_page =
             self.out.as_ref().and_then(|path| path.extension()).is_some_and(|kind| kind.eq_ignore_ascii_case("html"));
         self.check_out(|found| app.is_export_of(&plan, found))?;
+        let export =
+            Export { plan: &plan, version: &version, history: self.history, allow_secrets: self.allow_secrets };
         match self.format.unwrap_or(if is_page { Format::Html } else { Format::Md }) {
-            Format::Html => self.write(cx, &web::export(&app, &plan, &version)?),
+            Format::Html => self.write(cx, &web::export(&app, export)?),
             Format::Link => {
-                let link = app.export_link(&plan, &version, || web::link_view(&app, &plan, &version))?;
+                let link = app.export_link(export, || web::link_view(&app, export))?;
                 if link.len() > CHAT_LIMIT {
                     cx.warn(&format!("Warning: this link is long, at {} characters, and a chat program may cut it short. A file from --format html is safer.", link.len()));
                 }
                 self.write(cx, &(link + "\n"))
             }
             Format::Obsidian => {
-                let path = app.export_obsidian(&plan, &version, self.review, self.out.as_deref())?;
+                let path = app.export_obsidian(export, self.review, self.out.as_deref())?;
                 cx.report(json!({"path": path}), &format!("Saved the note {}.", path.display()))
             }
-            _ => self.write(cx, &app.export_markdown(&plan, &version, self.review)?),
+            _ => self.write(cx, &app.export_markdown(export, self.review)?),
         }
     }
 }

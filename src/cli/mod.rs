@@ -41,6 +41,7 @@ mod restore;
 mod revise;
 mod rewind;
 mod rm;
+mod rm_secrets;
 mod run;
 mod runs;
 mod search;

@@ -2,7 +2,7 @@ use super::Context;
 use anyhow::Result;
 use serde_json::json;
 
-/// Move a plan to this clone's trash
+/// Move a plan to this clone's trash, or take credentials out of it
 #[derive(clap::Args)]
 pub struct Args {
     /// A plan's id, or a unique part of it
@@ -10,16 +10,22 @@ pub struct Args {
     /// Do not ask
     #[arg(short, long)]
     yes: bool,
-    /// Remove every ref to it, with no way back, as for a plan that held a secret
+    /// Remove every ref to it, with no way back
     #[arg(long)]
     purge: bool,
     /// Withdraw it from this remote too [default: origin]
     #[arg(long, value_name = "R")]
     remote: Option<Option<String>>,
+    /// Keep the plan and its review, and blank out what looks like a credential in history that has not been shared
+    #[arg(long, conflicts_with_all = ["purge", "remote"])]
+    secrets: bool,
 }
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
+        if self.secrets {
+            return super::rm_secrets::run(cx, &self.id, self.yes);
+        }
         let (app, mut said) = (cx.app()?, Vec::new());
         let id = match self.purge || self.remote.is_some() {
             true => app.resolve_removed(&self.id)?,

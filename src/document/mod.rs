@@ -1,5 +1,6 @@
 //! A plan's text: its lines, outline and tasks, and what changed between two texts. No I/O.
 
+pub mod credentials;
 pub mod diff;
 mod doubt;
 pub mod highlight;

@@ -2,6 +2,7 @@
 
 mod backups;
 mod code;
+mod ignored;
 mod listing;
 mod locks;
 mod objects;

@@ -17,6 +17,7 @@ pub mod rewrite;
 mod runs;
 pub mod shared_history;
 mod summary;
+pub mod texts;
 mod tracking;
 mod versions;
 mod waiting;

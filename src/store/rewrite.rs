@@ -8,6 +8,9 @@ mod commits;
 mod events;
 mod files;
 
+pub(super) use commits::ancestry;
+pub(super) use events::STRUCTURE;
+
 use super::local::refused;
 use super::shared_history::{RemoteRefs, SharedHistory};
 use super::{Store, no_plan, notes_ref, plan_ref};

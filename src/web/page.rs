@@ -2,10 +2,10 @@
 
 use super::rendered::Pictures;
 use super::{apart, diagram, view};
-use crate::app::{App, Comparison};
+use crate::app::{App, Carries, Comparison, Export};
 use crate::config::Config;
 use crate::document::Document;
-use crate::plan::{Plan, Version};
+use crate::plan::Plan;
 use anyhow::Result;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
@@ -30,8 +30,6 @@ const MODULES: [&str; 8] = [
     include_str!("assets/commands.js"),
     include_str!("assets/main.js"),
 ];
-/// An export holds this many of the newest versions.
-const MAX_VERSIONS: usize = 50;
 
 /// The modules as one, so that the page needs no build step and no second request.
 static SCRIPT: LazyLock<String> = LazyLock::new(|| {
@@ -78,10 +76,15 @@ pub fn labels() -> Result<Value> {
 }
 
 /// No file of this machine goes into it, not even a picture that the plan names.
-fn portable_view(app: &App, plan: &Plan, compared: Comparison, diagrams: bool) -> Result<Value> {
+fn portable_view(app: &App, export: Export, compared: Comparison, diagrams: bool) -> Result<Value> {
+    let plan = export.plan;
     let diagram =
         |_, code: &str| diagrams.then(|| diagram::draw_apart(code)).flatten().map(|svg| data_url("svg+xml", &svg));
-    let (sheet, pictures) = (app.sheet(plan, compared)?, Pictures { image: &|_| None, diagram: &diagram });
+    let pictures = Pictures { image: &|_| None, diagram: &diagram };
+    let mut sheet = app.sheet(plan, compared)?;
+    let mut threads = std::mem::take(&mut sheet.threads);
+    export.trim_threads(&mut threads, sheet.document());
+    sheet.set_threads(threads);
     let replies = sheet.threads.iter().flat_map(|thread| &thread.replies).map(|reply| &reply.id);
     let mut view = view::view(plan, compared, &sheet, &pictures);
     view["known"] = plan.events_on(compared.target).map(|noted| &noted.event.id).chain(replies).cloned().collect();
@@ -112,16 +115,18 @@ fn fallback(text: &str) -> String {
     html.unwrap_or_else(|| format!("<pre>{}</pre>", text.replace('&', "&amp;").replace('<', "&lt;")))
 }
 
-/// One self-contained file, open at `version`, with the versions before it.
-pub fn export(app: &App, plan: &Plan, version: &Version) -> Result<String> {
-    let included: Vec<&Version> = plan.lineage(version).take(MAX_VERSIONS).collect();
-    let view = |&target: &&Version| {
-        let mut view = portable_view(app, plan, Comparison { base: plan.parent(target), target }, true)?;
-        view["newer"] =
-            json!((target.commit != version.commit).then(|| json!({"name": version.name(), "commit": version.commit})));
-        Ok(view)
-    };
-    let views = included.iter().map(view).collect::<Result<Vec<_>>>()?;
+/// One self-contained file, open at the version named.
+pub fn export(app: &App, export: Export) -> Result<String> {
+    let Export { plan, version, .. } = export;
+    export.check(&app.store, Carries { threads: true, earlier_texts: true, notes: true })?;
+    let included = export.versions();
+    let mut views = Vec::new();
+    for (n, &target) in included.iter().enumerate() {
+        // A diff shows its base's words, so the oldest version here has none.
+        let mut view = portable_view(app, export, Comparison { base: included.get(n + 1).copied(), target }, true)?;
+        view["newer"] = json!((n > 0).then(|| json!({"name": version.name(), "commit": version.commit})));
+        views.push(view);
+    }
     let about = view::plan(&Plan::new(plan.id.clone(), included.into_iter().cloned().collect(), Vec::new()));
     let fallback = fallback(&app.store.text(version)?);
     Ok(page(&json!({"plan": about, "views": views, "labels": labels()?}), false, &fallback))
@@ -133,8 +138,8 @@ pub fn viewer() -> String {
 }
 
 /// What the viewer needs besides the text that a link already holds.
-pub fn link_view(app: &App, plan: &Plan, version: &Version) -> Result<Value> {
-    let mut view = portable_view(app, plan, Comparison { base: None, target: version }, false)?;
+pub fn link_view(app: &App, export: Export) -> Result<Value> {
+    let mut view = portable_view(app, export, Comparison { base: None, target: export.version }, false)?;
     (view["text"], view["newer"]) = (Value::Null, Value::Null);
     Ok(json!({"view": view, "labels": labels()?}))
 }

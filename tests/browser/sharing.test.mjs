@@ -17,7 +17,7 @@ scenario("an exported file goes out, and its feedback comes back", async (s) => 
   s.create(PLAN);
   s.planx("comment", "p", "v1", "--lines", "7", "-m", "Lost on restart");
   s.revise(PLAN.replace("memory", "Redis"));
-  s.planx("export", "p", "--format", "html", "--out", "plan.html");
+  s.planx("export", "p", "--format", "html", "--history", "--out", "plan.html");
   const page = await s.open(pathToFileURL(`${s.dir}/plan.html`).href);
   await sees(page, "ins", "Redis");
   await click(page, "Reply");

@@ -2,6 +2,7 @@
 
 mod code;
 mod commands;
+mod credentials;
 mod exports;
 mod hooks;
 mod layers;

@@ -1,5 +1,6 @@
 //! Turning what a user names into pins, leaving out what is ignored or is not text.
 
+use crate::app::private_files::open_entries;
 use crate::app::{App, read_text};
 use crate::document::MAX_PLAN_BYTES;
 use crate::plan::{Pin, PinKind};
@@ -10,7 +11,6 @@ use ignore::DirEntry;
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
-const IGNORE_FILE: &str = ".planxignore";
 const MAX_LAYOUT_LINES: usize = 2000;
 
 #[derive(Default)]
@@ -54,19 +54,6 @@ fn is_plain(name: &str) -> bool {
     Path::new(name).components().all(|part| matches!(part, Component::Normal(part) if part != ".git"))
 }
 
-/// The walk passes over a list that it cannot read, and would pin what the list keeps out.
-fn check_legible(list: &Path) -> Result<()> {
-    let is_legible =
-        |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.lines().any(|line| line.contains('\r')));
-    match std::fs::read(list).is_ok_and(|bytes| !is_legible(bytes)) {
-        true => Err(failure(
-            format!("{} cannot be read as it is saved", list.display()),
-            "save it as UTF-8, with LF or CRLF line ends",
-        )),
-        false => Ok(()),
-    }
-}
-
 pub(super) fn fetch(url: &str) -> Result<Pin> {
     let get = || -> Result<String> {
         let response = crate::http::get(url, std::time::Duration::from_secs(30))?;
@@ -107,24 +94,10 @@ impl App {
         std::fs::read(path).ok()
     }
 
-    /// The files and folders that `.gitignore` and `.planxignore` allow, looking only where `leads_there` says.
-    fn pinnable(&self, leads_there: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Result<Vec<DirEntry>> {
-        let (mut walk, top) = (ignore::WalkBuilder::new(self.top()), self.top().to_owned());
-        walk.hidden(false).ignore(false).require_git(false).parents(false).add_custom_ignore_filename(IGNORE_FILE);
-        walk.filter_entry(move |entry| {
-            entry.file_name() != ".git"
-                && entry.file_name() != ".planx"
-                && entry.path().strip_prefix(&top).is_ok_and(&leads_there)
-        });
-        let entries: Vec<DirEntry> = walk.build().flatten().filter(|entry| !entry.path_is_symlink()).collect();
-        let mut folders = entries.iter().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
-        folders.try_for_each(|folder| check_legible(&folder.path().join(IGNORE_FILE))).map(|()| entries)
-    }
-
     /// The names of the files, sorted.
     pub(in crate::app) fn pinnable_under(&self, root: &Path) -> Result<Vec<String>> {
         let root = root.to_owned();
-        let entries = self.pinnable(move |path| path.starts_with(&root) || root.starts_with(path))?;
+        let entries = open_entries(&self.store.repo, move |path| path.starts_with(&root) || root.starts_with(path))?;
         let files = entries.iter().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         let mut names: Vec<String> = files.map(|entry| self.relative(entry.path())).collect();
         names.sort();
@@ -141,8 +114,10 @@ impl App {
         if wanted.is_empty() {
             return Ok(());
         }
-        let allowed: HashSet<PathBuf> =
-            self.pinnable(move |path| wanted.contains(path))?.into_iter().map(DirEntry::into_path).collect();
+        let allowed: HashSet<PathBuf> = open_entries(&self.store.repo, move |path| wanted.contains(path))?
+            .into_iter()
+            .map(DirEntry::into_path)
+            .collect();
         let is_open = |step: PathBuf| {
             let path = self.top().join(step);
             allowed.contains(&path) || path.symlink_metadata().is_err()

@@ -1,9 +1,10 @@
 //! A version and its threads in a URL's fragment, which no server is sent.
 
+use super::{Carries, Export};
 use crate::app::App;
 use crate::config::Config;
 use crate::document::MAX_PLAN_BYTES;
-use crate::plan::{Actor, Plan, PlanId, Version};
+use crate::plan::{Actor, Plan, PlanId};
 use crate::problem::{failure, usage};
 use crate::review::ThreadState;
 use crate::text::digest;
@@ -87,16 +88,17 @@ impl App {
     }
 
     /// `page` is asked for only if a viewer is configured.
-    pub fn export_link(
-        &self,
-        plan: &Plan,
-        version: &Version,
-        page: impl FnOnce() -> Result<serde_json::Value>,
-    ) -> Result<String> {
+    pub fn export_link(&self, export: Export, page: impl FnOnce() -> Result<serde_json::Value>) -> Result<String> {
+        let Export { plan, version, .. } = export;
         check_allowed()?;
-        let (viewer, document, mut said) = (Config::load()?.viewer_url, self.store.document(version)?, Vec::new());
+        export.check(&self.store, Carries { threads: true, earlier_texts: false, notes: false })?;
+        let viewer = Config::load()?.viewer_url;
+        let document = self.store.document(version)?;
+        let mut threads = self.threads(plan, version, &document)?;
+        export.trim_threads(&mut threads, &document);
+        let mut said = Vec::new();
         let named = |by: &Actor| Actor { author: Actor::name_in(&by.author).into(), agent: by.agent.clone() };
-        for thread in self.threads(plan, version, &document)? {
+        for thread in threads {
             let span = thread
                 .place
                 .as_ref()

@@ -2,28 +2,46 @@
 
 mod link;
 mod obsidian;
+mod scope;
 
 pub(super) use link::{Carried, Link};
+pub use scope::{Carries, Export};
 
 use super::App;
 use crate::plan::{Plan, Version};
-use crate::review::{Thread, describe_thread};
+use crate::review::describe_thread;
 use anyhow::Result;
 
+/// What follows the plan's text in a Markdown export starts with one of these, and a version's name.
+const REVIEW_HEADING: &str = "\n---\n\n## Review of ";
+const EARLIER_HEADING: &str = "\n---\n\n## Earlier version ";
+
 impl App {
-    /// The text as it is stored; with `review`, followed by every thread.
-    pub fn export_markdown(&self, plan: &Plan, version: &Version, review: bool) -> Result<String> {
+    /// The text as it is stored; with `review`, followed by its threads; then any earlier versions.
+    pub fn export_markdown(&self, export: Export, review: bool) -> Result<String> {
+        let Export { plan, version, .. } = export;
+        export.check(&self.store, Carries { threads: review, earlier_texts: true, notes: false })?;
         let document = self.store.document(version)?;
-        let threads = if review { self.threads(plan, version, &document)? } else { Vec::new() };
-        let describe = |thread: &Thread| format!("\n{}\nState: {}\n", describe_thread(thread), thread.state().label());
-        let heading =
-            if threads.is_empty() { String::new() } else { format!("\n---\n\n## Review of {}\n", version.name()) };
-        Ok([document.text().into(), heading].into_iter().chain(threads.iter().map(describe)).collect())
+        let mut threads = if review { self.threads(plan, version, &document)? } else { Vec::new() };
+        export.trim_threads(&mut threads, &document);
+        let mut text = document.text().to_owned();
+        if !threads.is_empty() {
+            text += &format!("{REVIEW_HEADING}{}\n", version.name());
+        }
+        for thread in &threads {
+            text += &format!("\n{}\nState: {}\n", describe_thread(thread), thread.state().label());
+        }
+        for earlier in export.versions().into_iter().skip(1) {
+            let quoted = crate::text::fenced(&self.store.text(earlier)?, "markdown");
+            text += &format!("{EARLIER_HEADING}{}\n\n{quoted}", earlier.name());
+        }
+        Ok(text)
     }
 
-    /// Whether a text is a link, or a version of this plan with or without its review.
+    /// Whether a text is a link, or a version of this plan with or without its review and history.
     pub fn is_export_of(&self, plan: &Plan, text: &str) -> bool {
-        let without_review = text.split("\n---\n\n## Review of v").next().unwrap_or(text);
+        let end = [REVIEW_HEADING, EARLIER_HEADING].iter().filter_map(|heading| text.find(heading)).min();
+        let without_review = &text[..end.unwrap_or(text.len())];
         Link::read(text).is_ok() || self.with_text(&plan.versions, without_review).is_ok_and(|found| found.is_some())
     }
 

@@ -1,5 +1,6 @@
 //! A version as a note in an Obsidian vault.
 
+use super::Export;
 use crate::app::App;
 use crate::config::{self, Config};
 use crate::plan::{Plan, Version};
@@ -17,13 +18,8 @@ fn note_name(title: &str) -> String {
 
 impl App {
     /// Writes a new note, or finds the same one already there. `vault` overrides the configured one.
-    pub fn export_obsidian(
-        &self,
-        plan: &Plan,
-        version: &Version,
-        review: bool,
-        vault: Option<&Path>,
-    ) -> Result<PathBuf> {
+    pub fn export_obsidian(&self, export: Export, review: bool, vault: Option<&Path>) -> Result<PathBuf> {
+        let Export { plan, version, .. } = export;
         let settings = Config::load()?.obsidian;
         let hint = format!("set `vault` under [obsidian] in {}, or give --out FOLDER", config::path().display());
         let configured = settings.vault.map(|vault| {
@@ -41,8 +37,7 @@ impl App {
         let fields = json!({"title": version.title, "plan": plan.id, "version": version.number, "created": version.time, "tags": ["planx", "plan", tag]});
         let front: String =
             fields.as_object().into_iter().flatten().map(|(key, value)| format!("{key}: {value}\n")).collect();
-        let text =
-            format!("---\n{front}---\n\n[[{project} plans]]\n\n{}", self.export_markdown(plan, version, review)?);
+        let text = format!("---\n{front}---\n\n[[{project} plans]]\n\n{}", self.export_markdown(export, review)?);
         let write = || -> std::io::Result<PathBuf> {
             fs::create_dir_all(&folder)?;
             let stem = format!("{} {}", note_name(&version.title), version.name());
@@ -66,7 +61,8 @@ impl App {
     /// Does what the user has set to follow their approval, and says what happened. The approval stands either way.
     pub fn after_approval(&self, plan: &Plan, version: &Version) -> Option<String> {
         (!self.is_desk && plan.is_approved(version) && Config::load().ok()?.obsidian.on_approve).then(|| {
-            match self.export_obsidian(plan, version, true, None) {
+            let export = Export { plan, version, history: false, allow_secrets: false };
+            match self.export_obsidian(export, true, None) {
                 Ok(path) => format!("Saved the note {}.", path.display()),
                 Err(error) => format!("No note was saved: {}", explain(&error)),
             }

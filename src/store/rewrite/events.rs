@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 /// The fields of an event that hold nobody's words.
-const STRUCTURE: [&str; 6] = ["type", "id", "to", "time", "author", "deleted_from"];
+pub const STRUCTURE: [&str; 6] = ["type", "id", "to", "time", "author", "deleted_from"];
 
 /// The line to store in place of `line`, or None to drop it. `on` is its version before the rewrite, and `name` gives
 /// each commit's id after it. A line that does not change keeps its exact bytes, unknown fields included.

@@ -7,6 +7,7 @@ mod contract;
 mod history;
 mod long_briefs;
 mod plain_git;
+mod private_files;
 mod repositories;
 mod slips;
 mod threads;

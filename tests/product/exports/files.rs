@@ -19,13 +19,13 @@ fn data_in(page: &str) -> Value {
 }
 
 #[test]
-fn a_page_holds_the_versions_up_to_the_one_named() {
+fn a_page_with_history_holds_the_versions_up_to_the_one_named() {
     let s = reviewed();
     s.capture(&PLAN.replace("memory", "</script> Redis"), &["--plan-id", "p"]);
-    let views = &data_in(&export(&s, "html"))["views"];
+    let views = &data_in(&s.planx(&["export", "p", "--format", "html", "--history"]).ok())["views"];
     assert!(views[0]["text"].as_str().unwrap().contains("</script> Redis") && views[1]["text"] == PLAN);
     assert_eq!(views[0]["threads"][0]["replies"][0]["text"], "A sliding one");
-    assert!(!s.planx(&["export", "p", "v1", "--format", "html"]).ok().contains("Redis"));
+    assert!(!s.planx(&["export", "p", "v1", "--format", "html", "--history"]).ok().contains("Redis"));
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn feedback_is_merged_once_and_its_approval_is_not_the_users() {
     assert_eq!(s.json(&["status", "p"])["approved_version"], Value::Null);
 }
 
-fn unpacked(link: &str) -> String {
+pub fn unpacked(link: &str) -> String {
     let packed = URL_SAFE_NO_PAD.decode(link.trim().split_once("#planx1.").unwrap().1).unwrap();
     std::io::read_to_string(flate2::read::ZlibDecoder::new(&packed[..])).unwrap()
 }

@@ -7,6 +7,7 @@ mod identity;
 mod import;
 mod listing;
 mod recovery;
+mod secrets;
 mod stress;
 mod sync;
 mod withdraw;

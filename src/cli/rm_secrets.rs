@@ -1,0 +1,41 @@
+//! `rm --secrets`.
+
+use super::Context;
+use crate::app::secrets::Cleaning;
+use crate::problem::failure;
+use anyhow::Result;
+use serde_json::json;
+
+pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
+    let app = cx.app()?;
+    let id = app.store.resolve(typed)?;
+    let cleaning = Cleaning::find(&app, &id)?;
+    let Cleaning { removable, shared, unreachable, .. } = &cleaning;
+    if !removable.is_empty() {
+        cx.warn(&format!("In history of {id} that has not been shared:\n{}", removable.list()));
+        if !unreachable.is_empty() {
+            let names = unreachable.join(", ");
+            cx.warn(&format!("Warning: {names} could not be reached, and may have it from a plain `git push`."));
+        }
+        cx.confirm("Blank these out, with no way back?", yes)?;
+    }
+    cleaning.apply(&app.store)?;
+
+    let said = if !removable.is_empty() {
+        "Blanked them out, and kept the comments and approvals. The old objects stay in the git directory until \
+         `git gc --prune=now`."
+            .into()
+    } else if shared.is_empty() {
+        format!("Nothing in {id} looks like a credential.")
+    } else {
+        "Nothing was blanked out.".into()
+    };
+    cx.report(json!({"plan_id": id, "blanked": removable, "shared": shared, "unreachable": unreachable}), &said)?;
+    if shared.is_empty() {
+        return Ok(());
+    }
+    Err(failure(
+        format!("this has already been shared, so it stays in the history of `{id}`:\n{}", shared.list()),
+        format!("revoke the credential; `planx rm {id} --remote` withdraws the plan, but not from clones that have it"),
+    ))
+}

@@ -1,0 +1,229 @@
+//! Credentials: finding them in what a push would send, and blanking them out of unshared history.
+
+use super::*;
+use planx::app::{App, secrets};
+use planx::plan::{Noted, PlanId};
+use planx::store::rewrite::{Edit, Rewriter};
+use std::time::{Duration, Instant};
+
+/// Made at run time, so that no scanner takes this file for a leak.
+fn token(seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    format!("ghp_{}", (0..36).map(|_| random.alphanumeric()).collect::<String>())
+}
+
+fn comment(person: &Sandbox, version: &str, flags: &[&str]) -> String {
+    person.json(&[&["comment", "p", version], flags].concat())["id"].as_str().unwrap().into()
+}
+
+/// The plan `p`, with `key` in every kind of place, and v3 approved.
+fn leaky_plan(person: &Sandbox, key: &str) -> String {
+    let body = format!("Step one.\n\nUse {key} then Redis or Redis.");
+    person.capture(&plan("p", &body), &["--name", "p", "--title", &format!("With {key}"), "--note", key]);
+    let id = comment(person, "v1", &["--lines", "5", "-m", &format!("Drop {key}")]);
+    person.planx(&["reply", "p", &id, "-m", &format!("I will drop {key}")]).ok();
+    person.planx(&["context", "add", "p", "--note", key, "--name", "login"]).ok();
+    person.planx(&["context", "rm", "p", "login"]).ok();
+    person.planx_with_input(&["context", "add", "p", "--name", "private"], key.as_bytes()).ok();
+    revise(person, "p", "Step one.");
+    comment(person, "v2", &["-m", "Bring it back"]);
+    person.planx(&["rewind", "p", "v1"]).ok();
+    person.planx(&["revise", "p", "v3", "--to-file"]).ok();
+    person.planx(&["approve", "p", "v3"]).ok();
+    id
+}
+
+/// Every object that a ref or a reflog reaches, and every other file of the repository.
+fn everything(person: &Sandbox) -> String {
+    let objects = "git rev-list --objects --no-object-names --all --reflog | git cat-file --batch";
+    let mut text = person.run("sh", &["-c", objects]).ok();
+    for entry in ignore::WalkBuilder::new(&person.dir).standard_filters(false).build().flatten() {
+        text += &String::from_utf8_lossy(&std::fs::read(entry.path()).unwrap_or_default());
+    }
+    text
+}
+
+/// The review as a user sees it, with `key` blanked out.
+fn review(person: &Sandbox, key: &str) -> String {
+    let approved = person.json(&["status", "p"])["approved_version"].clone();
+    let seen = format!("{approved} {} {}", person.json(&["comments", "p"]), person.json(&["log", "p"]));
+    let without_ids = regex::Regex::new("[0-9a-f]{40,}").unwrap();
+    without_ids.replace_all(&seen.replace(key, &"X".repeat(key.len())), "").into()
+}
+
+fn clean(person: &Sandbox) -> crate::sandbox::Ran {
+    person.planx(&["rm", "p", "--secrets", "--yes"])
+}
+
+fn open(person: &Sandbox) -> (App, PlanId) {
+    (App::open(&person.dir).unwrap(), PlanId::parse("p").unwrap())
+}
+
+const PLAIN_PUSH: [&str; 5] = ["push", "-q", "origin", "refs/planx/p", "refs/notes/planx/p"];
+
+#[test]
+fn every_place_is_named_and_the_credential_is_not() {
+    let person = Sandbox::new();
+    let key = token(1);
+    let comment = leaky_plan(&person, &key);
+    let (app, id) = open(&person);
+    let tips = app.store.tips(&id).unwrap().unwrap();
+    let said = planx::problem::explain(&secrets::check_push(&app.store, &id, tips, &[]).unwrap_err());
+    let quote = format!("quote of comment {comment}");
+    let reply = format!("reply to comment {comment}");
+    for place in ["v1, line 5", "title of v1", "note of v1", "pin login", &quote, &reply, "rm p --secrets"] {
+        assert!(said.contains(place), "{place} is not in {said}");
+    }
+    assert!(!said.contains(&key[4..12]) && !said.contains("private"), "{said}");
+
+    revise(&person, "p", &format!("Still {key}."));
+    let repeated = app.store.tips(&id).unwrap().unwrap();
+    secrets::check_push(&app.store, &id, repeated, &[tips]).unwrap();
+    revise(&person, "p", &format!("Now {}.", token(2)));
+    let another = app.store.tips(&id).unwrap().unwrap();
+    assert!(secrets::check_push(&app.store, &id, another, &[tips]).unwrap_err().to_string().contains("v5, line 3"));
+}
+
+#[test]
+fn cleaning_leaves_the_text_nowhere_and_keeps_the_review() {
+    for format in ["sha1", "sha256"] {
+        let person = Sandbox::empty();
+        person.git(&["init", "-q", "--object-format", format]);
+        person.git(&["config", "core.logAllRefUpdates", "always"]);
+        let key = token(1);
+        new_plan(&person, "other");
+        leaky_plan(&person, &key);
+        let before = review(&person, &key);
+        assert!(before.starts_with("3 "), "{before}");
+        person.planx(&["rm", "p", "--secrets"]).fails(2);
+        assert!(everything(&person).contains(&key));
+
+        clean(&person).ok();
+        assert!(!everything(&person).contains(&key));
+        person.git(&["gc", "-q", "--prune=now"]);
+        assert_eq!(review(&person, &key), before);
+        assert!(person.planx(&["diff", "p", "v2", "--plain"]).ok().contains("-Use XXXX"));
+        assert!(person.planx(&["execute", "p", "approved"]).ok().contains("Use XXXX"));
+        person.planx(&["doctor"]).ok();
+    }
+}
+
+#[test]
+fn cleaning_reaches_a_copy_in_the_trash_and_a_quote_of_half_the_key() {
+    let person = Sandbox::new();
+    let key = token(1);
+    leaky_plan(&person, &key);
+    for (kind, name) in [("plans", "refs/planx/p"), ("notes", "refs/notes/planx/p")] {
+        person.git(&["update-ref", &format!("refs/planx-trash/{kind}/p/1"), name]);
+    }
+    let (app, id) = open(&person);
+    let plan = app.load(&id).unwrap();
+    let lines = Some(planx::plan::LineRange(5, 5));
+    let quote = Some((format!("{} then", &key[20..]), 24));
+    let remark = planx::app::Remark { text: "Half".into(), lines, quote, ..Default::default() };
+    app.comment(&plan, plan.latest(), remark).unwrap();
+
+    clean(&person).ok();
+    assert!(!everything(&person).contains(&key[20..]));
+    let threads = person.json(&["comments", "p"]);
+    assert_eq!(threads.as_array().unwrap().iter().find(|thread| thread["text"] == "Half").unwrap()["state"], "open");
+    person.planx(&["restore", "p"]).ok();
+    assert_eq!(app.load(&id).unwrap().versions.len(), 3);
+}
+
+#[test]
+fn what_plain_git_has_pushed_stays_and_only_the_rest_is_cleaned() {
+    let (_server, [ann, bob]) = team(["ann", "bob"]);
+    let sent = token(1);
+    let unsent = token(2);
+    leaky_plan(&ann, &sent);
+    ann.git(&PLAIN_PUSH);
+    revise(&ann, "p", &format!("Use {unsent} and {sent}."));
+    comment(&ann, "v4", &["--lines", "3", "-m", "Two keys"]);
+
+    assert!(clean(&ann).fails(1).contains("already been shared"));
+    assert!(!everything(&ann).contains(&unsent));
+    ann.git(&PLAIN_PUSH);
+    bob.planx(&["pull"]).ok();
+    assert_eq!(comments(&bob, "p"), comments(&ann, "p"));
+    assert!(comments(&bob, "p").contains(&"Two keys".to_owned()));
+}
+
+#[test]
+fn what_plain_git_has_fetched_stays_even_with_no_remote_to_ask() {
+    let (_server, [ann, bob]) = team(["ann", "bob"]);
+    leaky_plan(&ann, &token(1));
+    let refspecs = ["refs/planx/p:refs/planx/p", "refs/notes/planx/p:refs/notes/planx/p"];
+    bob.git(&[&["fetch", "-q", ann.dir.to_str().unwrap()], &refspecs[..]].concat());
+    let before = bob.git(&["rev-parse", "refs/planx/p", "refs/notes/planx/p"]);
+    clean(&bob).fails(1);
+    assert_eq!(bob.git(&["rev-parse", "refs/planx/p", "refs/notes/planx/p"]), before);
+}
+
+struct DropAll;
+
+impl Edit for DropAll {
+    fn event(&self, _: Noted) -> Option<Noted> {
+        None
+    }
+}
+
+#[test]
+fn only_an_unshared_event_can_be_dropped() {
+    let (_server, [ann]) = team(["ann"]);
+    new_plan(&ann, "p");
+    let sent = comment(&ann, "v1", &["-m", "Sent"]);
+    ann.planx(&["push", "p"]).ok();
+    let pushed = ann.git(&["rev-parse", "refs/planx/p", "refs/notes/planx/p"]);
+    let unsent = comment(&ann, "v1", &["-m", "Regretted"]);
+    let (app, id) = open(&ann);
+    let rewriter = Rewriter::open(&app.store).unwrap();
+    let shared = rewriter.shared(&app.load(&id).unwrap()).unwrap();
+    assert!(shared.has_event(&sent) && !shared.has_event(&unsent));
+
+    rewriter.rewrite(&id, &DropAll).unwrap();
+    assert_eq!(comments(&ann, "p"), ["Sent"]);
+    assert_eq!(ann.git(&["rev-parse", "refs/planx/p", "refs/notes/planx/p"]), pushed);
+    assert!(!everything(&ann).contains("Regretted"));
+}
+
+/// `PLANX_TEST_KILLS` sets how many.
+#[test]
+fn a_cleaning_killed_at_any_point_loses_nothing_and_can_be_finished() {
+    let wanted = std::env::var("PLANX_TEST_KILLS").map_or(8, |kills| kills.parse().unwrap());
+    let original = Sandbox::new();
+    let key = token(1);
+    leaky_plan(&original, &key);
+    let before = review(&original, &key);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut longest_wait = Duration::from_millis(40);
+    let mut kills = 0;
+    for round in 0.. {
+        let person = original.person(&format!("copy{round}"));
+        original.run("cp", &["-R", ".git", person.dir.to_str().unwrap()]).ok();
+        let marker = person.dir.join(".git/planx/plans/p/rewriting");
+        let mut child = person.command("planx", &["rm", "p", "--secrets", "--yes"]).spawn().unwrap();
+        while !marker.exists() && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        let started = Instant::now();
+        std::thread::sleep(longest_wait.mul_f64(random.f64()));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        if marker.exists() {
+            kills += 1;
+            longest_wait = longest_wait.mul_f64(1.2);
+        } else {
+            longest_wait = started.elapsed();
+        }
+
+        assert_eq!(review(&person, &key), before, "round {round}");
+        clean(&person).ok();
+        assert_eq!(review(&person, &key), before, "round {round}");
+        assert!(!everything(&person).contains(&key), "round {round}");
+        if kills == wanted {
+            break;
+        }
+        assert!(round < 20 * wanted, "only {kills} kills landed");
+    }
+}
