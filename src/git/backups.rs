@@ -177,7 +177,9 @@ impl Repo {
     /// no crash can bring back what was removed on purpose. Says whether it does.
     pub(super) fn before_move(&self, name: &str, old: Option<ObjectId>, new: Option<ObjectId>) -> Result<bool> {
         let (Some(path), Some(old)) = (self.backup_file(name), old) else { return Ok(false) };
-        if new.is_some_and(|new| self.contains(new, old).unwrap_or(false)) {
+        if let Some(new) = new
+            && self.contains(new, old)?
+        {
             return Ok(false);
         }
         self.remove_backup(&path)?;

@@ -52,6 +52,13 @@ fn with_depths(commits: Vec<(ObjectId, Commit)>) -> Vec<(ObjectId, Commit, usize
     all
 }
 
+/// Whether two commits of one number differ only as a filter makes them: in their authors and the commits they name.
+fn are_copies(one: &Version, other: &Version) -> bool {
+    (one.tree, one.time, &one.branch) == (other.tree, other.time, &other.branch)
+        && (&one.origin.source, &one.origin.session) == (&other.origin.source, &other.origin.session)
+        && (&one.origin.launch, &one.origin.dir) == (&other.origin.launch, &other.origin.dir)
+}
+
 impl Store {
     pub(super) fn moved(&self, id: &PlanId) -> Moved {
         let parse = |line: &str| {
@@ -166,13 +173,13 @@ impl Store {
                 moved.0.remove(&version.commit);
             }
         }
-        let likeness = |version: &Version| (version.number, version.time, version.tree);
-        versions.sort_by_key(|version| (likeness(version), version.commit));
-        for copies in versions.chunk_by(|a, b| likeness(a) == likeness(b)).filter(|copies| copies.len() > 1) {
-            let own = copies.iter().find(|copy| self.launched(id, &copy.commit.to_string()).is_some());
-            let commit = own.unwrap_or(&copies[0]).commit;
-            for copy in copies.iter().filter(|copy| copy.commit != commit) {
-                moved.add(copy.commit, Successor { commit, has_same_text: true });
+        // Every clone keeps the same one of the copies: that with the lowest id.
+        versions.sort_by_key(|version| (version.number, version.commit));
+        for twins in versions.chunk_by(|a, b| a.number == b.number) {
+            for (at, copy) in twins.iter().enumerate() {
+                if let Some(kept) = twins[..at].iter().find(|kept| are_copies(kept, copy)) {
+                    moved.add(copy.commit, Successor { commit: kept.commit, has_same_text: true });
+                }
             }
         }
         if moved.0.is_empty() {
