@@ -1,7 +1,7 @@
 //! Sending plans to a remote, and taking one off it.
 
-use super::App;
 use super::pull::{Gain, Synced, clash};
+use super::{App, secrets};
 use crate::git::Remote;
 use crate::plan::{Action, Plan, PlanId};
 use crate::problem::{failure, usage};
@@ -75,11 +75,19 @@ impl App {
         Ok(Some((id, tips, Gain::between(before.or_else(under_former_id).as_ref(), &after))))
     }
 
+    /// Fails, saying where, if pushing `tips` would give the remote what looks like a credential.
+    fn check_for_secrets(&self, fetched: &Fetched, id: &PlanId, tips: Tips) -> Result<()> {
+        let copies = self.copies_of(&self.store.load_at(id, tips)?, fetched.copies());
+        let theirs: Vec<Tips> = copies.into_iter().map(|(_, tips)| tips).collect();
+        secrets::check_push(&self.store, id, tips, &theirs)
+    }
+
     fn push_batch(
         &self,
         remote: &Remote,
         fetched: &mut Fetched,
         ids: &[PlanId],
+        allow_secrets: bool,
         synced: &mut Synced,
         announce: &mut impl FnMut(&Plan),
     ) -> Result<()> {
@@ -87,8 +95,16 @@ impl App {
         for race in 0.. {
             let mut ready = Vec::new();
             for id in &ids {
-                self.prepare(remote, fetched, id)
-                    .map_or_else(|error| synced.errors.push(error), |found| ready.extend(found));
+                let checked = self.prepare(remote, fetched, id).and_then(|found| {
+                    if !allow_secrets && let Some((id, tips, _)) = &found {
+                        self.check_for_secrets(fetched, id, *tips)?;
+                    }
+                    Ok(found)
+                });
+                match checked {
+                    Ok(found) => ready.extend(found),
+                    Err(error) => synced.errors.push(error),
+                }
             }
             if ready.is_empty() {
                 break;
@@ -175,7 +191,14 @@ impl App {
 
     /// Pushes the plans named; else all of them, or those that the remote already has. `notice` is told what goes
     /// with a plan before it is first shared.
-    pub fn push(&self, typed: &[String], all: bool, remote: Option<&str>, notice: impl Fn(&str)) -> Result<Synced> {
+    pub fn push(
+        &self,
+        typed: &[String],
+        all: bool,
+        allow_secrets: bool,
+        remote: Option<&str>,
+        notice: impl Fn(&str),
+    ) -> Result<Synced> {
         let mut ids = typed.iter().map(|typed| self.store.resolve(typed)).collect::<Result<BTreeSet<_>>>()?;
         let remote = self.store.repo.push_side(self.store.repo.remote(remote)?);
         let mut fetched = self.store.fetch(&remote, &self.store.purged())?;
@@ -205,7 +228,7 @@ impl App {
         let ids = self.own_unshared(&fetched, ids, &mut synced)?;
         let _history = self.store.hold_history()?;
         for batch in ids.chunks(BATCH) {
-            self.push_batch(&remote, &mut fetched, batch, &mut synced, &mut announce)?;
+            self.push_batch(&remote, &mut fetched, batch, allow_secrets, &mut synced, &mut announce)?;
         }
         Ok(synced)
     }

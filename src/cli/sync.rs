@@ -17,6 +17,9 @@ pub struct Push {
     /// Send every plan
     #[arg(long, conflicts_with = "ids")]
     all: bool,
+    /// Send a plan even if it holds what looks like a credential
+    #[arg(long)]
+    allow_secrets: bool,
     /// A remote or a URL [default: origin]
     #[arg(long, value_name = "R")]
     remote: Option<String>,
@@ -66,7 +69,9 @@ fn if_idle(synced: &Synced, words: &str) -> Vec<String> {
 
 impl Push {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let synced = cx.app()?.push(&self.ids, self.all, self.remote.as_deref(), |notice| cx.warn(notice))?;
+        let synced = cx
+            .app()?
+            .push(&self.ids, self.all, self.allow_secrets, self.remote.as_deref(), |notice| cx.warn(notice))?;
         let hint = if self.ids.is_empty() && !self.all { " To share another plan, run `planx push ID`." } else { "" };
         report(cx, "Pushed", &synced, &if_idle(&synced, &format!("Nothing to push.{hint}")), json!({}))
     }

@@ -227,3 +227,33 @@ fn a_cleaning_killed_at_any_point_loses_nothing_and_can_be_finished() {
         assert!(round < 20 * wanted, "only {kills} kills landed");
     }
 }
+
+#[test]
+fn a_push_stops_at_a_credential_until_it_is_cleaned_or_allowed() {
+    let (server, [ann]) = team(["ann"]);
+    let key = token(1);
+    leaky_plan(&ann, &key);
+    new_plan(&ann, "other");
+    let said = ann.planx(&["push", "--all"]).fails(1);
+    for part in ["v1, line 5", "--allow-secrets", "rm p --secrets"] {
+        assert!(said.contains(part), "{part} is not in {said}");
+    }
+    assert_eq!(refs(&server), ["refs/notes/planx/other", "refs/planx/other"]);
+
+    clean(&ann).ok();
+    // The backups are compressed, so restore them to see what they hold.
+    for name in ["refs/planx/p", "refs/notes/planx/p"] {
+        ann.git(&["update-ref", "-d", name]);
+    }
+    ann.git(&["gc", "-q", "--prune=now"]);
+    ann.planx(&["push", "p"]).ok();
+    for repository in [&ann, &server] {
+        assert!(!repository.git(&["cat-file", "--batch-all-objects", "--batch"]).contains(&key));
+    }
+
+    comment(&ann, "v3", &["-m", &token(2)]);
+    ann.planx(&["push"]).fails(1);
+    ann.planx(&["push", "--allow-secrets"]).ok();
+    ann.planx(&["mv", "p", "renamed"]).ok();
+    ann.planx(&["push"]).ok();
+}
