@@ -11,10 +11,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) const FILE: &str = "moved";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Successor {
-    commit: ObjectId,
+pub(super) struct Successor {
+    pub commit: ObjectId,
     /// An approval passes only to a version with the same text.
-    has_same_text: bool,
+    pub has_same_text: bool,
 }
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub(super) struct Moved(FxHashMap<ObjectId, Successor>);
 
 impl Moved {
     /// Adds a move, which comes after all that are here.
-    fn add(&mut self, old: ObjectId, new: Successor) {
+    pub fn add(&mut self, old: ObjectId, new: Successor) {
         for earlier in self.0.values_mut().filter(|earlier| earlier.commit == old) {
             *earlier = Successor { commit: new.commit, has_same_text: earlier.has_same_text && new.has_same_text };
         }

@@ -12,6 +12,7 @@ pub(super) use commits::ancestry;
 pub(super) use events::STRUCTURE;
 
 use super::local::refused;
+use super::moved::{Moved, Successor};
 use super::shared_history::{RemoteRefs, SharedHistory};
 use super::{Store, no_plan, notes_ref, plan_ref};
 use crate::git::Commit;
@@ -191,7 +192,15 @@ impl<'a> Rewriter<'a> {
     /// Makes local records name the new commits, and drops whatever still leads to the old ones.
     fn tidy_up(&self, id: &PlanId, copies: &[RefPair]) -> Result<()> {
         let store = self.store;
-        files::follow(store, id, &store.replacements(id)?)?;
+        let replaced = store.replacements(id)?;
+        files::follow(store, id, &replaced)?;
+        // A review that is open, or a page that was exported, can still name an old commit.
+        let known = store.moved(id);
+        let mut moved = Moved::default();
+        for (&old, &commit) in replaced.iter().filter(|(old, new)| known.follow(**old) != **new) {
+            moved.add(old, Successor { commit, has_same_text: true });
+        }
+        store.record_moved(id, &moved)?;
         for name in copies.iter().flat_map(|refs| [&refs.plan, &refs.notes]) {
             store.remember_shared(id, store.repo.fetched_into(name)?)?;
             store.repo.delete_reflog(name)?;
@@ -219,17 +228,16 @@ impl Store {
         Ok(lock)
     }
 
-    /// For each commit of this plan that a rewrite has ever replaced, the one in its history now. It lets a page, a
-    /// review or a feedback file from before the rewrite find its version.
-    pub fn replacements(&self, id: &PlanId) -> Result<Replaced> {
+    /// For each commit of this plan that a rewrite has ever replaced, the one in its history now.
+    fn replacements(&self, id: &PlanId) -> Result<Replaced> {
         let pairs = files::recorded_pairs(self, id);
         if pairs.is_empty() {
             return Ok(Replaced::default());
         }
         let tips = self.tips(id)?.ok_or_else(|| no_plan(id.as_str()))?;
-        let mut present = commits::ancestry(self, tips.plan, &SharedHistory::default())?;
+        let mut present = self.repo.commits_since(&[], tips.plan)?;
         if let Some(notes) = tips.notes {
-            present.extend(commits::ancestry(self, notes, &SharedHistory::default())?);
+            present.extend(self.repo.commits_since(&[], notes)?);
         }
         Ok(commits::lead_to(&pairs, &present.into_iter().map(|(id, _)| id).collect()))
     }

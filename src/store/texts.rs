@@ -66,7 +66,7 @@ impl Reader<'_> {
         match self.part {
             Part::Unshared(shared) => ancestry(self.store, tip, shared),
             Part::Shared(shared) => {
-                let mut commits = ancestry(self.store, tip, &SharedHistory::default())?;
+                let mut commits = self.store.repo.commits_since(&[], tip)?;
                 commits.retain(|(id, _)| shared.has_commit(*id));
                 Ok(commits)
             }

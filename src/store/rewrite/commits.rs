@@ -1,6 +1,6 @@
 //! Writing the new commits of a rewrite. No ref is moved here.
 
-use super::events::rewrite_line;
+use super::events::{event_id, rewrite_line};
 use super::files::{self, replace_ids};
 use super::{Edit, Replaced, blanked};
 use crate::git::{Commit, Entry, NewCommit};
@@ -16,21 +16,9 @@ use std::collections::BTreeMap;
 
 /// The commits that `tip` reaches and `shared` lacks, each after its parents.
 pub fn ancestry(store: &Store, tip: ObjectId, shared: &SharedHistory) -> Result<Vec<(ObjectId, Commit)>> {
-    let mut ordered = Vec::new();
-    let mut visited = FxHashSet::default();
-    // A commit is on the stack once to be read, and again, with what was read, to follow its parents out.
-    let mut stack = vec![(tip, None)];
-    while let Some((id, read)) = stack.pop() {
-        if let Some(commit) = read {
-            ordered.push((id, commit));
-        } else if !shared.has_commit(id) && visited.insert(id) {
-            let commit = store.repo.read_commit(id)?;
-            let parents = commit.parents.clone();
-            stack.push((id, Some(commit)));
-            stack.extend(parents.into_iter().map(|parent| (parent, None)));
-        }
-    }
-    Ok(ordered)
+    let mut commits = store.repo.commits_since(&[], tip)?;
+    commits.retain(|(id, _)| !shared.has_commit(*id));
+    Ok(commits)
 }
 
 /// Leads each commit in `pairs` that is not `present` to one that is. A pair is followed both ways, because a rewrite
@@ -83,7 +71,7 @@ impl<'a> Commits<'a> {
     pub fn rewrite_versions(&mut self, tip: ObjectId, known: &Replaced) -> Result<ObjectId> {
         let pairs = files::recorded_pairs(self.store, self.id);
         if !pairs.is_empty() {
-            let present = ancestry(self.store, tip, &SharedHistory::default())?;
+            let present = self.store.repo.commits_since(&[], tip)?;
             self.strays = lead_to(&pairs, &present.into_iter().map(|(id, _)| id).collect());
         }
         for (id, commit) in ancestry(self.store, tip, self.shared)? {
@@ -154,18 +142,34 @@ impl<'a> Commits<'a> {
         Notes::read(&mut Objects::open(self.store, self.id), Some(commit))
     }
 
-    /// Adds the edited lines of `notes` to `lines`, with every version called what `name` calls it.
-    fn add_lines(&self, notes: &Notes, name: &dyn Fn(ObjectId) -> ObjectId, lines: &mut Lines) -> Result<()> {
+    /// Each line of `notes`, with its version before this rewrite. Of an event that a bridge has on two commits, only
+    /// the copy on the version that is in the plan is kept.
+    fn lines_of<'n>(&self, notes: &'n Notes) -> Vec<(ObjectId, &'n str)> {
+        let mut lines = Vec::new();
         for (&on, note) in &notes.by_version {
+            let version = self.old_id(on);
+            let own_note = notes.by_version.get(&version).filter(|_| version != on);
+            let present: FxHashSet<String> =
+                own_note.iter().flat_map(|note| note.text.lines()).filter_map(event_id).collect();
             for line in note.text.lines() {
-                if self.shared.has_line(line) {
-                    lines.entry(name(on)).or_default().push(line.into());
-                } else if let Some(line) = rewrite_line(self.edit, self.old_id(on), line, name)? {
-                    lines.entry(name(on)).or_default().push(line);
+                if present.is_empty() || !event_id(line).is_some_and(|id| present.contains(&id)) {
+                    lines.push((version, line));
                 }
             }
         }
-        Ok(())
+        lines
+    }
+
+    fn edited_lines(&self, notes: &Notes) -> Result<Lines> {
+        let mut lines = Lines::new();
+        for (on, line) in self.lines_of(notes) {
+            if self.shared.has_line(line) {
+                lines.entry(self.new_id(on)).or_default().push(line.into());
+            } else if let Some(line) = rewrite_line(self.edit, on, line, &|id| self.new_id(id))? {
+                lines.entry(self.new_id(on)).or_default().push(line);
+            }
+        }
+        Ok(lines)
     }
 
     /// None if `lines` are those that `notes` has already.
@@ -192,9 +196,7 @@ impl<'a> Commits<'a> {
         let mut moved = Replaced::default();
         for (id, commit) in ancestry(self.store, tip, self.shared)? {
             let notes = self.read_notes(id)?;
-            let mut lines = Lines::new();
-            self.add_lines(&notes, &|id| self.new_id(id), &mut lines)?;
-            let new_tree = self.notes_tree(&notes, lines)?;
+            let new_tree = self.notes_tree(&notes, self.edited_lines(&notes)?)?;
             let tree = new_tree.unwrap_or(commit.tree);
             let new = match self.parent_with_tree(&commit, tree, &moved)? {
                 // All that this commit added has been dropped.
@@ -219,12 +221,13 @@ impl<'a> Commits<'a> {
     pub fn bridge_notes(&self, tip: ObjectId) -> Result<(ObjectId, Replaced)> {
         let (new_tip, moved) = self.rewrite_notes(tip)?;
         let old_notes = self.read_notes(tip)?;
-        let mut lines = Lines::new();
-        self.add_lines(&old_notes, &|id| self.new_id(id), &mut lines)?;
-        self.add_lines(&old_notes, &|id| self.old_id(id), &mut lines)?;
-        for note in lines.values_mut() {
-            let mut seen = FxHashSet::default();
-            note.retain(|line| seen.insert(line.clone()));
+        let mut lines = self.edited_lines(&old_notes)?;
+        let kept: FxHashSet<String> = lines.values().flatten().filter_map(|line| event_id(line)).collect();
+        // An old version keeps its events as they were, so that their quotes still match its text.
+        for (on, line) in self.lines_of(&old_notes) {
+            if self.new_id(on) != on && event_id(line).is_some_and(|id| kept.contains(&id)) {
+                lines.entry(on).or_default().push(replace_ids(line, |id| self.old_id(id)));
+            }
         }
         let Some(tree) = self.notes_tree(&self.read_notes(new_tip)?, lines)? else { return Ok((new_tip, moved)) };
         let repo = &self.store.repo;

@@ -10,6 +10,11 @@ use serde_json::Value;
 /// The fields of an event that hold nobody's words.
 pub const STRUCTURE: [&str; 6] = ["type", "id", "to", "time", "author", "deleted_from"];
 
+/// The id of the event on a line, even of a type that this planx does not know.
+pub fn event_id(line: &str) -> Option<String> {
+    Some(serde_json::from_str::<Value>(line).ok()?.get("id")?.as_str()?.into())
+}
+
 /// The line to store in place of `line`, or None to drop it. `on` is its version before the rewrite, and `name` gives
 /// each commit's id after it. A line that does not change keeps its exact bytes, unknown fields included.
 pub fn rewrite_line(

@@ -8,7 +8,7 @@ use crate::disk::{self, Outlives};
 use crate::plan::{ObjectId, PlanId};
 use crate::store::index::INDEX;
 use crate::store::local::{append, records, refused};
-use crate::store::{Store, WorkFolder, pins};
+use crate::store::{Store, WorkFolder, moved, pins};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use std::fs::{self, File};
@@ -102,7 +102,9 @@ fn state_files(store: &Store, id: &PlanId) -> Vec<PathBuf> {
     let mut dirs = vec![store.plan_dir(id), store.build_dir(id), store.journal_dir(id), local.join("conversations")];
     dirs.extend(store.runs().iter().map(|run| local.join("runs").join(&run.id)));
     let mut files: Vec<PathBuf> = dirs.iter().flat_map(|dir| plain_files_in(dir)).collect();
-    files.retain(|path| *path != store.plan_dir(id).join(RECORD) && *path != store.cache_file(id));
+    // Two of them are there to name the old commits, and the cache is dropped.
+    let skipped = [store.plan_dir(id).join(RECORD), store.plan_dir(id).join(moved::FILE), store.cache_file(id)];
+    files.retain(|path| !skipped.contains(path));
     files.push(local.join("seen"));
     files
 }

@@ -103,8 +103,15 @@ fn cleaning_leaves_the_text_nowhere_and_keeps_the_review() {
         person.git(&["gc", "-q", "--prune=now"]);
         assert_eq!(review(&person, &key), before);
         assert!(person.planx(&["diff", "p", "v2", "--plain"]).ok().contains("-Use XXXX"));
-        assert!(person.planx(&["execute", "p", "approved"]).ok().contains("Use XXXX"));
         person.planx(&["doctor"]).ok();
+
+        // The backups are compressed, so they are searched by restoring from them.
+        for name in ["refs/planx/p", "refs/notes/planx/p"] {
+            person.git(&["update-ref", "-d", name]);
+        }
+        assert_eq!(review(&person, &key), before);
+        assert!(!person.git(&["cat-file", "--batch-all-objects", "--batch"]).contains(&key));
+        assert!(person.planx(&["execute", "p", "approved"]).ok().contains("Use XXXX"));
     }
 }
 
@@ -158,6 +165,17 @@ fn what_plain_git_has_fetched_stays_even_with_no_remote_to_ask() {
     let before = bob.git(&["rev-parse", "refs/planx/p", "refs/notes/planx/p"]);
     clean(&bob).fails(1);
     assert_eq!(bob.git(&["rev-parse", "refs/planx/p", "refs/notes/planx/p"]), before);
+}
+
+#[test]
+fn a_review_that_was_open_during_a_cleaning_loses_no_comment() {
+    let person = Sandbox::new();
+    leaky_plan(&person, &token(1));
+    let (app, id) = open(&person);
+    let stale = app.load(&id).unwrap();
+    clean(&person).ok();
+    app.comment(&stale, stale.latest(), planx::app::Remark { text: "Late".into(), ..Default::default() }).unwrap();
+    assert!(comments(&person, "p").contains(&"Late".to_owned()));
 }
 
 struct DropAll;
