@@ -19,6 +19,7 @@ pub struct Caller {
     pub session: Option<String>,
     pub flags: Vec<String>,
     /// The agent's own working directory, which relative flags and Gemini's sessions belong to.
+    #[serde(default, with = "crate::git::raw_path::optional")]
     pub cwd: Option<PathBuf>,
     /// The session ran in Codex's shared daemon.
     #[serde(default)]

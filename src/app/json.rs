@@ -1,6 +1,6 @@
 //! What programs are given. These shapes are a contract, and are apart from the model.
 
-use super::{App, Captured, Comparison, Listed};
+use super::{Captured, Comparison, Listed};
 use crate::document::diff::{Diff, LineKind, Side};
 use crate::plan::{Actor, LineRange, Plan, Version};
 use crate::review::{Brief, TextPlace, Thread};
@@ -116,7 +116,7 @@ pub fn diff<'a>(plan: &'a Plan, compared: Comparison, diff: &'a Diff) -> impl Se
     Compared { plan_id: plan.id.as_str(), version_a, version_b, rows: rows.collect() }
 }
 
-pub fn list<'a>(app: &App, plans: &'a [Listed]) -> impl Serialize + use<'a> {
+pub fn list<'a>(plans: &'a [Listed]) -> impl Serialize + use<'a> {
     #[derive(Serialize)]
     struct Executed<'a> {
         version: u32,
@@ -138,11 +138,11 @@ pub fn list<'a>(app: &App, plans: &'a [Listed]) -> impl Serialize + use<'a> {
         shared: bool,
         unpushed: bool,
     }
-    let (time, top) = (|seconds| Timestamp::from_second(seconds).unwrap_or_default(), app.top().to_string_lossy());
-    let entry = |Listed { summary, is_unseen, is_unpushed, .. }: &'a Listed| Entry {
+    let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
+    let entry = |Listed { summary, cwd, is_unseen, is_unpushed, .. }: &'a Listed| Entry {
         id: summary.id.as_str(),
         title: &summary.title,
-        cwd: if summary.dir.is_empty() { top.to_string() } else { format!("{top}/{}", summary.dir) },
+        cwd: cwd.to_string_lossy().into(),
         created: time(summary.created),
         updated: time(summary.updated),
         latest: summary.latest,

@@ -4,10 +4,11 @@ use super::App;
 use crate::plan::{Actor, State};
 use crate::store::{Summary, Tips};
 use anyhow::Result;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Filter {
-    /// Only plans written in this directory or below it.
+    /// Only plans written in this directory or below it, in this checkout.
     pub here: bool,
     /// Archived plans too.
     pub archived: bool,
@@ -16,6 +17,8 @@ pub struct Filter {
 #[derive(Debug, Clone)]
 pub struct Listed {
     pub summary: Summary,
+    /// The directory that it was written in: in the checkout that wrote it if that is known, else in this one.
+    pub cwd: PathBuf,
     /// It has a version or a comment that this user has not had on screen.
     pub is_unseen: bool,
     /// Someone other than this user wrote its first version.
@@ -52,10 +55,16 @@ impl App {
                 }
             }
         }
-        let (here, seen) = (self.relative(&self.cwd), self.store.seen());
+        let here = self.relative(&self.cwd);
+        let seen = self.store.seen();
+        let checkouts = self.store.repo.work_trees();
+        let top_of = |summary: &Summary| {
+            let written_in = (checkouts.len() > 1).then(|| self.store.checkout_written_in(&summary.id, &checkouts));
+            written_in.flatten().map_or(self.top(), PathBuf::as_path)
+        };
         summaries.retain(|summary| {
             (filter.archived || summary.state != State::Archived)
-                && (!filter.here || std::path::Path::new(&summary.dir).starts_with(&here))
+                && (!filter.here || Path::new(&summary.dir).starts_with(&here) && top_of(summary) == self.top())
         });
         self.store.sort_newest_first(&mut summaries);
         let (me, shared) = (self.store.repo.identity(), self.store.shared_copies()?);
@@ -64,7 +73,8 @@ impl App {
                 || summary.has_events && summary.tips.notes.is_some_and(|notes| !seen.contains(&notes));
             let lacks = |copy: &Tips| !self.store.covers(*copy, summary.tips);
             let is_unpushed = shared.get(&summary.id).map(|copies| copies.iter().all(lacks));
-            Listed { is_others: summary.author != Actor::name_in(&me), summary, is_unseen, is_unpushed }
+            let cwd = top_of(&summary).join(&summary.dir).components().collect();
+            Listed { is_others: summary.author != Actor::name_in(&me), cwd, summary, is_unseen, is_unpushed }
         };
         Ok((summaries.into_iter().map(listed).collect(), broken))
     }

@@ -33,7 +33,7 @@ pub mod secrets;
 mod session;
 mod settle;
 
-pub use build::{Applied, Blame, Changes};
+pub use build::{Applied, Blame, Changes, User, apply, discard};
 pub use capture::{Capture, Captured};
 pub use comments::Remark;
 pub use compare::Comparison;

@@ -33,7 +33,7 @@ impl App {
     pub fn status(&self, plan: Plan, version: Version) -> Result<Standing> {
         let document = self.store.document(&version)?;
         let drift = self.drift_in(&plan, &version, &document, &self.pins(&plan.id)?);
-        let worktree = self.store.build(&plan.id).map(|build| build.worktree);
+        let worktree = self.store.build(&plan.id).and_then(|build| self.store.repo.locate_worktree(&build.worktree));
         Ok(Standing { tasks: self.tasks(&plan, &document)?, drift, worktree, plan, version })
     }
 

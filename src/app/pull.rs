@@ -81,7 +81,8 @@ impl App {
         plan.aliases().try_for_each(|former| self.store.record_alias(former, &plan.id))?;
         let Some([_, to]) = plan.renames().next_back().filter(|[_, to]| **to != plan.id) else { return Ok(plan) };
         let is_free = !self.store.exists(to)? || self.store.are_related(&plan, &self.store.load(to)?)?;
-        if !is_free || self.store.is_under_review(&plan.id) || !plan.renames().flatten().any(|id| *id == plan.id) {
+        let is_busy = self.store.is_under_review(&plan.id) || super::build::is_building(self, &plan.id);
+        if !is_free || is_busy || !plan.renames().flatten().any(|id| *id == plan.id) {
             return Ok(plan);
         }
         self.store.rename(&plan.id, to)?;

@@ -33,7 +33,7 @@ impl Args {
         let app = cx.app()?;
         let Some(typed) = self.version.filter(|_| !self.discard) else {
             let id = app.store.resolve(&self.id)?;
-            let commit = app.discard(&id, &|question| cx.confirm(question, self.yes))?;
+            let commit = super::apply::with_user(cx, self.yes, |user| crate::app::discard(&app, &id, user))?;
             let said = format!(
                 "Discarded the build of {id}. Until git prunes it, `git show {}` has its changes.",
                 commit.short()

@@ -1,7 +1,8 @@
 use super::Context;
 use super::annotate::Surface;
-use crate::app::{Remark, json};
+use crate::app::{App, Changes, Remark, json};
 use anyhow::Result;
+use std::io::Write;
 
 /// Review a build's code, or with no plan, your uncommitted changes
 ///
@@ -33,15 +34,31 @@ pub struct Args {
     surface: Surface,
 }
 
+fn print_patch(cx: &mut Context, app: &App, changes: &Changes) -> Result<()> {
+    for edit in &changes.submodule_edits {
+        cx.warn(&format!("Warning: the patch lacks {}, which is inside a submodule.", edit.path));
+    }
+    let patch = app.patch(changes)?;
+    if cx.is_terminal {
+        return cx.verbatim(&String::from_utf8_lossy(&patch));
+    }
+    Ok(cx.out.write_all(&patch)?)
+}
+
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.app()?;
         let id = self.id.map(|typed| app.store.resolve(&typed)).transpose()?;
         let changes = app.changes(id.as_ref())?;
         if self.plain {
-            return cx.verbatim(&app.patch(&changes)?);
+            return print_patch(cx, &app, &changes);
         }
-        if changes.files.is_empty() && !cx.json {
+        let build = id.as_ref().and_then(|id| app.store.build(id));
+        let outside = build.as_ref().map(|build| app.outside_build(build)).transpose()?.flatten();
+        if changes.shown().is_empty() && !cx.json {
+            if let Some(outside) = &outside {
+                cx.warn(outside);
+            }
             return cx.say("There are no changes.");
         }
         if let Some((place, text)) = self.on.as_deref().zip(self.message) {
@@ -65,7 +82,7 @@ impl Args {
         }
         let brief = changes.desk.brief()?;
         if cx.json {
-            return cx.print_json(&json::changes(&changes.files, &changes.rejected()?, &brief));
+            return cx.print_json(&json::changes(&changes.shown(), &changes.rejected()?, &brief));
         }
         let feedback = brief.code_feedback();
         if !feedback.is_empty() {
@@ -74,16 +91,17 @@ impl Args {
         } else if id.is_none() {
             cx.say("There is no feedback on the changes.")?;
         }
-        if let Some((id, build)) = id.and_then(|id| app.store.build(&id).map(|build| (id, build))) {
+        if let Some((id, build)) = id.zip(build) {
             let version = app.load(&id)?.version(build.version).map(|version| version.name()).unwrap_or_default();
             let again = if feedback.is_empty() {
                 String::new()
             } else {
                 format!("`planx build {id} {version}` sends this to the builder. ")
             };
-            std::io::Write::flush(&mut cx.out)?;
-            let unfinished = app.unfinished_build(&id).map_or(String::new(), |warning| warning + " ");
-            cx.warn(&format!("\n{unfinished}{again}`planx apply {id}` commits the build."));
+            cx.out.flush()?;
+            let warnings: String =
+                outside.into_iter().chain(app.unfinished_build(&id)).map(|text| text + " ").collect();
+            cx.warn(&format!("\n{warnings}{again}`planx apply {id}` commits the build."));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 /// List the plans, newest first
 #[derive(clap::Args, Default)]
 pub struct Args {
-    /// Only plans written in this directory or below it
+    /// Only plans written in this directory or below it, in this worktree
     #[arg(long)]
     here: bool,
     /// Archived plans too
@@ -32,7 +32,7 @@ impl Args {
         let (plans, broken) = app.list(Filter { here: self.here, archived: self.archived })?;
         cx.warn_of(&broken);
         if cx.json {
-            return cx.print_json(&json::list(&app, &plans));
+            return cx.print_json(&json::list(&plans));
         }
         if plans.is_empty() {
             cx.warn(NO_PLANS);

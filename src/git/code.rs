@@ -1,7 +1,8 @@
 //! Questions about the user's own code and its history.
 
-use super::program::text;
-use super::worktree::names;
+use super::program::{output, text};
+use super::raw_path::fields;
+use super::work_dir::without_hooks;
 use super::{Repo, id, oid};
 use crate::plan::ObjectId;
 use anyhow::Result;
@@ -64,19 +65,17 @@ impl Repo {
 
     /// The new name of each file that was renamed between `base` and a commit, or else the index.
     pub fn renames(&self, base: ObjectId, until: Option<ObjectId>) -> FxHashMap<String, String> {
-        let mut git = self.git();
-        git.env("GIT_NO_LAZY_FETCH", "1").args(["-c", "core.fsmonitor=false"]);
+        let mut git = without_hooks(self.git());
+        git.env("GIT_NO_LAZY_FETCH", "1");
         match until {
             // Git would read the whole index even to compare two commits, so it is given an empty one.
             Some(_) => git.env("GIT_INDEX_FILE", self.local_dir().join("no-index")).args(["diff-tree", "-r"]),
             None => git.args(["diff-index", "--cached"]),
         };
         git.args(["-M", "--diff-filter=R", "--name-status", "-z", &base.to_string()]);
-        names(git.args(until.map(|commit| commit.to_string())))
-            .unwrap_or_default()
-            .chunks_exact(3)
-            .map(|row| (row[1].clone(), row[2].clone()))
-            .collect()
+        let listed = output(git.args(until.map(|commit| commit.to_string())), b"").unwrap_or_default();
+        let names: Vec<String> = fields(&listed).map(|name| String::from_utf8_lossy(name).into()).collect();
+        names.chunks_exact(3).map(|row| (row[1].clone(), row[2].clone())).collect()
     }
 
     fn log(&self, trailer: &str, args: &[String]) -> Result<Vec<CodeCommit>> {

@@ -1,26 +1,40 @@
 //! The only user of git2. It returns the project's own types and names the action that failed.
 
 mod backups;
+mod branches;
 mod code;
+mod file_swap;
 mod ignored;
+mod kept;
+mod landing;
 mod listing;
 mod locks;
 mod objects;
 mod own_commits;
 pub mod program;
+pub mod raw_path;
 mod reflog;
 mod refs;
 mod settings;
+mod snapshot;
+mod submodules;
 mod transport;
+mod trees;
+mod user_commit;
+mod work_dir;
 mod worktree;
 
 pub use backups::BackedUp;
 pub use code::{CodeCommit, Snapshot};
+pub use kept::{KeptFiles, link_all};
+pub use landing::{Landing, Proposal};
 pub use objects::{Commit, Entry, NewCommit, merge_texts};
 pub use own_commits::credited_author;
 pub use program::file_history;
 pub use transport::{PushOutcome, RefUpdate, Remote};
-pub use worktree::FileChange;
+pub use trees::{FileChange, Merged, SUBMODULE};
+pub use work_dir::WorkDir;
+pub use worktree::Worktree;
 
 use crate::plan::ObjectId;
 use crate::problem::failure;

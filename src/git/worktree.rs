@@ -1,244 +1,180 @@
-//! Work trees, through the `git` executable so that filters and sparse checkouts behave as the user expects.
+//! The worktrees that planx makes: adding one, finding it again, and deleting it.
 
-use super::Repo;
-use super::program::{git_in, output, run, text};
+use super::program::text;
+use super::trees::is_blob;
+use super::work_dir::{WorkDir, without_hooks};
+use super::{Repo, raw_path};
 use crate::plan::ObjectId;
-use crate::problem::failure;
-use anyhow::Result;
-use std::collections::BTreeSet;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-/// A file that differs between two trees. A side is its mode and object, or None where it does not exist.
-#[derive(Debug, Clone)]
-pub struct FileChange {
-    pub path: String,
-    pub old: Option<(u32, ObjectId)>,
-    pub new: Option<(u32, ObjectId)>,
-    raw_path: Vec<u8>,
+/// Where a worktree was when it was recorded. It or the repository may since have been moved or copied.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Worktree {
+    #[serde(rename = "worktree", with = "raw_path")]
+    pub dir: PathBuf,
+    /// Its own git directory, as it was before any agent could touch the link to it.
+    #[serde(with = "raw_path")]
+    git_dir: PathBuf,
 }
 
-fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|&byte| byte == 0).filter(|field| !field.is_empty())
+/// The path in one of the two files by which a worktree and its git directory name each other.
+fn read_link_file(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let content = fs::read(file).ok()?;
+    let path = raw_path::from_bytes(content.strip_prefix(prefix.as_bytes())?.trim_ascii_end());
+    Some(file.parent()?.join(path))
 }
 
-pub(super) fn names(command: &mut Command) -> Result<Vec<String>> {
-    Ok(fields(&output(command, b"")?).map(|name| String::from_utf8_lossy(name).into()).collect())
+fn write_link_file(file: &Path, prefix: &str, path: &Path) -> Result<()> {
+    let content = [prefix.as_bytes(), raw_path::bytes(path), b"\n"].concat();
+    crate::disk::replace(file, &content, crate::disk::Outlives::Process)
+        .with_context(|| format!("cannot write {}", file.display()))
 }
 
-/// Git in a work tree whose link to its git directory is not relied on.
-fn git_at(top: &Path, git_dir: &Path) -> Command {
-    let mut git = git_in(top);
-    git.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", top).env_remove("GIT_INDEX_FILE");
-    git
+/// The folder that a worktree's git directory says it belongs to.
+fn folder_of(git_dir: &Path) -> Option<PathBuf> {
+    Some(read_link_file(&git_dir.join("gitdir"), "")?.parent()?.into())
 }
 
-/// The files on disk that creating `path` would replace: at it, under it, or where it needs a folder.
-fn replaced_by(top: &Path, path: &Path) -> Vec<PathBuf> {
-    let is_file = |step: &&Path| top.join(step).symlink_metadata().is_ok_and(|found| !found.is_dir());
-    if let Some(file) = path.ancestors().find(is_file) {
-        return vec![file.into()];
+fn is_same(a: &Path, b: &Path) -> bool {
+    dunce::canonicalize(a).is_ok_and(|a| dunce::canonicalize(b).is_ok_and(|b| a == b))
+}
+
+/// Deletes a folder if it is there, even if a tool has left parts of it read-only, as Go does.
+pub(super) fn delete_folder(dir: &Path) -> Result<()> {
+    if dir.symlink_metadata().is_err() || fs::remove_dir_all(dir).is_ok() {
+        return Ok(());
     }
-    let under = ignore::WalkBuilder::new(top.join(path)).standard_filters(false).build().flatten();
-    under.filter_map(|entry| entry.path().strip_prefix(top).ok().filter(is_file).map(PathBuf::from)).collect()
-}
-
-fn nothing_applied(paths: impl IntoIterator<Item = String>, cause: &str, hint: &str) -> anyhow::Error {
-    failure(format!("nothing was changed, because {cause}: {}", paths.into_iter().collect::<Vec<_>>().join(", ")), hint)
+    #[cfg(unix)]
+    for entry in ignore::WalkBuilder::new(dir).standard_filters(false).build().flatten() {
+        if entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            _ = fs::set_permissions(entry.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        }
+    }
+    fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display()))
 }
 
 impl Repo {
-    /// Checks `commit` out in `dir`, on no branch, and returns that worktree's git directory.
-    pub fn add_worktree(&self, dir: &Path, commit: ObjectId) -> Result<PathBuf> {
-        text(self.git().args(["worktree", "add", "--quiet", "--force", "--detach"]).arg(dir).arg(commit.to_string()))?;
-        Ok(text(git_in(dir).env_remove("GIT_DIR").args(["rev-parse", "--absolute-git-dir"]))?.into())
+    /// A place under `parent` for a new worktree, which no other has had.
+    pub fn new_worktree(&self, parent: &Path, label: &str) -> Worktree {
+        let name = format!("{label}-{:08x}", fastrand::u32(..));
+        Worktree { dir: parent.join(&name), git_dir: self.common_dir().join("worktrees").join(name) }
     }
 
-    pub fn remove_worktree(&self, dir: &Path, git_dir: &Path) -> Result<()> {
-        // Git refuses a worktree whose link has been damaged, and these two directories are all that there is to it.
-        [dir, git_dir].iter().filter(|dir| dir.exists()).try_for_each(std::fs::remove_dir_all)?;
-        _ = git_dir.parent().map(std::fs::remove_dir);
+    /// A worktree's git directory in this copy of the repository, wherever that is now.
+    fn git_dir_of(&self, worktree: &Worktree) -> PathBuf {
+        self.common_dir().join("worktrees").join(worktree.git_dir.file_name().unwrap_or("unknown".as_ref()))
+    }
+
+    /// Makes a git directory for a worktree at `dir`, named after that folder, and checks nothing out.
+    fn register_worktree(&self, dir: &Path, commit: ObjectId) -> Result<()> {
+        let mut git = without_hooks(self.git());
+        git.args(["worktree", "add", "--quiet", "--force", "--detach", "--no-checkout"]);
+        text(git.arg(dir).arg(commit.to_string())).map(drop)
+    }
+
+    /// Checks `commit` out in a new worktree, on no branch. Returns the user's submodules that could not be copied.
+    pub fn add_worktree(&self, worktree: &Worktree, commit: ObjectId) -> Result<(WorkDir, Vec<PathBuf>)> {
+        self.register_worktree(&worktree.dir, commit)?;
+        let checkout = self.work_dir_at(&dunce::canonicalize(&worktree.dir)?, &self.git_dir_of(worktree))?;
+        match self.reset_worktree(&checkout, commit) {
+            Ok(missing) => Ok((checkout, missing)),
+            Err(error) => self.delete_worktree(worktree).and(Err(error)),
+        }
+    }
+
+    /// Gives a worktree exactly the files of `commit`. Only ignored files stay, so it must hold nobody's work.
+    pub fn reset_worktree(&self, checkout: &WorkDir, commit: ObjectId) -> Result<Vec<PathBuf>> {
+        for entry in checkout.entries()?.iter().filter(|entry| entry.is_submodule()) {
+            if super::snapshot::found_at(&checkout.dir, &entry.path).is_some_and(|found| found.is_dir()) {
+                delete_folder(&checkout.dir.join(&entry.path))?;
+            }
+        }
+        checkout.run(&["reset", "--quiet", "--hard", &commit.to_string()])?;
+        checkout.run(&["clean", "-d", "--force", "--force", "--quiet"])?;
+        self.copy_submodules(checkout)
+    }
+
+    /// Writes the files that `commit` changes and that a sparse checkout has left out.
+    pub fn fill_in_changes(&self, checkout: &WorkDir, base: ObjectId, commit: ObjectId) -> Result<()> {
+        let mut absent = Vec::new();
+        for change in self.changed_files(base, commit)? {
+            if is_blob(change.new) && checkout.dir.join(&change.file).symlink_metadata().is_err() {
+                absent.push(change.file);
+            }
+        }
+        if absent.is_empty() { Ok(()) } else { checkout.write_files(commit, &absent) }
+    }
+
+    /// Where a worktree is now. None if it is gone, or belongs to the repository that this one is a copy of.
+    pub fn locate_worktree(&self, worktree: &Worktree) -> Option<PathBuf> {
+        let git_dir = self.git_dir_of(worktree);
+        // `git worktree move` and `git worktree repair` keep the git directory's own record up to date.
+        let dir = folder_of(&git_dir).into_iter().chain([worktree.dir.clone()]).find(|dir| dir.is_dir())?;
+        let owner = read_link_file(&dir.join(".git"), "gitdir: ").unwrap_or_else(|| worktree.git_dir.clone());
+        let is_anothers = !is_same(&owner, &git_dir) && folder_of(&owner).is_some_and(|owned| is_same(&owned, &dir));
+        if is_anothers { None } else { dunce::canonicalize(dir).ok() }
+    }
+
+    /// Finds a worktree and mends its links to this repository. If git has pruned its git directory, the new one
+    /// starts at `commit`.
+    pub fn open_worktree(&self, worktree: &Worktree, commit: ObjectId) -> Result<Option<WorkDir>> {
+        let Some(dir) = self.locate_worktree(worktree) else { return Ok(None) };
+        let git_dir = self.git_dir_of(worktree);
+        if !git_dir.is_dir() {
+            let scratch = tempfile::tempdir()?;
+            self.register_worktree(&scratch.path().join(git_dir.file_name().unwrap_or_default()), commit)?;
+        }
+        let link = dir.join(".git");
+        // A `.git` folder is a repository that someone has made there. It is not planx's to replace.
+        if !link.is_dir() && !read_link_file(&link, "gitdir: ").is_some_and(|linked| is_same(&linked, &git_dir)) {
+            write_link_file(&link, "gitdir: ", &git_dir)?;
+        }
+        if !folder_of(&git_dir).is_some_and(|folder| is_same(&folder, &dir)) {
+            write_link_file(&git_dir.join("gitdir"), "", &link)?;
+        }
+        let checkout = self.work_dir_at(&dir, &git_dir)?;
+        if !checkout.index_file().exists() {
+            checkout.run(&["read-tree", &commit.to_string()])?;
+        }
+        Ok(Some(checkout))
+    }
+
+    /// The repositories of the submodules that `git submodule update` has checked out in a worktree, if any.
+    pub fn submodule_store(&self, worktree: &Worktree) -> Option<PathBuf> {
+        Some(self.git_dir_of(worktree).join("modules")).filter(|dir| dir.exists())
+    }
+
+    /// Deletes a worktree with all that is in it. `app::build::removal` decides when that may be done.
+    pub fn delete_worktree(&self, worktree: &Worktree) -> Result<()> {
+        if let Some(dir) = self.locate_worktree(worktree) {
+            delete_folder(&dir)?;
+        }
+        delete_folder(&self.git_dir_of(worktree))?;
+        _ = fs::remove_dir(self.common_dir().join("worktrees"));
         Ok(())
     }
 
-    /// Gives a build's worktree the files of `commit` again. Ignored files stay.
-    pub fn reset_worktree(&self, dir: &Path, git_dir: &Path, commit: ObjectId) -> Result<()> {
-        text(git_at(dir, git_dir).args(["read-tree", "--reset", "-u", &commit.to_string()]))?;
-        text(git_at(dir, git_dir).args(["clean", "-d", "--force", "--quiet"])).map(drop)
-    }
-
-    /// The tree of everything in a work tree that is not ignored; this one's, or a build's with its git directory.
-    /// No real index is touched.
-    pub fn snapshot(&self, other: Option<(&Path, &Path)>) -> Result<ObjectId> {
-        let (top, git_dir) = other
-            .or(self.work_tree().zip(Some(self.inner.path())))
-            .ok_or_else(|| failure("this repository has no work tree", "run this in a checkout"))?;
-        let (scratch, real) = (tempfile::tempdir()?, git_dir.join("index"));
-        let index = scratch.path().join("index");
-        if real.exists() {
-            std::fs::copy(&real, &index)?;
-            // Git trusts a file's timestamp only if it is older than the index's.
-            std::fs::File::options().write(true).open(&index)?.set_modified(real.metadata()?.modified()?)?;
+    /// The newest commit of `tip` that has been merged into a worktree, if it is later than `base`.
+    pub fn merged_into(&self, worktree: &WorkDir, tip: ObjectId, base: ObjectId) -> Option<ObjectId> {
+        if tip == base {
+            return None;
         }
-        let git = |args: &[&str]| text(git_at(top, git_dir).env("GIT_INDEX_FILE", &index).args(args));
-        git(&["-c", "core.splitIndex=false", "add", "--all"])?;
-        Ok(git(&["write-tree"])?.parse()?)
+        let shared = text(worktree.git().args(["merge-base", "HEAD", &tip.to_string()])).ok()?.parse().ok()?;
+        self.is_ancestor(base, shared).then_some(shared)
     }
 
-    /// The newest commit of this checkout that has been merged into a build's worktree, if it is later than `base`.
-    pub fn merged_into(&self, dir: &Path, git_dir: &Path, base: ObjectId) -> Option<ObjectId> {
-        let git = |args: &[&str]| text(git_at(dir, git_dir).args(args)).ok();
-        // In the worktree itself, the builder's own commits would pass for the user's.
-        let head = self.head().filter(|&head| head != base && self.inner.path() != git_dir)?;
-        let shared = git(&["merge-base", "HEAD", &head.to_string()])?;
-        git(&["merge-base", "--is-ancestor", &base.to_string(), &shared]).and_then(|_| shared.parse().ok())
+    pub(super) fn main_work_tree(&self) -> Option<PathBuf> {
+        let main = git2::Repository::open(self.common_dir()).ok()?;
+        dunce::canonicalize(main.workdir()?).ok()
     }
 
-    /// The paths with staged or unstaged changes, and untracked ones.
-    pub fn dirty_paths(&self) -> Result<Vec<String>> {
-        let entries = names(self.git().args([
-            "--no-optional-locks",
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=normal",
-        ]))?;
-        Ok(entries.iter().filter_map(|entry| entry.get(3..)).map(String::from).collect())
-    }
-
-    pub fn changed_files(&self, old: ObjectId, new: ObjectId) -> Result<Vec<FileChange>> {
-        let raw = output(
-            self.git().args([
-                "diff-tree",
-                "-r",
-                "-z",
-                "--no-renames",
-                "--no-abbrev",
-                &old.to_string(),
-                &new.to_string(),
-            ]),
-            b"",
-        )?;
-        let change = |pair: &[&[u8]]| {
-            let facts = String::from_utf8_lossy(pair[0]);
-            let facts: Vec<&str> = facts.trim_start_matches(':').split(' ').collect();
-            let side = |n: usize| {
-                Some((
-                    u32::from_str_radix(facts.get(n)?, 8).ok().filter(|&mode| mode > 0)?,
-                    facts.get(n + 2)?.parse().ok()?,
-                ))
-            };
-            FileChange {
-                path: String::from_utf8_lossy(pair[1]).into(),
-                old: side(0),
-                new: side(1),
-                raw_path: pair[1].into(),
-            }
-        };
-        Ok(fields(&raw).collect::<Vec<_>>().chunks_exact(2).map(change).collect())
-    }
-
-    /// With `binary`, it holds all that `git apply` needs; without, only what can be read.
-    pub fn patch(&self, old: ObjectId, new: ObjectId, binary: bool) -> Result<String> {
-        let mut git = self.git();
-        git.args(["diff-tree", "-p", "-M"]).args(binary.then_some("--binary")).args([old.to_string(), new.to_string()]);
-        Ok(String::from_utf8_lossy(&output(&mut git, b"")?).into())
-    }
-
-    /// A commit of `tree` on `base`, which is on no branch.
-    pub fn scratch_commit(&self, base: ObjectId, tree: ObjectId) -> Result<ObjectId> {
-        self.write_commit(&super::NewCommit {
-            tree,
-            parents: &[base],
-            author: &self.identity(),
-            time: crate::plan::now(),
-            message: "planx build\n",
-        })
-    }
-
-    /// The tree of `base` with these changes.
-    pub fn tree_with(&self, base: ObjectId, changes: &[FileChange]) -> Result<ObjectId> {
-        let scratch = tempfile::tempdir()?;
-        let git = |args: &[&str], input: &[u8]| {
-            output(self.git().env("GIT_INDEX_FILE", scratch.path().join("index")).args(args), input)
-        };
-        let entry = |change: &FileChange| {
-            let (mode, object) = change.new.unwrap_or((0, base));
-            [format!("{mode:o} {object}\t").as_bytes(), &change.raw_path, b"\0"].concat()
-        };
-        git(&["read-tree", &base.to_string()], b"")?;
-        git(&["update-index", "-z", "--index-info"], &changes.iter().flat_map(entry).collect::<Vec<_>>())?;
-        Ok(String::from_utf8_lossy(&git(&["write-tree"], b"")?).trim().parse()?)
-    }
-
-    /// Makes what `change` did to its parent `base` into one commit on HEAD, and updates the files to match. Other
-    /// uncommitted work stays exactly as it is. If the two meet anywhere, nothing changes. `dir` is where the change
-    /// is checked out.
-    pub fn land(&self, base: ObjectId, change: ObjectId, dir: &Path, message: &str) -> Result<ObjectId> {
-        let (head, top) = self
-            .head()
-            .zip(self.work_tree())
-            .ok_or_else(|| failure("there is no checked-out commit to apply to", "run this in a checkout"))?;
-        if self.inner.state() != git2::RepositoryState::Clean {
-            return Err(failure("a merge, rebase or the like is in progress", "finish it, then apply"));
-        }
-        // HEAD's tree as a child of `base`, so that `base` is what they are merged from wherever HEAD has gone.
-        let ours = self.scratch_commit(base, self.read_commit(head)?.tree)?;
-        let mut merge = self.git();
-        merge.args([
-            "merge-tree",
-            "--write-tree",
-            "--name-only",
-            "--no-messages",
-            "-z",
-            &ours.to_string(),
-            &change.to_string(),
-        ]);
-        let merged = run(&mut merge, b"")?;
-        let mut said = fields(&merged.stdout).map(|field| String::from_utf8_lossy(field).into_owned());
-        let tree: ObjectId = said
-            .next()
-            .ok_or_else(|| {
-                anyhow::anyhow!("git 2.38 or later must merge the build: {}", String::from_utf8_lossy(&merged.stderr))
-            })?
-            .parse()?;
-        if !merged.status.success() {
-            let hint = format!(
-                "reject those files in `planx changes`, or resolve the conflict in {}: commit everything there, run \
-                 `git merge {}`, commit the result, and read it with `planx changes`",
-                dir.display(),
-                head.short()
-            );
-            return Err(nothing_applied(said, "the build conflicts with commits made since, in", &hint));
-        }
-        let (touched, dirty) = (self.changed_files(head, tree)?, BTreeSet::from_iter(self.dirty_paths()?));
-        anyhow::ensure!(!touched.is_empty(), "this branch already has all of the build's changes");
-        let deleted: BTreeSet<&Path> =
-            touched.iter().filter(|file| file.new.is_none()).map(|file| file.path.as_ref()).collect();
-        // Git would overwrite an ignored file without a word.
-        let is_in_the_way = |file: &&FileChange| {
-            dirty.contains(&file.path)
-                || file.old.is_none()
-                    && replaced_by(top, file.path.as_ref()).iter().any(|found| !deleted.contains(&**found))
-        };
-        let blocked: Vec<String> = touched.iter().filter(is_in_the_way).map(|file| file.path.clone()).collect();
-        if !blocked.is_empty() {
-            let hint = "commit, stash or move that work, or reject those files in `planx changes`";
-            return Err(nothing_applied(blocked, "you have uncommitted work in the way of", hint));
-        }
-        let signs = self.inner.config()?.get_bool("commit.gpgSign").unwrap_or(false);
-        let mut commit = self.git();
-        commit.args(["commit-tree", "-p", &head.to_string(), &tree.to_string()]).args(signs.then_some("-S"));
-        let commit = String::from_utf8_lossy(&output(&mut commit, message.as_bytes())?).trim().to_owned();
-        let (head, switch) =
-            (head.to_string(), |from: &str, to: &str| text(self.git().args(["read-tree", "-m", "-u", from, to])));
-        run(self.git().args(["update-index", "-q", "--refresh"]), b"")?;
-        switch(&head, &commit)
-            .map_err(|error| failure(format!("nothing was changed. {error}"), "move those files, then apply"))?;
-        let reason = format!("planx apply: {}", message.lines().next().unwrap_or(""));
-        text(self.git().args(["update-ref", "-m", &reason, "HEAD", &commit, &head]))
-            .inspect_err(|_| _ = switch(&commit, &head))?;
-        Ok(commit.parse()?)
+    /// The top of each of this repository's checkouts that still exists.
+    pub fn work_trees(&self) -> Vec<PathBuf> {
+        let linked = fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
+        let linked = linked.filter_map(|git_dir| dunce::canonicalize(folder_of(&git_dir.path())?).ok());
+        self.main_work_tree().into_iter().chain(linked).collect()
     }
 }

@@ -105,7 +105,7 @@ impl Server {
     fn list(&self, Parameters(params): Parameters<params::List>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plans, _) = app.list(Filter { archived: params.archived, ..Filter::default() })?;
-            let answer = Answer::long_json(app, "list", serde_json::to_value(json::list(app, &plans))?)?;
+            let answer = Answer::long_json(app, "list", serde_json::to_value(json::list(&plans))?)?;
             // The structured form must be an object, and this is a list.
             Ok(Answer::text(answer.text))
         })

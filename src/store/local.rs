@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub struct Launched {
     /// A version's commit, or a build's event id.
     pub of: String,
+    #[serde(with = "crate::git::raw_path")]
     pub cwd: PathBuf,
     pub caller: Option<Caller>,
 }
@@ -61,7 +62,7 @@ impl Store {
     }
 
     pub fn record_launch(&self, id: &PlanId, launched: &Launched) -> Result<()> {
-        append(&self.plan_dir(id).join("launches"), &serde_json::to_string(launched)?).map(drop)
+        append(&self.plan_dir(id).join("launches"), &serde_json::to_string(&self.launch_record(launched))?).map(drop)
     }
 
     pub(super) fn last_launch_time(&self, id: &PlanId) -> Option<std::time::SystemTime> {

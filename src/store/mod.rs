@@ -21,9 +21,10 @@ pub mod texts;
 mod tracking;
 mod versions;
 mod waiting;
+mod whereabouts;
 mod work_folder;
 
-pub use builds::Build;
+pub use builds::{Build, BuildCommit, Checks};
 pub use journal::{Draft, Journal, Pending, PendingEdit};
 pub use local::Launched;
 pub use runs::RunFiles;

@@ -32,6 +32,7 @@ impl Store {
     }
 
     pub fn rename(&self, from: &PlanId, to: &PlanId) -> Result<()> {
+        self.move_build(from, to)?;
         // A removed plan of either id shares these records, and needs them when it is restored.
         self.copy_records(from, to)?;
         let (old, new) = (self.journal_dir(from), self.journal_dir(to));

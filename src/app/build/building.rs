@@ -1,15 +1,19 @@
 //! The rounds of a build: the builder, then the checks, then a reviewer.
 
-use crate::agent::headless::{Agent, Backend, Question};
+use super::checks::{Checker, checks_of};
+use super::start::open_build;
+use crate::agent::headless::{Agent, Question};
 use crate::app::run::{Round, Runner, read_judgement};
 use crate::app::{App, Job, Step, Work};
-use crate::plan::{ObjectId, Plan, PlanId, Version};
+use crate::git::WorkDir;
+use crate::plan::{Plan, PlanId, Version};
 use crate::problem::{failure, usage};
 use crate::review::Task;
 use crate::store::{Build, Launched};
-use crate::text::{digest, fenced, one_line};
+use crate::text::{fenced, one_line};
 use crate::workflow::{Member, Outcome, SCHEMA, patch, prompts, tasks_done};
 use anyhow::{Context, Result};
+use std::path::Path;
 
 /// Agents start at the top of the worktree, which is not where every plan's paths start.
 fn whereabouts(version: &Version) -> String {
@@ -19,55 +23,25 @@ fn whereabouts(version: &Version) -> String {
     }
 }
 
-/// What went wrong in the checks. They are the user's own commands, so a shell runs them, with the user's rights.
-fn run_checks(runner: &Runner, build: &Build) -> String {
-    let shell = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-    let failure = |check: &String| {
-        let agent = Agent {
-            name: one_line(check, 40),
-            backend: Backend::Command([shell[0], shell[1], check].map(String::from).into()),
-            model: None,
-        };
-        let failed = runner
-            .ask_once(&agent, Question::reading("", &build.worktree), &mut |_| {}, &|_, _| Ok(((), "passes".into())))
-            .err()?;
-        Some(format!("The check `{check}` failed:\n\n{}\n", fenced(&failed.message, "text")))
+/// Checks what `apply` would commit, which has no rejected file. Returns what went wrong.
+fn run_checks(app: &App, runner: &Runner, id: &PlanId, build: &mut Build) -> Result<String> {
+    let changes = app.changes_of_build(id, build)?;
+    let rejected = changes.rejected()?;
+    let tree = app.store.repo.tree_with(build.base, &changes.without(&rejected))?;
+    let run = |check: &Agent, dir: &Path| {
+        runner.ask_once(check, Question::reading("", dir), &mut |_| {}, &|_, _| Ok(((), "passes".into()))).map(drop)
     };
-    runner.team.checks.iter().filter_map(failure).collect()
+    let warn = |text: &str| runner.log(Step::Remark(format!("  {text}")));
+    let checker = Checker { store: &app.store, id, run: &run, warn: &warn };
+    let base = build.base;
+    let Some(mut failures) = checker.check(build, base, tree)? else { return Ok(String::new()) };
+    if !rejected.is_empty() {
+        failures += &format!("The checks ran without the rejected changes to {}.\n", rejected.join(", "));
+    }
+    Ok(failures)
 }
 
 impl App {
-    fn open_build(&self, id: &PlanId, version: ObjectId) -> Result<Build> {
-        let (repo, earlier) = (&self.store.repo, self.store.build(id));
-        let build = match earlier {
-            Some(build) if build.worktree.is_dir() && build.git_dir.is_dir() => {
-                Build { version, ..self.as_in_worktree(&build)?.unwrap_or(build) }
-            }
-            _ => {
-                let head = repo.head().context("there is no commit to start from")?;
-                earlier.iter().try_for_each(|lost| repo.remove_worktree(&lost.worktree, &lost.git_dir))?;
-                let (base, result, tasks) =
-                    earlier.map_or((head, head, Vec::new()), |build| (build.base, build.result, build.tasks));
-                // Agents refuse to write anywhere under a `.git`, and tools would find one in the user's work tree.
-                let name = format!("{id}-{}", &digest(repo.common_dir().as_os_str().as_encoded_bytes())[..8]);
-                let worktree = crate::config::state_folder().join("builds").join(name);
-                if worktree.exists() {
-                    std::fs::remove_dir_all(&worktree)?;
-                }
-                Build {
-                    version,
-                    base,
-                    result,
-                    git_dir: repo.add_worktree(&worktree, result)?,
-                    worktree,
-                    conversation: None,
-                    tasks,
-                }
-            }
-        };
-        self.store.save_build(id, &build).map(|()| build)
-    }
-
     /// One round of the builder. Whatever it wrote is kept, even if it then failed.
     fn build_once(
         &self,
@@ -75,13 +49,14 @@ impl App {
         plan: &Plan,
         version: &Version,
         build: &mut Build,
+        worktree: &WorkDir,
         prompt: &str,
     ) -> Result<()> {
         let builder = &runner.team.builder;
         let (as_builder, mut heard) = (self.as_agent(builder.as_caller(None))?, String::new());
         let mut open = self.tasks(plan, &self.store.document(version)?)?;
         open.retain(|task| !task.done);
-        let Build { worktree, conversation, result: before, .. } = build.clone();
+        let Build { conversation, result: before, .. } = build.clone();
         let mut hear = |text: &str| {
             // A mark may come in pieces.
             heard.drain(..heard.floor_char_boundary(heard.len().saturating_sub(16)));
@@ -102,18 +77,16 @@ impl App {
             .as_ref()
             .filter(|(agent, session)| *agent == builder.name && builder.can_resume(session))
             .map(|(_, session)| session.as_str());
-        let round = Round::run(runner, &worktree, prompt, resume, &mut hear);
-        build.result = self
-            .store
-            .repo
-            .scratch_commit(build.base, self.store.repo.snapshot(Some((&build.worktree, &build.git_dir)))?)?;
+        let round = Round::run(runner, &worktree.dir, prompt, resume, &mut hear);
+        let tree = self.store.repo.snapshot(worktree, build.base)?;
+        build.result = self.store.repo.scratch_commit(build.base, tree)?;
         if let Ok(round) = &round {
             build.conversation = round.session.clone().map(|session| (builder.name.clone(), session));
             if let Some(began) = plan.builds().next_back() {
                 let caller = Some(builder.as_caller(round.session.clone()));
                 self.store.record_launch(
                     &plan.id,
-                    &Launched { of: began.event.id.clone(), cwd: build.worktree.clone(), caller },
+                    &Launched { of: began.event.id.clone(), cwd: worktree.dir.clone(), caller },
                 )?;
             }
         }
@@ -121,7 +94,7 @@ impl App {
 
         let changed = self.store.repo.changed_files(before, build.result)?;
         let changed: Vec<String> = changed.into_iter().map(|file| file.path).collect();
-        let refusals = round?.refusals(&worktree, &changed);
+        let refusals = round?.refusals(&worktree.dir, &changed);
         if refusals.is_empty() {
             return Ok(());
         }
@@ -129,7 +102,7 @@ impl App {
             format!("the build is incomplete, because {} was not allowed to: {}", builder.name, refusals.join("; ")),
             format!(
                 "its other work is kept in {}; make those changes there yourself if they are needed, then build again",
-                worktree.display()
+                worktree.dir.display()
             ),
         ))
     }
@@ -141,6 +114,7 @@ impl App {
         Member { agent, focus }: &Member,
         brief: &str,
         build: &Build,
+        worktree: &Path,
     ) -> Result<String> {
         let repo = &self.store.repo;
         let mut listed = Vec::new();
@@ -152,12 +126,12 @@ impl App {
             };
             listed.push(format!("{status} {}", file.path));
         }
-        let whole_patch = repo.patch(build.base, build.result, false)?;
+        let whole_patch = repo.readable_patch(build.base, build.result)?;
 
         let mut feedback = String::new();
         for change in patch::for_review(&listed, &whole_patch, agent.reads_files()) {
             let prompt = prompts::review_build(brief, &change, focus.as_deref());
-            let question = Question { schema: Some(SCHEMA), ..Question::reading(&prompt, &build.worktree) };
+            let question = Question { schema: Some(SCHEMA), ..Question::reading(&prompt, worktree) };
             let (judgement, _) = runner.ask(agent, question, &mut |_| {}, &read_judgement)?;
             if judgement.approves {
                 continue;
@@ -184,7 +158,8 @@ impl App {
         let plan = self.load(id)?;
         let version = plan.version(*version).context("the version is gone")?;
         runner.log(Step::stored(&plan, version));
-        let mut build = self.open_build(id, version.commit)?;
+        let warn = |text: &str| runner.log(Step::Remark(text.into()));
+        let (mut build, worktree) = open_build(&self.store, &plan, version, checks_of(&runner.team), &warn)?;
         let mut feedback = if build.result == build.base {
             String::new()
         } else {
@@ -195,22 +170,21 @@ impl App {
             let plan = self.load(id)?;
             let brief = self.brief(Task::Build, &plan, version, None)?.markdown() + &whereabouts(version);
             runner.phase("building", round);
-            self.build_once(runner, &plan, version, &mut build, &prompts::build(&brief, &feedback))?;
+            self.build_once(runner, &plan, version, &mut build, &worktree, &prompts::build(&brief, &feedback))?;
             feedback.clear();
             if !runner.team.checks.is_empty() {
                 runner.phase("checking", round);
-                feedback = run_checks(runner, &build);
-                // What the checks wrote would otherwise pass for the builder's work in the next round.
-                self.store.repo.reset_worktree(&build.worktree, &build.git_dir, build.result)?;
+                feedback = run_checks(self, runner, id, &mut build)?;
             }
             anyhow::ensure!(!runner.is_stopped(), "the build was stopped");
             if let Some(reviewer) = runner.team.build_reviewer.as_ref().filter(|_| feedback.is_empty()) {
                 runner.phase("reviewing", round);
-                feedback = self.review_build(runner, reviewer, &brief, &build)?;
+                feedback = self.review_build(runner, reviewer, &brief, &build, &worktree.dir)?;
             }
             if feedback.is_empty() {
                 anyhow::ensure!(
-                    !self.store.repo.changed_files(build.base, build.result)?.is_empty(),
+                    !self.store.repo.changed_files(build.base, build.result)?.is_empty()
+                        || !self.store.repo.submodule_edits(&worktree, build.result)?.is_empty(),
                     "the builder changed no file; `planx convo {id}` shows what it said"
                 );
                 return Ok(Outcome::Approved);

@@ -1,8 +1,10 @@
 //! Reviewing code: a build's result, or the uncommitted changes.
 
+use super::removal::{Extras, named};
+use super::{changed_by_hand, existing_build};
 use crate::app::{App, Desk, Remark};
 use crate::config::Config;
-use crate::git::FileChange;
+use crate::git::{FileChange, SUBMODULE, WorkDir};
 use crate::plan::{LineRange, ObjectId, PlanId, REMOVE};
 use crate::problem::usage;
 use crate::review::{CODE, Thread, file_name, file_section, find_file};
@@ -11,7 +13,6 @@ use crate::text::{digest, size};
 use anyhow::Result;
 use std::path::Path;
 
-const SUBMODULE: u32 = 0o160000;
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// Under the limit of a plan, with room for the names of the files that no longer fit.
 const MAX_TOTAL_BYTES: usize = 6 << 20;
@@ -19,6 +20,8 @@ const MAX_TOTAL_BYTES: usize = 6 << 20;
 pub struct Changes {
     pub desk: Desk,
     pub files: Vec<FileChange>,
+    /// Uncommitted edits inside submodules. They are shown, but no commit or patch can hold them.
+    pub submodule_edits: Vec<FileChange>,
     /// The trees or commits compared.
     ends: (ObjectId, ObjectId),
 }
@@ -51,8 +54,8 @@ impl App {
     pub fn changes(&self, plan: Option<&PlanId>) -> Result<Changes> {
         let repo = &self.store.repo;
         if let Some(id) = plan {
-            let mut build = self.existing_build(id)?;
-            if let Some(changed) = self.changed_by_hand(id, &build)? {
+            let mut build = existing_build(self, id)?;
+            if let Some(changed) = changed_by_hand(self, id, &build)? {
                 build = changed;
                 self.store.save_build(id, &build)?;
             }
@@ -62,27 +65,48 @@ impl App {
         // A commit ends the review, so that its comments do not come back with the next change to a file.
         let name = digest(format!("{head} {}", self.top().display()).as_bytes());
         let dir = repo.local_dir().join("desks").join(&name[..16]);
-        self.changes_between((head, repo.snapshot(None)?), &dir, "Uncommitted changes")
+        self.changes_between((head, repo.snapshot_own()?), Some(&repo.own_checkout()?), &dir, "Uncommitted changes")
     }
 
     /// For `git apply`. Like `planx apply`, it leaves out the rejected files.
-    pub fn patch(&self, changes: &Changes) -> Result<String> {
-        let (repo, (base, result), kept) = (&self.store.repo, changes.ends, changes.without(&changes.rejected()?));
-        repo.patch(base, if kept.len() == changes.files.len() { result } else { repo.tree_with(base, &kept)? }, true)
+    pub fn patch(&self, changes: &Changes) -> Result<Vec<u8>> {
+        let repo = &self.store.repo;
+        let (base, result) = changes.ends;
+        let kept = changes.without(&changes.rejected()?);
+        repo.exact_patch(base, if kept.len() == changes.files.len() { result } else { repo.tree_with(base, &kept)? })
+    }
+
+    /// Names the files in a build's worktree that are not part of the build, other than build output.
+    pub fn outside_build(&self, build: &Build) -> Result<Option<String>> {
+        let Some(dir) = self.store.repo.locate_worktree(&build.worktree) else { return Ok(None) };
+        let names = named(Extras::find(&dir, &self.store.repo.files_in(build.result)?)?.unsaved);
+        Ok((!names.is_empty()).then(|| format!("In the worktree, but not part of the build: {names}.")))
     }
 
     pub(super) fn changes_of_build(&self, id: &PlanId, build: &Build) -> Result<Changes> {
         let dir = self.store.build_dir(id).join("desk");
-        self.changes_between((build.base, build.result), &dir, &format!("The build of {id}"))
+        let worktree = self.store.repo.open_worktree(&build.worktree, build.result)?;
+        // A new title would make a new round of the review.
+        let title = format!("The build of {}", build.first_id.as_ref().unwrap_or(id));
+        self.changes_between((build.base, build.result), worktree.as_ref(), &dir, &title)
     }
 
-    /// `dir` is where the review is kept.
-    fn changes_between(&self, ends: (ObjectId, ObjectId), dir: &Path, title: &str) -> Result<Changes> {
+    /// `on_disk` has the files of the newer end, and `dir` is where the review is kept.
+    fn changes_between(
+        &self,
+        ends: (ObjectId, ObjectId),
+        on_disk: Option<&WorkDir>,
+        dir: &Path,
+        title: &str,
+    ) -> Result<Changes> {
         let repo = &self.store.repo;
         let files = repo.changed_files(ends.0, ends.1)?;
+        let submodule_edits = on_disk.map_or(Ok(Vec::new()), |checkout| repo.submodule_edits(checkout, ends.1))?;
         let [mut old, mut new] = [(); 2].map(|()| format!("# {title}\n\n"));
-        for file in &files {
+        for (index, file) in files.iter().chain(&submodule_edits).enumerate() {
             let remark = match (file.old, file.new) {
+                (_, None) if index >= files.len() => "deleted in a submodule, and not committed there".into(),
+                _ if index >= files.len() => "in a submodule, and not committed there".into(),
                 (None, Some((mode, _))) => format!("new {}", kind_of(mode)),
                 (_, None) => "deleted".into(),
                 (Some((before, _)), Some((after, _))) if before != after => {
@@ -99,21 +123,22 @@ impl App {
         }
         let desk = Desk::open(dir, "code", Some(self))?;
         let (version, base) = (desk.put(new, title, CODE, None)?, Some(desk.put(old, title, CODE, Some("before"))?));
-        Ok(Changes { desk: Desk { base, version, ..desk }, files, ends })
+        Ok(Changes { desk: Desk { base, version, ..desk }, files, submodule_edits, ends })
     }
 }
 
 impl Changes {
+    /// Every file that the review shows.
+    pub fn shown(&self) -> Vec<FileChange> {
+        [&self.files[..], &self.submodule_edits].concat()
+    }
+
     pub fn rejected(&self) -> Result<Vec<String>> {
         let brief = self.desk.brief()?;
         let names: Vec<&str> =
             brief.threads.iter().filter(|thread| thread.rejects_file()).filter_map(Thread::file).collect();
-        Ok(self
-            .files
-            .iter()
-            .map(|file| file.path.clone())
-            .filter(|path| names.contains(&file_name(path).as_str()))
-            .collect())
+        let paths = self.shown().into_iter().map(|file| file.path);
+        Ok(paths.filter(|path| names.contains(&file_name(path).as_str())).collect())
     }
 
     pub(super) fn without(&self, rejected: &[String]) -> Vec<FileChange> {

@@ -58,7 +58,7 @@ impl App {
     }
 
     /// Also returns a warning for each key in the file that planx does not act on.
-    pub(super) fn team_for(&self, job: &Job) -> Result<(Team, Vec<String>)> {
+    pub(in crate::app) fn team_for(&self, job: &Job) -> Result<(Team, Vec<String>)> {
         let file = self.workflow(job.config.as_deref())?;
         let pack = job.pack.clone().or(selected(&file, job.config.is_some())?);
         let builder = if let Work::Build { agent, .. } = &job.work { agent.as_deref() } else { None };

@@ -5,9 +5,12 @@ mod building;
 mod changes;
 mod context;
 mod drift;
+mod landing;
 mod progress;
 mod sharing;
 mod story;
+mod stress;
+mod worktrees;
 
 use crate::{sandbox::Sandbox, terminal::Terminal};
 use serde_json::{Value, json};
@@ -66,6 +69,13 @@ fn has(text: &str, parts: &[&str]) {
 #[track_caller]
 fn lacks(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(!text.contains(part), "`{part}` is in:\n{text}"));
+}
+
+/// The text of all the files in a folder, outside git's own.
+fn text_under(dir: &std::path::Path) -> String {
+    let mut walk = ignore::WalkBuilder::new(dir);
+    let entries = walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git").build().flatten();
+    entries.filter_map(|entry| fs::read_to_string(entry.path()).ok()).collect()
 }
 
 /// These fields of each row.
@@ -128,6 +138,33 @@ impl Sandbox {
     /// HEAD, and everything that is staged, unstaged or untracked.
     fn user_state(&self) -> String {
         self.shell("git rev-parse HEAD; git status --porcelain -uall; git diff; git diff --cached")
+    }
+
+    /// Adds the tools that scripts need to make every kind of file.
+    fn with_file_tools(self) -> Sandbox {
+        for tool in ["mv", "ln", "chmod"] {
+            std::os::unix::fs::symlink(which::which(tool).unwrap(), self.path("bin").join(tool)).unwrap();
+        }
+        self
+    }
+
+    /// In the worktree of the build of `p`.
+    fn in_worktree(&self) -> Sandbox {
+        self.cd(self.data("status p")["worktree"].as_str().unwrap())
+    }
+
+    /// Commits a submodule `lib`, which has the file `util.txt`.
+    fn add_submodule(&self) {
+        self.shell(
+            "git config --global protocol.file.allow always
+            git init -q ~/lib; cd ~/lib; echo old > util.txt; git add .; git commit -qm Start",
+        );
+        self.shell("git submodule -q add ~/lib lib; git commit -qm 'Add lib'");
+    }
+
+    /// The text of every file that planx has moved out of a worktree.
+    fn kept(&self) -> String {
+        text_under(&self.home.join(".local/state/planx/kept"))
     }
 
     fn screen(&self, args: &[&str]) -> Terminal {

@@ -8,7 +8,7 @@ mod import;
 mod listing;
 mod recovery;
 mod secrets;
-mod stress;
+pub mod stress;
 mod sync;
 mod withdraw;
 

@@ -4,11 +4,11 @@ use super::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-fn sized<T>(quick: T, full: T) -> T {
+pub fn sized<T>(quick: T, full: T) -> T {
     if std::env::var("PLANX_STRESS").is_ok_and(|form| form == "full") { full } else { quick }
 }
 
-fn dice() -> fastrand::Rng {
+pub fn dice() -> fastrand::Rng {
     fastrand::Rng::with_seed(std::env::var("PLANX_SEED").map_or(1, |seed| seed.parse().unwrap()))
 }
 
