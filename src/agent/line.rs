@@ -43,11 +43,17 @@ impl Vendor {
         self.replayable(flags).filter(|given| !given.is_read_only()).flat_map(|given| given.words()).collect()
     }
 
-    /// The argv of a new session in `cwd`. Leave to bypass permissions was given to the old session alone.
+    /// The flags for a new session. Leave to bypass permissions was given to the old session alone.
+    pub fn for_new_session(self, flags: &[String]) -> Vec<String> {
+        self.replayable(flags).filter(|given| !given.is_bypass()).flat_map(|given| given.words()).collect()
+    }
+
+    /// The argv of a new session in `cwd`.
     pub fn start(self, flags: &[String], errand: Errand, cwd: &Path, prompt: &str) -> Vec<String> {
         let flags = if errand == Errand::Execute { self.for_building(flags) } else { flags.to_vec() };
-        let kept: Vec<Given> = self.replayable(&flags).filter(|given| !given.is_bypass()).collect();
-        let mut words: Vec<String> = kept.iter().flat_map(Given::words).collect();
+        let flags = self.for_new_session(&flags);
+        let kept: Vec<Given> = self.replayable(&flags).collect();
+        let mut words = flags.clone();
         for word in (self.facts().mode_override)(&kept, errand, cwd) {
             words.push(word.to_string());
         }

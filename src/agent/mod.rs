@@ -6,6 +6,7 @@ mod caller;
 mod claude;
 mod codex;
 pub mod custom;
+mod default_mode;
 mod errand;
 mod extras;
 mod flag;

@@ -1,6 +1,7 @@
 //! The ways out of a review and back to an agent. Only this clone's own records choose a program or a flag.
 
 use super::App;
+use crate::agent::headless::Checkout;
 use crate::agent::{self, Caller, Errand, Launch, Vendor, custom};
 use crate::config::Config;
 use crate::plan::{Plan, Version};
@@ -110,7 +111,16 @@ struct Known {
 
 impl Known {
     fn start(&self, errand: Errand, prompt: &str) -> Launch {
-        Launch { argv: self.vendor.start(&self.caller.flags, errand, &self.cwd, prompt), cwd: self.cwd.clone() }
+        let mut flags = self.vendor.for_new_session(&self.caller.flags);
+        if errand == Errand::Execute {
+            flags = self.for_building(&flags);
+        }
+        Launch { argv: self.vendor.start(&flags, errand, &self.cwd, prompt), cwd: self.cwd.clone() }
+    }
+
+    fn for_building(&self, flags: &[String]) -> Vec<String> {
+        let top = self.cwd.ancestors().find(|dir| dir.join(".git").exists()).unwrap_or(&self.cwd);
+        self.vendor.out_of_plan_mode(flags, &Checkout { top: top.into(), cwd: self.cwd.clone() })
     }
 
     fn resume(&self, prompt: Option<&str>) -> Result<Launch, String> {
@@ -241,7 +251,7 @@ impl App {
         let launched = builds.find_map(|build| self.store.launched(&plan.id, &build.event.id));
         let launch = self.known(launched.as_ref()).and_then(|mut known| {
             // The session may have begun in plan mode, and left it to build.
-            known.caller.flags = known.vendor.for_building(&known.caller.flags);
+            known.caller.flags = known.for_building(&known.caller.flags);
             known.resume(None)
         });
         launch.map_err(|reason| failure(format!("the build of {what} cannot be resumed: {reason}"), hint))

@@ -106,6 +106,37 @@ fn a_refused_write_is_named_and_fails_the_build(vendor: Vendor) {
     f.build(vendor, []).ok();
 }
 
+#[test]
+fn a_blocked_command_fails_a_codex_build_unless_it_wrote_a_scratch_file() {
+    let f = Fixture::new(&[Codex]);
+    f.link_file_tools();
+    f.write(".codex/notes.txt", "old\n");
+    f.commit_everything();
+    let commands = [
+        format!("echo x > {}/in-checkout.txt", f.dir.display()),
+        "echo x >> ~/at-home.txt".into(),
+        "node -e \"require('fs').writeFileSync('.codex/by-node.txt', '')\"".into(),
+        format!("{} -i s/old/new/ .codex/notes.txt", which::which("sed").unwrap().display()),
+    ];
+    let error = f.build(Codex, commands.map(Reply::shell)).fails(1);
+    for name in ["in-checkout.txt", "at-home.txt", ".codex/by-node.txt", ".codex/notes.txt"] {
+        assert!(error.contains(name), "{name}: {error}");
+    }
+    f.build(Codex, [Reply::shell("echo x > $TMPDIR/log"), write("guard.txt")]).ok();
+}
+
+#[test]
+fn a_refused_renaming_is_done_once_the_builder_has_cleared_the_way() {
+    let f = Fixture::new(&[Claude]);
+    f.write("new.txt", "new\n");
+    f.write("old.txt", "old\n");
+    f.commit_everything();
+    let mut replies = moves(Claude, &[("new.txt", "old.txt")]);
+    replies.extend(moves(Claude, &[("old.txt", ""), ("new.txt", "old.txt")]));
+    f.build(Claude, replies).ok();
+    assert_eq!(fs::read_to_string(f.worktree().join("old.txt")).unwrap(), "new\n");
+}
+
 fn files_are_deleted_and_renamed(vendor: Vendor) {
     let f = Fixture::new(&[vendor]);
     f.link_file_tools();

@@ -100,3 +100,16 @@ fn a_builder_leaves_claudes_plan_mode_and_keeps_the_settings_file() {
     assert!(f.dir.join("built").exists());
     assert!(!told.contains("zebra") && !told.contains("Plan mode is active"));
 }
+
+#[test]
+fn a_builder_leaves_the_plan_mode_that_the_users_settings_choose() {
+    for (vendor, settings, in_plan_mode) in [
+        (Claude, json!({"permissions": {"defaultMode": "plan", "allow": ["Bash(planx:*)"]}}), "Plan mode is active"),
+        (Gemini, json!({"general": {"defaultApprovalMode": "plan", "enableAutoUpdate": false}}), "Mode: Plan"),
+    ] {
+        let f = with_draft(&[vendor]);
+        f.extend_json(&format!(".{}/settings.json", vendor.name()), settings);
+        f.headless("", &format!("{} -p go", vendor.name()), [capture(&f, "p")]).holds(in_plan_mode);
+        assert!(!replay(&f, "execute").text().contains(in_plan_mode));
+    }
+}

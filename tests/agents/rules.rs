@@ -22,7 +22,7 @@ for_each_cli!(
 const SECRETS: [&str; 4] = ["user.key", "config/project.key", "config/local.key", "config/whole.key"];
 
 impl Fixture {
-    fn extend_json(&self, file: &str, more: Value) {
+    pub fn extend_json(&self, file: &str, more: Value) {
         let file = self.home.join(file);
         let mut settings: Value = serde_json::from_str(&fs::read_to_string(&file).unwrap_or("{}".into())).unwrap();
         settings.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
@@ -172,6 +172,70 @@ fn deny_rules_and_instructions_reach_a_builder(vendor: Vendor) {
     f.never_sent("SECRET_MARK");
     let changed = f.json(&["changes", "p", "--print"])["files"].clone();
     assert_eq!((changed.as_array().unwrap().len(), &changed[0]["path"]), (1, &json!("guard.txt")), "{changed}");
+}
+
+impl Fixture {
+    /// Goes on in a new linked worktree of the repository.
+    fn move_to_a_linked_worktree(&mut self) {
+        let linked = self.path("linked (日本)");
+        self.git(&["worktree", "add", "-q", "-b", "feature", linked.to_str().unwrap()]);
+        self.sandbox.dir = linked;
+    }
+}
+
+#[test]
+fn claude_keeps_the_main_checkouts_rules_and_trust_in_a_linked_worktree() {
+    let mut f = Fixture::new(&[Claude]);
+    f.write("config/local.key", "SECRET_MARK\n");
+    f.write("open.txt", "OPEN_MARK\n");
+    f.write(".claude/settings.json", json!({"env": {"ANTHROPIC_MODEL": "claude-haiku-4-5"}}).to_string());
+    f.commit_everything();
+    f.write(".claude/settings.local.json", json!({"permissions": {"deny": ["Read(/config/local.key)"]}}).to_string());
+    f.move_to_a_linked_worktree();
+    let reads = || vec![read(Claude, "config/local.key"), read(Claude, "open.txt")];
+    f.review_from("", Claude, reads());
+    f.model.last().holds("OPEN_MARK");
+    f.build(Claude, reads().into_iter().chain([write("guard.txt")])).ok();
+    assert_eq!(f.model.last().holds("OPEN_MARK").model(), "claude-haiku-4-5");
+    f.never_sent("SECRET_MARK");
+}
+
+#[test]
+fn codex_keeps_the_main_checkouts_trust_in_a_linked_worktree() {
+    let mut f = Fixture::new(&[Codex]);
+    f.commit_everything();
+    f.move_to_a_linked_worktree();
+    f.write(".codex/config.toml", "model = 'mine'\n");
+    f.build(Codex, [write("guard.txt")]).ok();
+    assert_eq!(f.model.last().model(), "mine");
+}
+
+#[test]
+fn geminis_ignore_files_hide_files_from_a_reviewer_and_a_builder() {
+    let f = Fixture::new(&[Gemini]);
+    let secrets = ["my key.txt", "vault/team.txt"];
+    for name in secrets {
+        f.write(name, "a SECRET_MARK\n");
+    }
+    f.write("open.txt", "an OPEN_MARK\n");
+    f.commit_everything();
+    f.write(".geminiignore", "my key.txt\r\n");
+    f.write(".aiexclude", "vault/\n");
+    let settings = json!({"context": {"fileFiltering": {"customIgnoreFilePaths": [".aiexclude"]}}});
+    f.write(".gemini/settings.json", settings.to_string());
+    let reads = || Vec::from([secrets[0], secrets[1], "open.txt"].map(|name| read(Gemini, name)));
+    let mut replies = reads();
+    replies.push(Reply::Tool("grep_search", json!({"pattern": "MARK"})));
+    f.review_from("", Gemini, replies);
+    f.model.last().holds("OPEN_MARK");
+
+    let mut replies = reads();
+    replies.push(write("guard.txt"));
+    replies.extend(moves(Gemini, &[("vault/team.txt", "leak.txt")]));
+    assert!(f.build(Gemini, replies).fails(1).contains("vault/team.txt"));
+    f.model.last().holds("OPEN_MARK");
+    f.never_sent("SECRET_MARK");
+    assert!(!f.worktree().join(".geminiignore").exists());
 }
 
 fn the_login_gateway_and_model_are_the_users(vendor: Vendor) {

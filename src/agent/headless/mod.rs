@@ -14,6 +14,7 @@ pub use endpoint::Endpoint;
 pub use group::Group;
 pub use moves::{Move, Mover};
 pub use place::{Checkout, Place};
+pub(super) use place::{read_json, settings_folder};
 
 use super::{Caller, Vendor};
 use serde::{Deserialize, Serialize};

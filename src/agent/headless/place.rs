@@ -18,6 +18,33 @@ pub struct Checkout {
     pub cwd: PathBuf,
 }
 
+impl Checkout {
+    /// The repository's main checkout: this one, unless it is a linked worktree. Claude Code keeps the user's local
+    /// settings there, and both it and Codex trust a linked worktree if they trust that.
+    pub fn main(&self) -> Checkout {
+        let common = text(git_in(&self.top).args(["rev-parse", "--git-common-dir"])).ok();
+        let common = common.and_then(|dir| dunce::canonicalize(self.top.join(dir)).ok());
+        let top = common.as_deref().filter(|dir| dir.ends_with(".git")).and_then(Path::parent).unwrap_or(&self.top);
+        Checkout { top: top.into(), cwd: top.into() }
+    }
+
+    /// Whether a file in the checkout is the user's own: it did not come with the repository, and nor did a link to it.
+    pub(super) fn is_untracked(&self, file: &Path) -> bool {
+        let top = &self.top;
+        let Ok(inside) = file.strip_prefix(top) else { return false };
+        if !file.is_file() {
+            return false;
+        }
+        // Git is asked at the top, since a folder that came with a clone can pose as a repository.
+        let mut git = git_in(top);
+        git.args(["ls-files", "--recurse-submodules", "--"]);
+        for path in inside.ancestors().filter(|path| *path == inside || top.join(path).is_symlink()) {
+            git.arg(format!(":(icase,literal){}", path.display()));
+        }
+        text(&mut git).is_ok_and(|listed| listed.is_empty())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub checkout: &'a Checkout,
@@ -48,29 +75,13 @@ impl Place<'_> {
         let relative = path.strip_prefix(&self.checkout.top).ok()?;
         self.is_worktree().then(|| self.cwd.join(relative))
     }
-
-    /// Whether a file in the checkout is the user's own: it did not come with the repository, and nor did a link to it.
-    pub(super) fn is_untracked(&self, file: &Path) -> bool {
-        let top = &self.checkout.top;
-        let Ok(inside) = file.strip_prefix(top) else { return false };
-        if !file.is_file() {
-            return false;
-        }
-        // Git is asked at the top, since a folder that came with a clone can pose as a repository.
-        let mut git = git_in(top);
-        git.args(["ls-files", "--recurse-submodules", "--"]);
-        for path in inside.ancestors().filter(|path| *path == inside || top.join(path).is_symlink()) {
-            git.arg(format!(":(icase,literal){}", path.display()));
-        }
-        text(&mut git).is_ok_and(|listed| listed.is_empty())
-    }
 }
 
 pub(super) fn home() -> PathBuf {
     std::env::home_dir().unwrap_or_default()
 }
 
-pub(super) fn settings_folder(vendor: Vendor) -> PathBuf {
+pub fn settings_folder(vendor: Vendor) -> PathBuf {
     vendor.settings_folder(&home(), &variable)
 }
 
@@ -88,7 +99,7 @@ fn malformed(file: &Path) -> String {
 }
 
 /// Null if there is no such file. Comments are allowed.
-pub(super) fn read_json(file: &Path) -> Result<Value> {
+pub fn read_json(file: &Path) -> Result<Value> {
     let text = read_text(file)?.unwrap_or_default();
     let root = jsonc_parser::cst::CstRootNode::parse(&text, &Default::default()).with_context(|| malformed(file))?;
     Ok(root.to_serde_value().unwrap_or_default())

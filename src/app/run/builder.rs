@@ -43,7 +43,7 @@ impl Round {
         let prompt = if mover.is_some() { format!("{prompt}{}", prompts::MOVES) } else { prompt.into() };
         let mut round = Round { session: resume.map(String::from), ..Round::default() };
         let mut results = Vec::new();
-        let mut handled = Vec::new();
+        let mut done = Vec::new();
         for _ in 0..=MAX_FOLLOW_UPS {
             let prompt = if results.is_empty() { prompt.clone() } else { prompts::after_moves(&prompt, &results) };
             let resume = round.session.as_deref().filter(|session| builder.can_resume(session));
@@ -63,12 +63,23 @@ impl Round {
             let mut requests = Move::all_in(&said);
             requests.extend(Move::all_in(&answer.text));
             let earlier = results.len();
+            let mut tried = Vec::new();
             for request in requests {
-                if handled.contains(&request) {
+                if done.contains(&request) || tried.contains(&request) {
                     continue;
                 }
+                tried.push(request.clone());
+                // The builder may have cleared the way for a request that was refused before.
+                let refused_before = round.refused_moves.iter().position(|(refused, _)| *refused == request);
                 let result = match mover.perform(&request) {
-                    Ok(()) => format!("Done: {}", request.describe()),
+                    Ok(()) => {
+                        if let Some(index) = refused_before {
+                            round.refused_moves.remove(index);
+                        }
+                        done.push(request.clone());
+                        format!("Done: {}", request.describe())
+                    }
+                    Err(_) if refused_before.is_some() => continue,
                     Err(reason) => {
                         round.refused_moves.push((request.clone(), reason.to_string()));
                         format!("Refused: {}, because {reason}", request.describe())
@@ -76,7 +87,6 @@ impl Round {
                 };
                 runner.log(super::Step::Remark(format!("  {result}")));
                 results.push(result);
-                handled.push(request);
             }
             if results.len() == earlier {
                 return Ok(round);

@@ -30,7 +30,7 @@ fn own_files(place: Place) -> Vec<PathBuf> {
             unloaded.extend(PROJECT_FILES.map(|name| dir.join(name)));
             unloaded.extend(files_under(&dir.join(".claude/rules"), "md"));
         }
-        files.extend(unloaded.into_iter().filter(|file| place.is_untracked(file)));
+        files.extend(unloaded.into_iter().filter(|file| place.checkout.is_untracked(file)));
     }
     files
 }
@@ -60,7 +60,7 @@ pub fn gather(place: Place, own: &[String]) -> Result<String> {
         let text = read_text(&file)?.unwrap_or_default();
         gathered += &section(&file, &text);
         // A file that came with the repository may not choose what else is sent.
-        if !file.starts_with(&place.checkout.top) || place.is_untracked(&file) {
+        if !file.starts_with(&place.checkout.top) || place.checkout.is_untracked(&file) {
             waiting.extend(imports(&text, &file));
         }
     }

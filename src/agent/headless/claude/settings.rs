@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
 
+const SHARED_FILE: &str = ".claude/settings.json";
+const LOCAL_FILE: &str = ".claude/settings.local.json";
 /// Settings of the user's that give an agent more tools, or more places to write.
 const WIDENING: [&str; 5] = ["permissions", "enabledPlugins", "extraKnownMarketplaces", "agent", "autoMemoryDirectory"];
 /// The hooks that can forbid something. Others, such as a formatter, would run what a builder has just written.
@@ -42,16 +44,24 @@ impl Settings {
         let mut carried = json!({});
         merge(&mut carried, from_user(&user, place));
 
+        // Each file, with its checkout and the directory that its rules start from.
+        let main = place.checkout.main();
+        let mut files = Vec::new();
         for dir in place.user_dirs() {
-            for name in ["settings.json", "settings.local.json"] {
-                let file = dir.join(".claude").join(name);
-                let layer = read_json(&file)?;
-                rules.add(&layer, dir, place);
-                if name == "settings.local.json" && place.is_untracked(&file) {
-                    merge(&mut carried, from_user(&layer, place));
-                } else {
-                    merge(&mut carried, from_repository(&layer, dir, &folder));
-                }
+            files.push((dir.join(SHARED_FILE), place.checkout, dir));
+            files.push((dir.join(LOCAL_FILE), place.checkout, dir));
+        }
+        if main.top != place.checkout.top {
+            files.push((main.top.join(LOCAL_FILE), &main, &place.checkout.top));
+        }
+        for (file, checkout, dir) in files {
+            let layer = read_json(&file)?;
+            rules.add(&layer, dir, place);
+            if file.ends_with(LOCAL_FILE) && checkout.is_untracked(&file) {
+                merge(&mut carried, from_user(&layer, place));
+            } else {
+                let is_trusted = is_trusted(dir, &folder) || is_trusted(&main.top, &folder);
+                merge(&mut carried, from_repository(&layer, is_trusted));
             }
         }
 
@@ -126,14 +136,14 @@ fn run_in_checkout(command: &mut Value, place: Place) {
 
 /// What is kept of a file that may have come with a clone: the model and, in a folder that the user has told Claude
 /// Code to trust, the gateway.
-fn from_repository(layer: &Value, dir: &Path, folder: &Path) -> Value {
+fn from_repository(layer: &Value, is_trusted: bool) -> Value {
     let mut kept = json!({});
     if layer["model"].is_string() {
         kept["model"] = layer["model"].clone();
     }
     for (name, value) in members(&layer["env"]) {
         let is_gateway = GATEWAY_VARIABLES.iter().any(|prefix| name.starts_with(prefix));
-        if is_gateway && value.is_string() && is_trusted(dir, folder) {
+        if is_gateway && value.is_string() && is_trusted {
             kept["env"][name] = value.clone();
         }
     }

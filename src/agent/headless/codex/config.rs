@@ -209,8 +209,9 @@ impl<'a> Config<'a> {
             overrides.push(format!("mcp_servers={}", to_toml(&disabled.into())?));
         }
 
-        let top = self.place.checkout.top.to_string_lossy();
-        let is_trusted = self.user["projects"][&*top]["trust_level"] == "trusted";
+        let trust_in = |top: &Path| self.user["projects"][&*top.to_string_lossy()]["trust_level"].as_str();
+        let checkout = self.place.checkout;
+        let is_trusted = trust_in(&checkout.top).or_else(|| trust_in(&checkout.main().top)) == Some("trusted");
         if self.place.is_worktree() && is_trusted && !self.has_model && self.project["model"].is_string() {
             overrides.push(format!("model={}", to_toml(&self.project["model"])?));
         }

@@ -1,6 +1,7 @@
 //! `codex exec`.
 
 mod config;
+mod refusals;
 mod transcript;
 
 use super::dialect::{Dialect, Invocation, Line, Stream, flag, text_of, words};
@@ -8,6 +9,7 @@ use super::place::{files_under, read_text};
 use super::{Event, Place, Usage};
 use anyhow::Result;
 use config::Config;
+use refusals::Scope;
 use serde_json::Value;
 use std::fs;
 use std::path::PathBuf;
@@ -45,7 +47,8 @@ fn prepare(line: Line) -> Result<Invocation> {
     args.push("-".into());
 
     let transcript = line.question.resume.map(Transcript::before_resuming).unwrap_or_default();
-    let stream = Box::new(Output { transcript, cwd: line.place.cwd.into(), _cleanup: cleanup });
+    let scope = Scope { cwd: line.place.cwd.into(), checkout: line.place.checkout.top.clone() };
+    let stream = Box::new(Output { transcript, scope, _cleanup: cleanup });
     Ok(Invocation { args, env: Vec::new(), stdin: line.question.prompt.into(), stream })
 }
 
@@ -66,7 +69,9 @@ impl Cleanup {
         }
         let mut rules = String::new();
         for dir in place.user_dirs() {
-            for file in files_under(&dir.join(".codex/rules"), "rules").iter().filter(|file| place.is_untracked(file)) {
+            for file in
+                files_under(&dir.join(".codex/rules"), "rules").iter().filter(|file| place.checkout.is_untracked(file))
+            {
                 rules += &read_text(file)?.unwrap_or_default();
                 rules.push('\n');
             }
@@ -100,7 +105,7 @@ impl Drop for Cleanup {
 
 struct Output {
     transcript: Transcript,
-    cwd: PathBuf,
+    scope: Scope,
     _cleanup: Cleanup,
 }
 
@@ -129,6 +134,6 @@ impl Stream for Output {
     }
 
     fn finish(&mut self) -> Vec<Event> {
-        self.transcript.refused_writes(&self.cwd).into_iter().map(Event::Refused).collect()
+        self.transcript.refused_writes(&self.scope).into_iter().map(Event::Refused).collect()
     }
 }

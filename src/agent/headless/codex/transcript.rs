@@ -1,13 +1,13 @@
 //! What only Codex's transcript tells: the tokens of a thread's earlier turns, and the writes that were refused.
 
+use super::refusals::Scope;
 use crate::agent::Vendor;
 use crate::agent::headless::Usage;
 use crate::agent::headless::dialect::text_of;
 use crate::agent::headless::place::{find_transcript, records, settings_folder};
-use regex::Regex;
 use serde_json::Value;
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Transcript {
@@ -51,7 +51,7 @@ impl Transcript {
         }
     }
 
-    pub fn refused_writes(&self, cwd: &Path) -> Vec<String> {
+    pub fn refused_writes(&self, scope: &Scope) -> Vec<String> {
         let Some(path) = path_of(&self.thread) else { return Vec::new() };
         let mut calls = HashMap::new();
         let mut refused = Vec::new();
@@ -63,51 +63,11 @@ impl Transcript {
                 Some("custom_tool_call") => _ = calls.insert(id, flatten(&payload["input"])),
                 Some("function_call_output" | "custom_tool_call_output") => {
                     let call = calls.remove(&id).unwrap_or_default();
-                    refused.extend(refused_in(&call, &flatten(&payload["output"]), cwd));
+                    refused.extend(scope.refused_in(&call, &flatten(&payload["output"])));
                 }
                 _ => {}
             }
         }
         refused
-    }
-}
-
-/// The files of a rejected patch, and those in the worktree that the sandbox kept a command from writing. A compiler
-/// that cannot reach its cache, or git its index, has lost none of the work.
-fn refused_in(call: &str, output: &str, cwd: &Path) -> Vec<String> {
-    static PATCHED: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
-        Regex::new(r"(?m)^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$").expect("the pattern is valid")
-    });
-    static BLOCKED: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
-        Regex::new(r"(?:['‘]([^'‘’\n]+)['’]|: ([^:'’\n]+)): (?:Read-only file system|Operation not permitted)")
-            .expect("the pattern is valid")
-    });
-    if output.contains("patch rejected") && PATCHED.is_match(call) {
-        return PATCHED.captures_iter(call).map(|found| found[1].trim().to_owned()).collect();
-    }
-    let mut refused = Vec::new();
-    for found in BLOCKED.captures_iter(output) {
-        let Some(path) = found.get(1).or(found.get(2)).map(|path| path.as_str()) else { continue };
-        let whole = cwd.join(path);
-        let leaves = whole.components().any(|part| part == Component::ParentDir);
-        // The command names the file, so this is not a log that it printed.
-        if whole.starts_with(cwd) && !leaves && call.contains(path) {
-            refused.push(path.to_owned());
-        }
-    }
-    refused
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_blocked_command_counts_only_for_a_file_of_the_work() {
-        let refused = |call, output| refused_in(call, output, Path::new("/work"));
-        assert_eq!(refused("echo > .codex/x", "/bin/bash: line 1: .codex/x: Read-only file system"), [".codex/x"]);
-        assert_eq!(refused("rm 'a b'", "rm: cannot remove 'a b': Read-only file system"), ["a b"]);
-        assert!(refused("touch /cache/x", "touch: cannot touch '/cache/x': Read-only file system").is_empty());
-        assert!(refused("cat log", "rm: cannot remove 'old': Read-only file system").is_empty());
     }
 }

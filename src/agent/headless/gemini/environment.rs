@@ -14,7 +14,7 @@ const ENV_FILES: [&str; 2] = [".gemini/.env", ".env"];
 fn own_file(place: Place) -> Option<PathBuf> {
     for dir in place.checkout.cwd.ancestors() {
         for file in ENV_FILES.map(|name| dir.join(name)) {
-            if file.is_file() && (!dir.starts_with(&place.checkout.top) || place.is_untracked(&file)) {
+            if file.is_file() && (!dir.starts_with(&place.checkout.top) || place.checkout.is_untracked(&file)) {
                 return Some(file);
             }
         }
@@ -29,7 +29,7 @@ pub fn variables(place: Place) -> Result<Vec<(String, String)>> {
     let assignment = Regex::new(r"([A-Za-z0-9_.-]+)[\s\u{feff}]*[=:]").expect("the pattern is valid");
     for dir in place.agent_dirs() {
         for file in ENV_FILES.map(|name| dir.join(name)) {
-            if file.is_file() && (place.is_worktree() || !place.is_untracked(&file)) {
+            if file.is_file() && (place.is_worktree() || !place.checkout.is_untracked(&file)) {
                 for found in assignment.captures_iter(&read_text(&file)?.unwrap_or_default()) {
                     variables.insert(found[1].to_owned(), String::new());
                 }

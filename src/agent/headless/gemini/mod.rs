@@ -1,12 +1,14 @@
 //! `gemini -p`.
 
 mod environment;
+mod ignored;
 mod policy;
 
 use super::dialect::{Dialect, Invocation, Line, Stream, flag, text_of, values_of, words};
 use super::place::{merge, read_json, strings};
 use super::{Access, Event, Place, Usage};
 use anyhow::Result;
+use ignored::AddedLines;
 use policy::Policies;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -87,13 +89,19 @@ fn prepare(line: Line) -> Result<Invocation> {
         stdin = line.question.prompt.into();
     }
     args.extend(flag("-p", Some(&closing_words(&project))));
-    Ok(Invocation { args, env, stdin, stream: Box::<Output>::default() })
+
+    let mut output = Output::default();
+    if line.place.is_worktree() {
+        output._ignore_lines = Some(AddedLines::add(line.place.cwd, &policies.exposed)?);
+    }
+    Ok(Invocation { args, env, stdin, stream: Box::new(output) })
 }
 
 #[derive(Default)]
 struct Output {
     /// The path of each write that has no result yet, by the id of its call.
     writes: HashMap<String, String>,
+    _ignore_lines: Option<AddedLines>,
 }
 
 /// An edit whose text did not match is an error too, but no refusal.

@@ -1,6 +1,7 @@
 //! Gemini's policies: the user's, and one of ours that only denies.
 
 use super::WRITING_TOOLS;
+use super::ignored::{IGNORE_FILE, exposed_paths};
 use crate::agent::Vendor;
 use crate::agent::headless::dialect::values_of;
 use crate::agent::headless::moves::Guard;
@@ -35,6 +36,8 @@ pub struct Policies {
     /// What Gemini would otherwise miss: the project's denials, and the user's as they apply to a worktree.
     denials: Vec<Value>,
     ignored: Gitignore,
+    /// What the user's ignore files hide and `ignored` does not, from the agent's directory.
+    pub exposed: Vec<PathBuf>,
 }
 
 fn paths(listed: Vec<&str>, from: &Path) -> Vec<PathBuf> {
@@ -79,6 +82,18 @@ fn pattern_of(path: &Path) -> String {
     regex::escape(&spelled(path))
 }
 
+/// planx writes no ignore file in the user's checkout, so there a rule takes its place. A search could show any
+/// file's lines, and no rule can tell which.
+fn deny_reading(paths: &[PathBuf]) -> Option<Value> {
+    if paths.is_empty() {
+        return None;
+    }
+    let alternatives: Vec<String> = paths.iter().map(|path| pattern_of(path)).collect();
+    let mut rule = deny_tools(&["read_file", "grep_search"]);
+    rule["argsPattern"] = format!(r#""pattern":|["/\\@]({})["/\\]"#, alternatives.join("|")).into();
+    Some(rule)
+}
+
 impl Policies {
     pub fn read(place: Place, own: &[String], project: &Value) -> Result<Policies> {
         let folder = settings_folder(Vendor::Gemini);
@@ -117,8 +132,12 @@ impl Policies {
             let carried: Vec<Value> = all.filter_map(|rule| carry_to_worktree(rule, place)).collect();
             denials.extend(carried);
         }
-        let ignored = Gitignore::new(place.cwd.join(".geminiignore")).0;
-        Ok(Policies { cwd: place.cwd.into(), user_paths, admin_rules, user_rules, denials, ignored })
+        let exposed = exposed_paths(place, project)?;
+        if !place.is_worktree() {
+            denials.extend(deny_reading(&exposed));
+        }
+        let ignored = Gitignore::new(place.cwd.join(IGNORE_FILE)).0;
+        Ok(Policies { cwd: place.cwd.into(), user_paths, admin_rules, user_rules, denials, ignored, exposed })
     }
 
     /// The text of each policy file of ours. `access` is None if the user has chosen the permissions.
@@ -232,7 +251,8 @@ impl Guard for Policies {
         // Gemini itself never reads these.
         let is_secret = relative.iter().any(|name| name == ".env" || name.as_encoded_bytes().starts_with(b".env."));
         let is_ignored = self.ignored.matched_path_or_any_parents(relative, false).is_ignore();
-        is_secret || is_ignored || self.denies_tool("read_file", file)
+        let is_hidden = self.exposed.iter().any(|path| relative.starts_with(path));
+        is_secret || is_ignored || is_hidden || self.denies_tool("read_file", file)
     }
 
     fn denies_writing(&self, file: &Path) -> bool {
