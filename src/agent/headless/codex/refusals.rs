@@ -36,7 +36,8 @@ impl Scope {
         }
         let mut refused = Vec::new();
         for line in output.lines().filter(|line| BLOCKED.is_match(line)) {
-            for found in QUOTED.captures_iter(line).chain(BARE.captures(line)) {
+            let paths = if QUOTED.is_match(line) { &QUOTED } else { &BARE };
+            for found in paths.captures_iter(line) {
                 refused.extend(self.named_by(call, &found[1]));
             }
         }
@@ -83,7 +84,7 @@ mod tests {
             ("../x", "touch: cannot touch ‘../x’: Read-only file system"),
             ("/tmp/repo/x", "bash: /tmp/repo/x: Operation not permitted"),
         ] {
-            assert_eq!(refused(&format!("write '{path}'"), output), [path], "{output}");
+            assert_eq!(refused(&format!("write '{path}' | grep EROFS"), output), [path], "{output}");
         }
     }
 
