@@ -12,6 +12,7 @@ pub mod editor;
 pub mod git;
 pub mod http;
 pub mod mcp;
+pub mod panics;
 pub mod plan;
 pub mod problem;
 pub mod review;

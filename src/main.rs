@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    planx::cli::main().into()
+    planx::cli::main(std::env::args_os().collect()).into()
 }

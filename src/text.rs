@@ -1,43 +1,27 @@
 //! Showing other people's text safely: nothing in it may move the cursor or hide itself.
 
+mod hidden;
+
+pub use hidden::{hidden_characters, is_invisible, mark};
+
 use std::borrow::Cow;
 use unicode_segmentation::UnicodeSegmentation;
 
-/// The mark shown for a character that a terminal would obey, reorder text by, or not draw.
-pub fn mark(c: char) -> Option<String> {
-    match c {
-        '\n' | '\t' => None,
-        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).map(String::from),
-        '\x7f' => Some("␡".into()),
-        '\u{80}'..='\u{9f}'
-        | '\u{ad}'
-        | '\u{61c}'
-        | '\u{180e}'
-        | '\u{200b}'
-        | '\u{200e}'..='\u{200f}'
-        | '\u{2028}'..='\u{202e}'
-        | '\u{2060}'..='\u{206f}'
-        | '\u{3164}'
-        | '\u{feff}'
-        | '\u{fff9}'..='\u{fffb}'
-        | '\u{e0000}'..='\u{e01ef}' => Some(format!("<U+{:04X}>", c as u32)),
-        _ => None,
-    }
-}
-
-/// None if no character has a mark.
-fn replace_marked(text: &str, replacement: impl Fn(char) -> String) -> Option<String> {
-    let (mut replaced, mut from) = (String::new(), 0);
-    for (at, c) in text.char_indices().filter(|&(_, c)| !(' '..='~').contains(&c) && mark(c).is_some()) {
-        replaced.extend([&text[from..at], &replacement(c)]);
+/// None if no character is hidden.
+fn replace_hidden(text: &str, replacement: impl Fn(char) -> String) -> Option<String> {
+    let mut replaced = String::new();
+    let mut from = 0;
+    for (at, c) in hidden_characters(text) {
+        replaced.push_str(&text[from..at]);
+        replaced.push_str(&replacement(c));
         from = at + c.len_utf8();
     }
     (from > 0).then(|| replaced + &text[from..])
 }
 
-/// `text` with every such character replaced by its mark.
+/// `text` with every hidden character replaced by its mark.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    replace_marked(text, |c| mark(c).unwrap_or_default()).map_or(Cow::Borrowed(text), Cow::Owned)
+    replace_hidden(text, mark).map_or(Cow::Borrowed(text), Cow::Owned)
 }
 
 /// A visible, single line of at most `limit` characters as a reader counts them.
@@ -87,7 +71,9 @@ impl Needle {
 
     /// The lines, counted from 0, on which a match starts.
     pub fn lines_in(&self, text: &str) -> Vec<usize> {
-        let (mut lines, mut line, mut from) = (Vec::new(), 0, 0);
+        let mut lines = Vec::new();
+        let mut line = 0;
+        let mut from = 0;
         for span in self.spans(text) {
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[from..span.start]).count();
             from = span.start;
@@ -102,7 +88,7 @@ impl Needle {
 pub fn safe_json(value: &impl serde::Serialize) -> serde_json::Result<String> {
     let escape = |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
     let json = serde_json::to_string(value)?;
-    Ok(replace_marked(&json, escape).unwrap_or(json))
+    Ok(replace_hidden(&json, escape).unwrap_or(json))
 }
 
 /// `text` in a fence that nothing inside it can close.

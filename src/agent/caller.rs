@@ -9,6 +9,8 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 /// Windows reuses the ids of dead parents, so a chain of ancestors can loop.
 const MAX_ANCESTORS: usize = 32;
+/// planx sets this to the name of each agent, check or hand-off that it starts. Their children inherit it.
+pub const STARTED_AGENT: &str = "PLANX_AGENT";
 const RUNTIMES: &[&str] = &["node", "nodejs", "bun"];
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh"];
 
@@ -50,9 +52,14 @@ struct Process {
     cwd: Option<PathBuf>,
 }
 
-/// Whether the environment says that an agent started this process.
+/// Whether the environment says that one of the vendors' CLIs started this process.
 pub fn in_agent() -> bool {
     marked(&variable).is_some()
+}
+
+/// Whether this process is under any agent: a vendor's CLI, or a program that planx started.
+pub fn in_any_agent() -> bool {
+    in_agent() || variable(STARTED_AGENT).is_some()
 }
 
 /// The agent that is running this process. `named` and `session` come from flags, and win over what is found.
@@ -95,7 +102,7 @@ fn identify<I: Iterator<Item = Process>>(
         return Some(Caller { agent: name.into(), session, ..Caller::default() });
     }
     if wanted.is_none() && session.is_none() && marked.is_none() {
-        return None;
+        return variable(STARTED_AGENT).map(|agent| Caller { agent, ..Caller::default() });
     }
     // An outer agent's variables leak into an inner one, so only the process tree can tell which is nearer.
     let mut agents = ancestors().filter_map(|process| Some((process.pid, process.agent()?)));

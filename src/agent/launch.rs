@@ -1,6 +1,7 @@
 //! Handing the terminal to an agent.
 
-use super::Vendor;
+use super::vendor::program_name;
+use super::{STARTED_AGENT, Vendor};
 use crate::problem::{Fault, failure};
 use crate::text::one_line;
 use anyhow::{Context, Result};
@@ -69,13 +70,21 @@ impl Launch {
         }
         let mut command = Command::new(self.program()?);
         command.args(&self.argv[1..]).current_dir(&self.cwd);
-        forget_agents(&mut command);
+        mark_as_agent(&mut command);
         Ok(command)
     }
 }
 
+/// Whatever planx starts is an agent, so that neither it nor its children can approve as the user.
+pub fn mark_as_agent(command: &mut Command) {
+    forget_agents(command);
+    let name = program_name(&command.get_program().to_string_lossy());
+    command.env(STARTED_AGENT, if name.is_empty() { "agent" } else { &name });
+}
+
 /// An outer agent's variables would be taken for those of the new session.
 pub fn forget_agents(command: &mut Command) {
+    command.env_remove(STARTED_AGENT);
     for name in Vendor::ALL.into_iter().flat_map(|v| v.signs().chain(v.facts().leftovers.iter().copied())) {
         command.env_remove(name);
     }

@@ -20,10 +20,10 @@ pub mod setup;
 mod skill;
 mod vendor;
 
-pub use caller::{Caller, caller, in_agent, mcp_caller};
+pub use caller::{Caller, STARTED_AGENT, caller, in_agent, in_any_agent, mcp_caller};
 pub use errand::{Errand, prompt};
 pub use extras::HOOK_SECONDS;
-pub use launch::{Launch, forget_agents};
+pub use launch::{Launch, forget_agents, mark_as_agent};
 pub use reading::read_limits;
 pub use skill::{ALLOWED_COMMANDS, PLAN_MODE_STUB, SKILL};
 pub use vendor::Vendor;

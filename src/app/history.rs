@@ -65,7 +65,7 @@ impl App {
     }
 
     pub fn rename(&self, plan: &Plan, typed: &str) -> Result<PlanId> {
-        let to = PlanId::parse(&PlanId::fold(typed.trim()))?;
+        let to = PlanId::parse_new(&PlanId::fold(typed.trim()))?;
         if self.store.exists(&to)? {
             return Err(usage(format!("there is already a plan `{to}`"), "choose another id"));
         }

@@ -80,7 +80,7 @@ impl Args {
         }
         let path = path.filter(|path| path.as_os_str() != "-");
         let (text, owner) = match &path {
-            Some(path) => app.read_plan_file(path, agent::in_agent())?,
+            Some(path) => app.read_plan_file(path, agent::in_any_agent())?,
             None => (read_input(stdin())?, None),
         };
         let piped = if path.is_none() { text.clone() } else { String::new() };

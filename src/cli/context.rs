@@ -49,7 +49,7 @@ impl Context {
 
     /// For the commands that agents may run outside their sandbox.
     pub fn confined_app(&self) -> Result<App> {
-        if self.dir.is_some() && crate::agent::in_agent() {
+        if self.dir.is_some() && crate::agent::in_any_agent() {
             return Err(usage(
                 "an agent may not use -C or --dir with this command",
                 "run it from inside the repository",

@@ -20,10 +20,17 @@ use anyhow::Result;
 pub struct Args {
     /// A plan's id, or a unique part of it
     id: String,
+    #[command(flatten)]
+    view: View,
+}
+
+// Which versions to show, and how. A doc comment here would replace each command's own help.
+#[derive(clap::Args)]
+pub struct View {
     /// The version to read [default: latest], or with B, the one to compare it with
-    a: Option<String>,
+    pub a: Option<String>,
     /// The version to read
-    b: Option<String>,
+    pub b: Option<String>,
     /// Print, even on a terminal
     #[arg(long)]
     print: bool,
@@ -45,16 +52,33 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let (app, a, b) = (cx.app()?, self.a.as_deref(), self.b.as_deref());
+        self.view.show(cx, &self.id)
+    }
+}
+
+impl View {
+    fn is_printed(&self) -> bool {
+        self.print || self.plain || self.rich || self.stat
+    }
+
+    /// Whether a flag was given that means nothing without a plan.
+    pub fn needs_a_plan(&self) -> bool {
+        self.is_printed() || self.browser.web
+    }
+
+    pub fn show(&self, cx: &mut Context, id: &str) -> Result<()> {
+        let app = cx.app()?;
+        let a = self.a.as_deref();
+        let b = self.b.as_deref();
         if self.browser.web {
-            return self.browser.serve(&app, &app.store.resolve(&self.id)?, (a, b), false);
+            return self.browser.serve(&app, &app.store.resolve(id)?, (a, b), false);
         }
-        if cx.is_interactive() && !(self.print || self.plain || self.rich || self.stat) {
-            let (app, id) = (&app, app.store.resolve(&self.id)?);
+        if cx.is_interactive() && !self.is_printed() {
+            let id = app.store.resolve(id)?;
             let opening = Opening { a, b, is_locked: self.locked, ..Opening::default() };
-            return cx.on_screen(|screen| tui::review(app, &id, opening, screen));
+            return cx.on_screen(|screen| tui::review(&app, &id, opening, screen));
         }
-        let plan = app.plan(&self.id)?;
+        let plan = app.plan(id)?;
         let compared @ Comparison { base, target } = Comparison::select(&plan, a, b)?;
         if !(self.stat || self.plain || cx.json) {
             return print_rich(cx, &app, &plan, compared);

@@ -4,7 +4,13 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use std::fmt::Write;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Review", &["diff", "list", "show", "comment", "comments", "reply", "resolve", "approve", "handoff", "annotate"]),
+    (
+        "Review",
+        &[
+            "review", "diff", "list", "show", "comment", "comments", "reply", "resolve", "approve", "handoff",
+            "annotate",
+        ],
+    ),
     ("For agents", &["capture", "revise", "execute", "done", "hook", "mcp"]),
     ("Unattended", &["run", "ps", "connect", "stop", "convo", "models", "trust"]),
     ("Code", &["status", "context", "build", "changes", "apply", "blame"]),

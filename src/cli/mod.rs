@@ -38,6 +38,7 @@ mod ps;
 mod reply;
 mod resolve;
 mod restore;
+mod review;
 mod revise;
 mod rewind;
 mod rm;
@@ -90,6 +91,7 @@ struct Named {
 #[command(defer = true)]
 enum Command {
     Capture(capture::Args),
+    Review(review::Args),
     Diff(diff::Args),
     Show(show::Args),
     List(list::Args),
@@ -149,6 +151,7 @@ impl Command {
     fn run(self, cx: &mut Context) -> Result<()> {
         match self {
             Command::Capture(args) => args.run(cx),
+            Command::Review(args) => args.run(cx),
             Command::Diff(args) => args.run(cx),
             Command::Show(args) => args.run(cx),
             Command::List(args) => args.run(cx),
@@ -209,11 +212,17 @@ pub fn definition() -> clap::Command {
 
 /// Parses a command line. `planx ID` is short for `planx diff ID`.
 pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
-    let (lean, mut at) = (Cli::command(), 1);
+    let lean = Cli::command();
+    let mut at = 1;
     while let Some(word) = args.get(at).map(|word| word.to_string_lossy()) {
         match &*word {
             "-C" | "--dir" => at += 2,
             flag if flag.starts_with('-') => at += 1,
+            // The word may be a plan's id, and flags of the review may come before an id.
+            review::NAME => {
+                args[1..=at].rotate_right(1);
+                break;
+            }
             name => {
                 if name != "help" && lean.find_subcommand(name).is_none() {
                     args.insert(1, "diff".into());
@@ -226,8 +235,10 @@ pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
     lean.try_get_matches_from(&args).or_else(|_| definition().try_get_matches_from(args).map_err(help::with_tip))
 }
 
-pub fn main() -> u8 {
-    let parsed = parse(std::env::args_os().collect()).and_then(|matches| Cli::from_arg_matches(&matches));
+/// Runs a command line as this whole process's work, and returns the exit code.
+pub fn main(args: Vec<OsString>) -> u8 {
+    crate::panics::install_hook();
+    let parsed = parse(args).and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = parsed.unwrap_or_else(|error| error.exit());
     let mut cx = Context::new(cli.json, cli.no_color, cli.dir);
     let result = match cli.command {

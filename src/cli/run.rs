@@ -1,6 +1,7 @@
 use super::Context;
 use super::runs::{Manner, perform_detached};
 use crate::app::{App, Job, Work, read_text};
+use crate::editor::{self, Edited};
 use crate::problem::usage;
 use anyhow::{Context as _, Result};
 use std::io::{IsTerminal, stdin};
@@ -44,17 +45,22 @@ fn read(source: impl std::io::Read) -> Result<String> {
 }
 
 impl Args {
-    fn objective(&self, app: &App) -> Result<String> {
+    /// With the editor's file, if it was written there.
+    fn objective(&self, app: &App) -> Result<(String, Option<Edited>)> {
+        let mut editors_file = None;
         let text = match (&self.file, self.objective.join(" ")) {
             (Some(file), _) => read(std::fs::File::open(file).with_context(|| file.display().to_string())?)?,
             (_, typed) if !typed.is_empty() && typed != "-" => typed,
             _ if !stdin().is_terminal() => read(stdin())?,
-            _ => crate::editor::edit("", &app.store.repo.local_dir())?
-                .map(|edited| edited.accept(|text| Ok(text.to_owned())))
-                .transpose()?
-                .unwrap_or_default(),
+            _ => match editor::edit("", &app.store.repo.local_dir())? {
+                editor::Outcome::Edited(edited) => editors_file.insert(edited).text()?,
+                editor::Outcome::Unchanged(advice) => return Err(usage("there is no objective", advice)),
+            },
         };
-        if text.trim().is_empty() { Err(usage("there is no objective", HINT)) } else { Ok(text) }
+        if text.trim().is_empty() {
+            return Err(usage("there is no objective", HINT));
+        }
+        Ok((text, editors_file))
     }
 
     pub fn run(self, cx: &mut Context) -> Result<()> {
@@ -71,21 +77,27 @@ impl Args {
                 format!("run `planx run --continue {word}`"),
             ));
         }
+        let mut editors_file = None;
         let mut job = match &self.resume {
             Some(typed) => app.continuation(typed)?,
             None => {
-                let work = Work::Plan {
-                    objective: Some(self.objective(&app)?),
-                    name: self.name,
-                    context: Vec::new(),
-                    round: 0,
-                };
+                let (objective, edited) = self.objective(&app)?;
+                editors_file = edited;
+                let work = Work::Plan { objective: Some(objective), name: self.name, context: Vec::new(), round: 0 };
                 Job { work, plan: None, config: None, pack: None, max_rounds: None }
             }
         };
         if let Work::Plan { context, .. } = &mut job.work {
             context.extend(self.context);
         }
-        self.manner.start(cx, &app, job)
+        let started = self.manner.start(cx, &app, job);
+        match (editors_file, started) {
+            (Some(edited), Err(error)) => Err(error.context(edited.where_kept())),
+            (Some(edited), Ok(())) => {
+                edited.remove();
+                Ok(())
+            }
+            (None, started) => started,
+        }
     }
 }

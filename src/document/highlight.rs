@@ -53,11 +53,14 @@ pub fn classes(document: &Document, block: &CodeBlock) -> Vec<Vec<(Range<usize>,
         return Vec::new();
     }
     let lines: Vec<String> = block.lines.clone().map(|line| document.line(line).into()).collect();
-    WARM.with_borrow_mut(|warm| {
-        let known =
-            warm.entry(extension(&block.language).into()).or_insert_with_key(|kind| synoptic::from_extension(kind, 1));
-        known.as_mut().map(|highlighter| highlight(highlighter, &lines)).unwrap_or_default()
-    })
+    let highlighted = crate::panics::contain(|| {
+        WARM.with_borrow_mut(|warm| {
+            let entry = warm.entry(extension(&block.language).into());
+            let highlighter = entry.or_insert_with_key(|kind| synoptic::from_extension(kind, 1)).as_mut()?;
+            Some(highlight(highlighter, &lines))
+        })
+    });
+    highlighted.flatten().unwrap_or_default()
 }
 
 fn highlight(highlighter: &mut Highlighter, lines: &[String]) -> Vec<Vec<(Range<usize>, Class)>> {

@@ -1,6 +1,6 @@
 //! Structure within a block, worked out only for what is on screen.
 
-use super::{Document, doubt::margin, parse::OPTIONS};
+use super::{Document, parse::OPTIONS, whitespace::margin};
 use pulldown_cmark::{Event, Parser, Tag};
 use std::ops::Range;
 
@@ -23,7 +23,8 @@ pub fn inline_styles(document: &Document, lines: Range<usize>) -> Vec<(Range<usi
     let base = whole.end - text.len();
     let mut styles = Vec::new();
     for (event, span) in Parser::new_ext(text, OPTIONS).into_offset_iter() {
-        let (start, end) = (base + span.start, base + span.end);
+        let start = base + span.start;
+        let end = base + span.end;
         let signed =
             |style, n: usize| [(start..end, style), (start..start + n, Inline::Marker), (end - n..end, Inline::Marker)];
         match event {
@@ -47,7 +48,8 @@ pub fn cell_ends(document: &Document, table: Range<usize>) -> Vec<Vec<usize>> {
     let bare = |row: &str| row.len() - margin(row).len();
     let text: String = rows.iter().flat_map(|row| [&row[row.len() - bare(row)..], "\n"]).collect();
     let mut ends = vec![Vec::new(); rows.len()];
-    let (mut row, mut row_start) = (0, 0);
+    let mut row = 0;
+    let mut row_start = 0;
     for (event, span) in Parser::new_ext(&text, OPTIONS).into_offset_iter() {
         if matches!(event, Event::Start(Tag::TableCell)) {
             while row < rows.len() && span.end > row_start + bare(rows[row]) {

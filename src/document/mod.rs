@@ -2,13 +2,14 @@
 
 pub mod credentials;
 pub mod diff;
-mod doubt;
 pub mod highlight;
+mod indent;
 mod inline;
 mod input;
 mod parse;
 mod paths;
 mod topic;
+mod whitespace;
 mod words;
 
 pub use inline::{Inline, cell_ends, inline_styles};
@@ -61,6 +62,7 @@ pub struct Block {
     pub shape: Shape,
     /// For indented code, the column at which it starts. That depends on the item above as well as on its own bytes.
     /// For the later lines of a paragraph that is compared exactly, 1, so that a blank line between two of them shows.
+    /// For prose and headings, how deep their indentation makes them look.
     inset: u8,
     /// It starts a quote straight after another, from which only a blank line parts it.
     reopens: bool,
@@ -157,7 +159,8 @@ impl Document {
     /// The bytes of these lines, without the last line's end.
     pub fn span(&self, lines: Range<usize>) -> Range<usize> {
         let offset = |line: usize| self.starts[line.min(self.line_count())] as usize;
-        let (start, end) = (offset(lines.start), offset(lines.end));
+        let start = offset(lines.start);
+        let end = offset(lines.end);
         start..end - usize::from(self.text[start..end].ends_with('\n'))
     }
 
@@ -236,7 +239,8 @@ impl Document {
 
     /// The text with `lines` replaced. An empty `replacement` removes them.
     pub fn replacing(&self, lines: Range<usize>, replacement: &str) -> String {
-        let (before, after) = (self.starts[lines.start] as usize, self.starts[lines.end] as usize);
+        let before = self.starts[lines.start] as usize;
+        let after = self.starts[lines.end] as usize;
         let end = if replacement.is_empty() { "" } else { "\n" };
         [&self.text[..before], replacement, end, &self.text[after..]].concat()
     }

@@ -1,6 +1,7 @@
 //! Reading a text's structure from pulldown-cmark's events.
 
-use super::{Block, CodeBlock, Document, Heading, Kind, MAX_NESTING, Shape, Task, doubt};
+use super::indent::VisualNesting;
+use super::{Block, CodeBlock, Document, Heading, Kind, MAX_NESTING, Shape, Task, whitespace};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use std::ops::Range;
 
@@ -40,6 +41,7 @@ struct Reader {
     after_quote: bool,
     /// For the next block.
     reopens: bool,
+    nesting: VisualNesting,
 }
 
 impl Document {
@@ -63,12 +65,14 @@ impl Document {
         if body > 0 {
             reader.push(&text, 0..body, Kind::FrontMatter);
         }
-        let (mut from, mut size) = (body, PIECE_BYTES);
+        let mut from = body;
+        let mut size = PIECE_BYTES;
         while from < text.len() {
             let cut = text.len().min(from + size);
             let end = memchr::memchr(b'\n', &text.as_bytes()[cut..]).map_or(text.len(), |at| cut + at + 1);
             let next = reader.read_piece(&text, from..end);
-            (from, size) = (next, if next - from < size / 2 { size * 16 } else { PIECE_BYTES });
+            size = if next - from < size / 2 { size * 16 } else { PIECE_BYTES };
+            from = next;
         }
         reader.fill(&text, reader.document.line_count());
         Document { text, ..reader.document }
@@ -101,7 +105,8 @@ impl Reader {
         if after_quote && matches!(event, Event::Start(Tag::BlockQuote(_))) {
             let line = self.document.line_at(span.start).max(self.next_line);
             self.fill(text, line);
-            (self.next_line, self.reopens) = (line, true);
+            self.next_line = line;
+            self.reopens = true;
         }
         match event {
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough) => self.extend_prose(span),
@@ -128,7 +133,11 @@ impl Reader {
     fn start(&mut self, text: &str, tag: Tag, span: Range<usize>) {
         match tag {
             Tag::Item | Tag::BlockQuote(_) => {
-                *(if tag == Tag::Item { &mut self.lists } else { &mut self.quotes }) += 1;
+                if tag == Tag::Item {
+                    self.lists += 1;
+                } else {
+                    self.quotes += 1;
+                }
                 if self.lists + self.quotes > MAX_NESTING && self.document.too_deep.is_none() {
                     self.document.too_deep = Some(self.document.line_at(span.start));
                 }
@@ -145,12 +154,7 @@ impl Reader {
                 let column = text[..span.start].bytes().rev().take(255).take_while(|&b| b != b'\n').count();
                 let lines = self.push(text, span, Kind::Code);
                 if style.is_indented() {
-                    self.document
-                        .blocks
-                        .iter_mut()
-                        .rev()
-                        .take(lines.len())
-                        .for_each(|block| block.inset = column as u8);
+                    self.set_inset(lines.len(), column as u8);
                 }
                 let (first, language) = match &style {
                     CodeBlockKind::Fenced(info) => (lines.start + 1, info.split([' ', ',', '{']).next().unwrap_or("")),
@@ -249,27 +253,49 @@ impl Reader {
         let end = self.line_from(first, last) + 1;
         self.fill(text, first);
         let source = &text[self.document.starts[first] as usize..self.document.starts[end] as usize];
-        let is_doubted = kind == Kind::Prose && doubt::about_prose(source, self.quotes > 0);
-        let kind = if is_doubted { Kind::Other } else { kind };
-        let margin = doubt::margin(source).len();
         match kind {
-            Kind::Prose | Kind::Heading(_) => self.block(first..end, kind),
-            _ => (first..end).for_each(|line| {
-                let is_rule = kind == Kind::TableRow && line == first + 1;
-                let row = &text[self.document.starts[line] as usize..];
-                let kind = match kind {
-                    Kind::TableRow if doubt::about_row(row, margin) => Kind::Other,
-                    _ if is_rule => Kind::TableRule,
-                    _ => kind,
-                };
-                self.block(line..line + 1, kind);
-            }),
-        }
-        if is_doubted {
-            self.document.blocks.iter_mut().rev().take(end - first - 1).for_each(|block| block.inset = 1);
+            Kind::Prose if whitespace::matters_in_prose(source, self.quotes > 0) => {
+                for line in first..end {
+                    self.block(line..line + 1, Kind::Other);
+                }
+                self.set_inset(end - first - 1, 1);
+            }
+            Kind::Prose | Kind::Heading(_) => {
+                self.block(first..end, kind);
+                let depth = self.nesting.depth_of(source, self.quotes);
+                self.set_inset(1, depth);
+            }
+            Kind::TableRow => self.push_rows(source, first),
+            _ => {
+                for line in first..end {
+                    self.block(line..line + 1, kind);
+                }
+            }
         }
         self.next_line = end;
         first..end
+    }
+
+    /// Records each row of a table that starts on line `first`.
+    fn push_rows(&mut self, table: &str, first: usize) {
+        let header_margin = whitespace::margin(table).len();
+        for (n, row) in table.split_terminator('\n').enumerate() {
+            let kind = if whitespace::matters_in_row(row, header_margin) {
+                Kind::Other
+            } else if n == 1 {
+                Kind::TableRule
+            } else {
+                Kind::TableRow
+            };
+            self.block(first + n..first + n + 1, kind);
+        }
+    }
+
+    /// Sets the inset of the last `count` blocks.
+    fn set_inset(&mut self, count: usize, inset: u8) {
+        for block in self.document.blocks.iter_mut().rev().take(count) {
+            block.inset = inset;
+        }
     }
 
     /// Gives each line before `end` that the parser made no event for, and that is not blank, a block of its own.

@@ -1,5 +1,6 @@
 //! Splitting blocks into the tokens that are compared. How prose is wrapped leaves no trace in them.
 
+use super::indent::HangingIndent;
 use super::{Block, Document, Kind};
 use rustc_hash::FxBuildHasher;
 use std::{hash::BuildHasher, ops::Range};
@@ -8,7 +9,8 @@ use unicode_segmentation::UnicodeSegmentation;
 /// What comes before a token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Gap {
-    /// The token is a block's start, and stands for its shape. Its bytes are the indent.
+    /// The token is a block's start, and stands for its shape, or starts a line that steps in or out within a
+    /// paragraph. Its bytes are the indent.
     Start,
     None,
     Space,
@@ -65,6 +67,11 @@ fn token_length(text: &str) -> (usize, bool) {
     (length, text.starts_with(char::is_alphanumeric))
 }
 
+/// The hash for a line that is this many columns out of line. No block's form has a low byte of 0.
+fn step_hash(columns: isize) -> u32 {
+    (columns as u32) << 8
+}
+
 impl Document {
     /// The tokens of some blocks. A line that `whole` has a hash for is one token, to save splitting it.
     pub(super) fn tokens(
@@ -73,7 +80,9 @@ impl Document {
         whole: impl Fn(usize) -> Option<u32>,
         mut take: impl FnMut(Token),
     ) {
-        self.blocks[blocks].iter().for_each(|block| self.tokenize(block, &whole, &mut take));
+        for block in &self.blocks[blocks] {
+            self.tokenize(block, &whole, &mut take);
+        }
     }
 
     /// The length of a line's indent, and of the quote marks that only repeat the first line's.
@@ -119,17 +128,28 @@ impl Document {
         let kind = block.shape.kind;
         let in_table = matches!(kind, Kind::TableRow | Kind::TableRule);
         let checkbox = self.task_on(block.lines().start).map(|task| task.at as usize);
-        let (mut previous, mut after_border) = ("", false);
+        let mut previous = "";
+        let mut after_border = false;
+        let mut indent = HangingIndent::under(self.line(block.lines().start), checkbox.is_some());
         for line in block.lines() {
             let Range { start, end } = self.span(line..line + 1);
             let mut at = start + self.margin(block, line);
-            if line == block.lines().start {
-                let hash = block.form();
+            let start_hash = if line == block.lines().start {
+                Some(block.form())
+            } else if kind == Kind::Prose {
+                indent.step(&self.text[start..at]).map(step_hash)
+            } else {
+                None
+            };
+            if let Some(hash) = start_hash {
                 take(Token { hash, start: start as u32, end: at as u32, gap: Gap::Start, is_word: false });
             }
-            let (mut gap, mut after_break, whole) = (Gap::Space, true, whole(line));
+            let mut gap = Gap::Space;
+            let mut after_break = true;
+            let whole = whole(line);
             while at < end {
-                let (from, rest) = (at, &self.text[at..end]);
+                let from = at;
+                let rest = &self.text[at..end];
                 let (length, is_word) = match checkbox {
                     _ if whole.is_some() => (rest.len(), true),
                     Some(checkbox) if checkbox == at && rest.is_char_boundary(3) => (3, false),
@@ -156,7 +176,10 @@ impl Document {
                 let hash = whole.unwrap_or_else(|| FxBuildHasher.hash_one(Document::compared(kind, text)) as u32);
                 let hash = hash ^ u32::from(is_special);
                 take(Token { hash, start: from as u32, end: at as u32, gap, is_word });
-                (gap, after_break, previous, after_border) = (Gap::None, false, text, is_border);
+                gap = Gap::None;
+                after_break = false;
+                previous = text;
+                after_border = is_border;
             }
         }
     }
@@ -173,7 +196,8 @@ impl Document {
 
     /// How many words some bytes have, counting each character of a script without spaces. A tick is no word.
     pub(super) fn count_words(&self, span: Range<usize>) -> usize {
-        let (mut rest, mut words) = (&self.text[span.clone()], 0);
+        let mut rest = &self.text[span.clone()];
+        let mut words = 0;
         while !rest.is_empty() {
             let (length, is_word) = token_length(rest);
             words += usize::from(is_word);
@@ -185,7 +209,8 @@ impl Document {
 
     /// Hashes can collide, so a match is confirmed here before anything is shown as unchanged.
     pub(super) fn same_token(&self, mine: &Token, other: &Document, theirs: &Token) -> bool {
-        let (a, b) = (&self.text[mine.span()], &other.text[theirs.span()]);
+        let a = &self.text[mine.span()];
+        let b = &other.text[theirs.span()];
         match (mine.gap == Gap::Start, theirs.gap == Gap::Start) {
             (true, true) => mine.hash == theirs.hash,
             (false, false) => a == b || (self.is_padding(mine) && other.is_padding(theirs)),

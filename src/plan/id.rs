@@ -1,7 +1,7 @@
 //! Plan ids: one lower-case NFC ref component that is safe in a path and on a command line.
 
 use crate::problem::usage;
-use crate::text::one_line;
+use crate::text::{is_invisible, one_line};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -10,27 +10,36 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 const MAX_BYTES: usize = 100;
 const SLUG_BYTES: usize = 60;
 
-/// Command names. `planx ID` opens a review, so an id must never be one.
+/// Command names. `planx ID` opens a review, so a new plan cannot take one.
 #[rustfmt::skip]
 pub const RESERVED: &[&str] = &[
     "add-skills", "annotate", "apply", "approve", "archive", "blame", "branches", "build", "capture", "changes",
     "comment", "comments", "completions", "connect", "context", "convo", "defaults", "demo", "diff", "doctor",
     "done", "execute", "export", "handoff", "help", "hook", "import", "list", "log", "man", "mcp", "mermaid",
-    "models", "mv", "ps", "pull", "push", "remove-skills", "reply", "resolve", "restore", "revise",
+    "models", "mv", "ps", "pull", "push", "remove-skills", "reply", "resolve", "restore", "review", "revise",
     "rewind", "rm", "run", "search", "show", "status", "stop", "trust", "unarchive",
 ];
+
+/// The commands that format 1 allows as ids, so that a stored plan may have one.
+const ALLOWED_WHEN_STORED: &[&str] = &["review"];
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct PlanId(String);
 
 fn is_letter(c: char) -> bool {
-    (c.is_alphanumeric() || is_combining_mark(c)) && (c.is_ascii() || crate::text::mark(c).is_none())
+    // Format 1 refuses only these of the invisible letters and marks. A new id leaves out all of them.
+    (c.is_alphanumeric() || is_combining_mark(c)) && !matches!(c, '\u{3164}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+fn refusal(name: &str, fault: &str) -> anyhow::Error {
+    usage(format!("`{}` cannot be a plan id: {fault}", one_line(name, 110)), "choose another name")
 }
 
 fn slug(title: &str, limit: usize) -> String {
     let folded = PlanId::fold(&title.replace(['\'', '’'], ""));
-    let words: Vec<&str> = folded.split(|c| !is_letter(c) && c != '_').filter(|word| !word.is_empty()).collect();
+    let is_separator = |c: char| is_invisible(c) || !(is_letter(c) || c == '_');
+    let words: Vec<&str> = folded.split(is_separator).filter(|word| !word.is_empty()).collect();
     let whole = words.join("-");
     let head = &whole[..whole.floor_char_boundary(limit)];
     match head.rfind('-') {
@@ -45,10 +54,11 @@ impl PlanId {
         if typed.is_ascii() { typed.to_ascii_lowercase() } else { typed.to_lowercase().nfc().collect() }
     }
 
+    /// Any id that a stored plan can have.
     pub fn parse(name: &str) -> Result<PlanId> {
         let fault = if name.is_empty() || name.len() > MAX_BYTES {
             "it must have 1 to 100 bytes"
-        } else if RESERVED.contains(&name) {
+        } else if RESERVED.contains(&name) && !ALLOWED_WHEN_STORED.contains(&name) {
             "it is the name of a command"
         } else if name.starts_with('-') || !name.chars().all(|c| is_letter(c) || c == '-' || c == '_') {
             "it must be letters, digits, `-` and `_`, and not start with `-`"
@@ -57,7 +67,18 @@ impl PlanId {
         } else {
             return Ok(PlanId(name.into()));
         };
-        Err(usage(format!("`{}` cannot be a plan id: {fault}", one_line(name, 110)), "choose another name"))
+        Err(refusal(name, fault))
+    }
+
+    /// An id for a plan that is being made or renamed.
+    pub fn parse_new(name: &str) -> Result<PlanId> {
+        if RESERVED.contains(&name) {
+            return Err(refusal(name, "it is the name of a command"));
+        }
+        if name.contains(is_invisible) {
+            return Err(refusal(name, "it holds an invisible character"));
+        }
+        PlanId::parse(name)
     }
 
     /// The ids that a new plan may take, best first: the title's slug and ever more of the text's hash.
@@ -69,7 +90,7 @@ impl PlanId {
 
     /// The ids for a plan that the user named: the name, then `-2`, `-3` and so on.
     pub fn named(name: &str) -> Result<impl Iterator<Item = PlanId> + use<>> {
-        let first = PlanId::parse(&slug(name, MAX_BYTES - 8))?;
+        let first = PlanId::parse_new(&slug(name, MAX_BYTES - 8))?;
         let stem = first.0.clone();
         Ok(std::iter::once(first).chain((2..1_000_000).map(move |n| PlanId(format!("{stem}-{n}")))))
     }

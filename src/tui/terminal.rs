@@ -48,11 +48,7 @@ fn give_back() -> bool {
 
 /// The journal is always on disk, so a signal can end the process at once.
 fn guard_exits() {
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        give_back();
-        report(panic);
-    }));
+    crate::panics::restore_terminal_with(|| _ = give_back());
     #[cfg(unix)]
     {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};

@@ -2,7 +2,7 @@
 //! rendering would hide (HTML, link definitions, a changed address) is shown as source.
 
 use super::nodes::{classed, coloured, colours, covering, deleted, element, standing_for};
-use crate::document::diff::{Change, Side};
+use crate::document::diff::{Replacement, Side};
 use crate::document::highlight::Class;
 use crate::document::{Document, Kind};
 use crate::review::{Sheet, describe_move};
@@ -24,7 +24,7 @@ struct Renderer<'a> {
     pictures: &'a Pictures<'a>,
     /// The elements that are open, the page itself first. Each is its tag, its attributes and its children so far.
     open: Vec<Vec<Value>>,
-    changes: &'a [Change],
+    changes: &'a [Replacement],
     /// The first of `changes` has had its old text put out, and some of its new text.
     progress: (bool, bool),
     /// Where each move begins, with its index, last first.
@@ -53,14 +53,14 @@ impl Renderer<'_> {
     }
 
     /// Whole lines that are gone, with nothing in their place.
-    fn is_removal(&self, change: &Change) -> bool {
+    fn is_removal(&self, change: &Replacement) -> bool {
         let old = self.sheet.diff.document(Side::Old);
         change.new.is_empty()
             && old.span(old.lines_of(&change.old)) == change.old
             && (change.new.start == 0 || self.new.text()[..change.new.start].ends_with('\n'))
     }
 
-    fn show_old(&mut self, change: &Change) {
+    fn show_old(&mut self, change: &Replacement) {
         if !std::mem::replace(&mut self.progress.0, true) && !change.old.is_empty() {
             let class = if self.is_removal(change) { "leaf lines" } else { "leaf" };
             let node = deleted(class, self.sheet.diff.document(Side::Old), &change.old);

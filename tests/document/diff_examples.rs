@@ -103,3 +103,35 @@ fn a_line_deleted_from_a_paragraph_is_shown_where_it_stood() {
         assert_eq!(diff.lines.iter().position(|line| line.is_change()), Some(gone));
     }
 }
+
+#[test]
+fn indentation_that_reads_as_nesting_shows() {
+    let staging = "1. Only on staging:\n   a. seed the data\n   b. wipe the database\n";
+    assert_eq!(
+        rows(staging, &staging.replace("   b.", "b.")),
+        ["-   {b}. wipe the database", "+{b}. wipe the database"]
+    );
+    for (old, new) in [
+        ("1. Only on staging:\n   wipe it\n", "1. Only on staging:\nwipe it\n"),
+        ("1. Only on staging:\n  - wipe it\n2. Deploy\n", "1. Only on staging:\n- wipe it\n2. Deploy\n"),
+        ("1. Only on staging:\n\n  Wipe it.\n", "1. Only on staging:\n\nWipe it.\n"),
+        ("- a\n  - b\n   - c\n", "- a\n  - b\n  - c\n"),
+        ("> 1. Staging:\n>   - wipe it\n", "> 1. Staging:\n> - wipe it\n"),
+        ("Only on staging:\n\n  Wipe it.\n", "Only on staging:\n\nWipe it.\n"),
+        ("if dry_run:\n  log()\n  delete_all()\n", "if dry_run:\n  log()\ndelete_all()\n"),
+        ("if dry_run:\n\tlog()\n\tdelete_all()\n", "if dry_run:\n\tlog()\n\t\tdelete_all()\n"),
+    ] {
+        assert!(!diff(old, new).is_empty() && !diff(new, old).is_empty(), "{old:?} became {new:?}");
+    }
+}
+
+#[test]
+fn another_style_of_indentation_is_no_change() {
+    for (old, new) in [
+        ("- a\n  - b c\n    - d\n", "- a\n    - b\n      c\n        - d\n"),
+        ("- [ ] a b c\n", "- [ ] a\n      b\n      c\n"),
+        ("1. a\n   b\n", "1.  a\n    b\n"),
+    ] {
+        assert!(diff(old, new).is_empty(), "{old:?} became {new:?}");
+    }
+}

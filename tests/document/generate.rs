@@ -151,6 +151,32 @@ pub fn plan() -> impl Strategy<Value = String> {
     (parts(), width()).prop_map(|(parts, width)| write(&parts, width))
 }
 
+/// A table between other blocks, perhaps in a list or a quote.
+pub fn plan_with_a_table() -> impl Strategy<Value = String> {
+    let cell = || select(&["a", "語", "`a b`"][..]);
+    let neighbour = || {
+        let parts = vec![
+            Part::Paragraph(vec![vec!["a"]]),
+            Part::Table(vec![["a", "a"]]),
+            Part::Fence(vec![]),
+            Part::Heading(2, vec!["a"]),
+            Part::List("- ", vec![(vec!["a"], None)]),
+        ];
+        proptest::option::weighted(0.4, select(parts))
+    };
+    let table = vec([cell(), cell()], 1..3).prop_map(Part::Table).prop_recursive(2, 2, 1, |inner| {
+        let sign = select(&["- ", "1. ", "- [ ] "][..]);
+        prop_oneof![
+            (sign, inner.clone()).prop_map(|(sign, inner)| Part::List(sign, vec![(vec!["a"], Some(inner))])),
+            inner.prop_map(|inner| Part::Quote(vec![inner])),
+        ]
+    });
+    (neighbour(), table, neighbour()).prop_map(|(before, table, after)| {
+        let parts: Vec<Part> = [before, Some(table), after].into_iter().flatten().collect();
+        write(&parts, 8)
+    })
+}
+
 pub fn junk() -> impl Strategy<Value = String> {
     vec(select(SYNTAX), 0..24).prop_map(|pieces| pieces.concat() + "\n")
 }

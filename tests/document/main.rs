@@ -2,9 +2,11 @@
 
 mod diff_examples;
 mod generate;
+mod hidden_text;
 mod mapping;
 mod meaning;
 mod quiet;
 mod reading;
 mod support;
+mod topic;
 mod unified;

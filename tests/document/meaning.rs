@@ -1,6 +1,6 @@
 //! Nothing that changes meaning is hidden.
 
-use crate::generate::{junk, plan, respaced, revision};
+use crate::generate::{junk, plan, plan_with_a_table, respaced, revision};
 use crate::support::{diff, parse, seeded};
 use planx::document::clean;
 use planx::document::diff::{Diff, LineKind, Side};
@@ -81,6 +81,13 @@ proptest! {
 
     #[test]
     fn an_empty_diff_means_the_same_page_to_another_renderer((old, new) in respaced(plan())) {
+        if let Some((old, new)) = passed_over(&old, &new) {
+            prop_assert_eq!(by_a_second_parser(&old), by_a_second_parser(&new));
+        }
+    }
+
+    #[test]
+    fn an_empty_diff_means_the_same_table_to_another_renderer((old, new) in respaced(plan_with_a_table())) {
         if let Some((old, new)) = passed_over(&old, &new) {
             prop_assert_eq!(by_a_second_parser(&old), by_a_second_parser(&new));
         }

@@ -3,12 +3,15 @@
 mod code;
 mod commands;
 mod credentials;
+mod editor;
 mod exports;
 mod hooks;
 mod layers;
 mod manual;
+mod panics;
 mod runs;
 mod sandbox;
 mod screens;
 mod sharing;
+mod started_by_planx;
 mod terminal;

@@ -2,7 +2,7 @@
 
 use super::group::Watchdog;
 use super::{Event, Failure, Group, Listener, MAX_OUTPUT, Trouble};
-use crate::agent::forget_agents;
+use crate::agent::mark_as_agent;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -91,7 +91,7 @@ pub(super) fn run(
     command.args(&argv[1..]).current_dir(listener.call.question.cwd).envs(env);
     // These would point an agent in a build's worktree back at the user's own.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    forget_agents(&mut command);
+    mark_as_agent(&mut command);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let (mut child, watchdog) = Watchdog::spawn(&mut command).map_err(|error| missing(error.to_string()))?;
     let group = watchdog.group;

@@ -93,7 +93,7 @@ impl App {
 
     /// Trusts the repository's workflow file as it now stands, and returns it.
     pub fn trust(&self) -> Result<(PathBuf, WorkflowFile)> {
-        if agent::in_agent() {
+        if agent::in_any_agent() {
             return Err(usage("only a person can trust a workflow file", "run `planx trust` in your own terminal"));
         }
         let path = self.repositorys_workflow().ok_or_else(|| {

@@ -4,7 +4,7 @@ use super::chain::unique_pairs;
 use super::common::{Spans, common};
 use super::pairing::pair_up;
 use super::sections::match_sections;
-use super::{Link, Move, Relation};
+use super::{BlockLink, Move, Relation};
 use crate::document::{Document, Kind};
 use std::ops::Range;
 
@@ -27,34 +27,40 @@ struct Aligner<'a> {
     new: &'a Document,
     old_keys: Vec<u64>,
     new_keys: Vec<u64>,
-    links: Vec<Link>,
+    links: Vec<BlockLink>,
     hunks: Vec<Hunk>,
     moves: Vec<Spans>,
 }
 
 fn outside(count: usize, ranges: impl Iterator<Item = Range<usize>>) -> Vec<usize> {
     let mut stays = vec![true; count];
-    ranges.for_each(|range| stays[range].fill(false));
+    for range in ranges {
+        stays[range].fill(false);
+    }
     (0..count).filter(|&at| stays[at]).collect()
 }
 
-pub(super) fn align(old: &Document, new: &Document) -> (Vec<Link>, Vec<Move>) {
+pub(super) fn align(old: &Document, new: &Document) -> (Vec<BlockLink>, Vec<Move>) {
     if std::ptr::eq(old, new) && !old.blocks.is_empty() {
         let all = 0..old.blocks.len();
-        return (vec![Link { old: all.clone(), new: all, relation: Relation::Same, moved: None }], Vec::new());
+        return (vec![BlockLink { old: all.clone(), new: all, relation: Relation::Same, moved: None }], Vec::new());
     }
-    let (old_keys, new_keys) = (old.keys(), new.keys());
+    let old_keys = old.keys();
+    let new_keys = new.keys();
     let matched = match_sections((old, &old_keys), (new, &new_keys));
     let old_rest = outside(old_keys.len(), matched.moved.iter().map(|spans| spans.0.clone()));
     let new_rest = outside(new_keys.len(), matched.moved.iter().map(|spans| spans.1.clone()));
     let mut aligner = Aligner { old, new, old_keys, new_keys, links: vec![], hunks: vec![], moves: vec![] };
 
-    let (mut before, mut after, mut at) = (&old_rest[..], &new_rest[..], 0);
+    let mut before = &old_rest[..];
+    let mut after = &new_rest[..];
+    let mut at = 0;
     for (i, j) in matched.fixed.into_iter().chain([(usize::MAX, usize::MAX)]) {
-        let (these, those);
-        (these, before) = before.split_at(before.partition_point(|&block| block < i));
-        (those, after) = after.split_at(after.partition_point(|&block| block < j));
-        aligner.compare(these, those, at, None);
+        let old_count = before.partition_point(|&block| block < i);
+        let new_count = after.partition_point(|&block| block < j);
+        aligner.compare(&before[..old_count], &after[..new_count], at, None);
+        before = &before[old_count..];
+        after = &after[new_count..];
         at = j;
     }
     for (n, (from, to)) in matched.moved.into_iter().enumerate() {
@@ -64,7 +70,9 @@ pub(super) fn align(old: &Document, new: &Document) -> (Vec<Link>, Vec<Move>) {
     aligner.find_moved_blocks();
 
     let Aligner { mut links, hunks, moves, .. } = aligner;
-    hunks.iter().for_each(|hunk| pair_up(old, new, hunk, &mut links));
+    for hunk in &hunks {
+        pair_up(old, new, hunk, &mut links);
+    }
     links.sort_by_key(|link| (link.new.start, link.new.end, link.old.start));
     (links, moves.iter().map(|(from, to)| Move { old: old.block_lines(from), new: new.block_lines(to) }).collect())
 }
@@ -90,7 +98,10 @@ impl Aligner<'_> {
         let old_keys: Vec<u64> = old.iter().map(|&block| self.old_keys[block]).collect();
         let new_keys: Vec<u64> = new.iter().map(|&block| self.new_keys[block]).collect();
         if old_keys == new_keys {
-            return old.iter().zip(new).for_each(|(&i, &j)| self.link(i, j, moved));
+            for (&i, &j) in old.iter().zip(new) {
+                self.link(i, j, moved);
+            }
+            return;
         }
         let mut pairs = common(&old_keys, &new_keys, 1);
         settle_twins(&mut pairs, &old_keys, &new_keys);
@@ -108,7 +119,8 @@ impl Aligner<'_> {
     }
 
     fn link(&mut self, i: usize, j: usize, moved: Option<usize>) {
-        let (before, after) = (&self.old.blocks[i], &self.new.blocks[j]);
+        let before = &self.old.blocks[i];
+        let after = &self.new.blocks[j];
         let same = before.form() == after.form() && self.old.lines(before.lines()) == self.new.lines(after.lines());
         if same
             && let Some(last) = self.links.last_mut()
@@ -116,20 +128,26 @@ impl Aligner<'_> {
             && self.old.lines(self.old.blocks[i - 1].lines().end - 1..before.lines().end)
                 == self.new.lines(self.new.blocks[j - 1].lines().end - 1..after.lines().end)
         {
-            (last.old.end, last.new.end) = (i + 1, j + 1);
+            last.old.end = i + 1;
+            last.new.end = j + 1;
             return;
         }
         let relation = if same { Relation::Same } else { Relation::Edited };
-        self.links.push(Link { old: i..i + 1, new: j..j + 1, relation, moved });
+        self.links.push(BlockLink { old: i..i + 1, new: j..j + 1, relation, moved });
     }
 
     /// Finds paragraphs and items that left one hunk and turned up in another.
     fn find_moved_blocks(&mut self) {
-        let (mut old_left, mut new_left) = (vec![false; self.old_keys.len()], vec![false; self.new_keys.len()]);
+        let mut old_left = vec![false; self.old_keys.len()];
+        let mut new_left = vec![false; self.new_keys.len()];
         for hunk in &self.hunks {
-            hunk.old.iter().for_each(|&i| old_left[i] = true);
+            for &i in &hunk.old {
+                old_left[i] = true;
+            }
             // A move inside a moved section would split that section's one row in two.
-            hunk.new.iter().for_each(|&j| new_left[j] = hunk.moved.is_none());
+            for &j in &hunk.new {
+                new_left[j] = hunk.moved.is_none();
+            }
         }
         let telling = |&i: &usize| {
             let block = &self.old.blocks[i];
@@ -140,7 +158,8 @@ impl Aligner<'_> {
             (0..old_left.len()).filter(|&i| old_left[i]).filter(telling).map(|i| (i, self.old_keys[i])),
             (0..new_left.len()).filter(|&j| new_left[j]).map(|j| (j, self.new_keys[j])),
         );
-        let (mut old_moved, mut new_moved) = (vec![false; old_left.len()], vec![false; new_left.len()]);
+        let mut old_moved = vec![false; old_left.len()];
+        let mut new_moved = vec![false; new_left.len()];
         for (i, j) in seeds {
             let free = |i: usize, j: usize| {
                 old_left.get(i) == Some(&true)
@@ -154,9 +173,11 @@ impl Aligner<'_> {
                 continue;
             }
             let back = (1..=i.min(j)).take_while(|n| free(i - n, j - n)).count();
-            let (from, to) = (i - back..i + forward, j - back..j + forward);
+            let from = i - back..i + forward;
+            let to = j - back..j + forward;
             for (i, j) in from.clone().zip(to.clone()) {
-                (old_moved[i], new_moved[j]) = (true, true);
+                old_moved[i] = true;
+                new_moved[j] = true;
                 self.link(i, j, Some(self.moves.len()));
             }
             self.moves.push((from, to));

@@ -2,17 +2,36 @@
 
 use rustc_hash::FxHashMap;
 
+/// Where a key occurs on one side.
+#[derive(Default)]
+struct Occurrences {
+    last: u32,
+    count: u32,
+}
+
+impl Occurrences {
+    fn add(&mut self, index: usize) {
+        self.last = index as u32;
+        self.count += 1;
+    }
+}
+
 /// The pairs of indices whose key occurs exactly once on each side, in old order.
 pub fn unique_pairs(
     old: impl Iterator<Item = (usize, u64)>,
     new: impl Iterator<Item = (usize, u64)>,
 ) -> Vec<(usize, usize)> {
-    let mut seen: FxHashMap<u64, [(u32, u32); 2]> = FxHashMap::default();
-    let see = |(index, count): &mut (u32, u32), at: usize| (*index, *count) = (at as u32, *count + 1);
-    old.for_each(|(at, key)| see(&mut seen.entry(key).or_default()[0], at));
-    new.for_each(|(at, key)| seen.get_mut(&key).into_iter().for_each(|sides| see(&mut sides[1], at)));
-    let mut pairs: Vec<_> =
-        seen.into_values().filter(|[a, b]| a.1 == 1 && b.1 == 1).map(|[a, b]| (a.0 as usize, b.0 as usize)).collect();
+    let mut seen: FxHashMap<u64, [Occurrences; 2]> = FxHashMap::default();
+    for (at, key) in old {
+        seen.entry(key).or_default()[0].add(at);
+    }
+    for (at, key) in new {
+        if let Some(sides) = seen.get_mut(&key) {
+            sides[1].add(at);
+        }
+    }
+    let unique = seen.into_values().filter(|[old, new]| old.count == 1 && new.count == 1);
+    let mut pairs: Vec<_> = unique.map(|[old, new]| (old.last as usize, new.last as usize)).collect();
     pairs.sort_unstable();
     pairs
 }

@@ -66,11 +66,14 @@ struct Matcher<'a, T> {
 
 impl<T: Hash + Ord> Matcher<'_, T> {
     fn stretch(&mut self, (old, new): Spans, may_anchor: bool) {
-        let (before, after) = (&self.old[old.clone()], &self.new[new.clone()]);
+        let before = &self.old[old.clone()];
+        let after = &self.new[new.clone()];
         let head = before.iter().zip(after).take_while(|(a, b)| a == b).count();
         let tail = before[head..].iter().rev().zip(after[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let (before, after) = (&before[head..before.len() - tail], &after[head..after.len() - tail]);
-        let (from, to) = ((old.start + head, new.start + head), (old.end - tail, new.end - tail));
+        let before = &before[head..before.len() - tail];
+        let after = &after[head..after.len() - tail];
+        let from = (old.start + head, new.start + head);
+        let to = (old.end - tail, new.end - tail);
         self.pairs.extend((old.start..from.0).zip(new.start..));
         let first = self.pairs.len();
         if may_anchor && before.len().max(after.len()) > WINDOW && !before.is_empty() && !after.is_empty() {
@@ -108,11 +111,11 @@ impl<T: Hash + Ord> Matcher<'_, T> {
             // Matches near the window's edge were chosen without sight of what follows.
             let edge = (from.0 + WINDOW * 3 / 4, from.1 + WINDOW * 3 / 4);
             let sure = self.pairs[first..].partition_point(|&(i, j)| i < edge.0 && j < edge.1);
-            let doubted = self.pairs.drain(first + sure..).next();
+            let first_unsure = self.pairs.drain(first + sure..).next();
             let reached = self.pairs[first..].last().map_or(from, |&(i, j)| (i + 1, j + 1));
             // A side that ends within the window waits for the rest of the other.
             let skip = |reached: usize, edge: usize, end: usize, to: usize| if end == to { reached } else { edge };
-            from = match doubted {
+            from = match first_unsure {
                 Some(next) => next,
                 None if sure >= WINDOW / 4 => reached,
                 None => (skip(reached.0, edge.0, end.0, to.0), skip(reached.1, edge.1, end.1, to.1)),
@@ -121,7 +124,8 @@ impl<T: Hash + Ord> Matcher<'_, T> {
     }
 
     fn compare(&mut self, from: Pair, to: Pair) {
-        let (old, new) = (&self.old[from.0..to.0], &self.new[from.1..to.1]);
+        let old = &self.old[from.0..to.0];
+        let new = &self.new[from.1..to.1];
         let is_tiny = old.len() + new.len() < TINY;
         if !is_tiny && self.telling > 1 && is_rewrite(old, new) {
             return;

@@ -1,7 +1,7 @@
 //! The diff as lines to show, each with the words that changed on it.
 
 use super::word_diff::{WordDiff, bytes};
-use super::{Alignment, Link, Relation};
+use super::{Alignment, BlockLink, Relation};
 use crate::document::{Document, words::Token};
 use serde::Serialize;
 use std::{ops::Range, sync::Arc};
@@ -63,12 +63,12 @@ impl DiffLine {
 
 /// Bytes that were replaced. Either range can be empty.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Change {
+pub struct Replacement {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
-impl Change {
+impl Replacement {
     fn on(&self, side: Side) -> &Range<usize> {
         if side == Side::Old { &self.old } else { &self.new }
     }
@@ -90,7 +90,7 @@ pub struct Diff {
     /// Every line of the new text in order, with deleted lines and moves among them.
     pub lines: Vec<DiffLine>,
     /// In the order of the new text.
-    changes: Vec<Change>,
+    changes: Vec<Replacement>,
     /// The indices of the changes that removed something, in the order of the old text.
     removals: Vec<usize>,
     reflowed: usize,
@@ -127,7 +127,8 @@ impl Diff {
         let mut announced = vec![false; alignment.moves.len()];
         let mut next = 0;
         for link in &alignment.links {
-            let (old, new) = (alignment.old.block_lines(&link.old), alignment.new.block_lines(&link.new));
+            let old = alignment.old.block_lines(&link.old);
+            let new = alignment.new.block_lines(&link.new);
             diff.blank_lines(next..new.start.max(next), link.relation != Relation::Added, old.start);
             next = next.max(new.end);
             if let Some(index) = link.moved.filter(|&index| !std::mem::replace(&mut announced[index], true)) {
@@ -139,8 +140,10 @@ impl Diff {
                 }
                 Relation::Edited => diff.edited(link, old, new),
                 Relation::Removed | Relation::Added => {
-                    diff.changes
-                        .push(Change { old: alignment.old.span(old.clone()), new: alignment.new.span(new.clone()) });
+                    diff.changes.push(Replacement {
+                        old: alignment.old.span(old.clone()),
+                        new: alignment.new.span(new.clone()),
+                    });
                     diff.lines.extend(old.map(|i| DiffLine::of(LineKind::Del, Some(i), None)));
                     diff.lines.extend(new.map(|j| DiffLine::of(LineKind::Add, None, Some(j))));
                 }
@@ -162,25 +165,33 @@ impl Diff {
     }
 
     /// Shows only the lines that have a changed word, however the rest of the block was wrapped.
-    fn edited(&mut self, link: &Link, old: Range<usize>, new: Range<usize>) {
+    fn edited(&mut self, link: &BlockLink, old: Range<usize>, new: Range<usize>) {
         let alignment = self.alignment.clone();
         let words = alignment.words(link);
-        let (old_lines, new_lines) =
-            (token_lines(&alignment.old, &old, &words.old), token_lines(&alignment.new, &new, &words.new));
-        let (mut before, mut after) = (vec![Usage::default(); old.len()], vec![Usage::default(); new.len()]);
+        let old_lines = token_lines(&alignment.old, &old, &words.old);
+        let new_lines = token_lines(&alignment.new, &new, &words.new);
+        let mut before = vec![Usage::default(); old.len()];
+        let mut after = vec![Usage::default(); new.len()];
         let first_change = self.changes.len();
         for (from, to) in words.changes() {
-            from.clone().for_each(|i| before[old_lines[i]].changed = true);
-            to.clone().for_each(|j| after[new_lines[j]].changed = true);
-            self.changes.push(Change { old: bytes(&words.old, &from), new: bytes(&words.new, &to) });
+            for i in from.clone() {
+                before[old_lines[i]].changed = true;
+            }
+            for j in to.clone() {
+                after[new_lines[j]].changed = true;
+            }
+            self.changes.push(Replacement { old: bytes(&words.old, &from), new: bytes(&words.new, &to) });
         }
         self.reflowed += usize::from(first_change == self.changes.len());
         // In code a line break is content, so each line that was broken elsewhere is shown.
         if alignment.is_rebroken(link) {
-            before.iter_mut().chain(&mut after).for_each(|usage| usage.changed = true);
+            for usage in before.iter_mut().chain(&mut after) {
+                usage.changed = true;
+            }
         }
         for &(i, j) in &words.pairs {
-            let (i, j) = (old_lines[i], new_lines[j]);
+            let i = old_lines[i];
+            let j = new_lines[j];
             before[i].partners = Some((before[i].partners.map_or(j, |p| p.0), j));
             after[j].partners = Some((after[j].partners.map_or(i, |p| p.0), i));
         }
@@ -190,11 +201,14 @@ impl Diff {
             if let Some((i, _)) = after[j].partners.filter(|&(i, last)| i == last && before[i].partners == Some((j, j)))
             {
                 let changed = before[i].changed || after[j].changed;
-                (before[i].changed, after[j].changed, one_line[j]) = (changed, changed, Some(i));
+                before[i].changed = changed;
+                after[j].changed = changed;
+                one_line[j] = Some(i);
             }
         }
 
-        let (mut i, mut j) = (0, 0);
+        let mut i = 0;
+        let mut j = 0;
         while i < old.len() || j < new.len() {
             let added = j..j + after[j..].iter().take_while(|usage| usage.changed).count();
             // Deleted lines go before the run of added lines that their words went to.
@@ -216,13 +230,16 @@ impl Diff {
                 && one_line[j].map(|i| old.start + i) == self.lines[start].line(Side::Old)
             {
                 let pairing = self.pairing(&words, first_change);
-                self.lines[start..].iter_mut().for_each(|line| line.pairing = pairing);
+                for line in &mut self.lines[start..] {
+                    line.pairing = pairing;
+                }
             }
             if added.is_empty() && j < new.len() {
                 let twin = after[j].partners.map(|(first, _)| old.start + first);
                 self.lines.push(DiffLine::of(LineKind::Context, twin, Some(new.start + j)));
             }
-            (i, j) = (passed.end, reach.min(new.len()));
+            i = passed.end;
+            j = reach.min(new.len());
         }
     }
 
@@ -249,9 +266,10 @@ impl Diff {
     }
 
     /// The changes that touch a line, in order.
-    pub fn changes_on(&self, side: Side, line: usize) -> Vec<&Change> {
+    pub fn changes_on(&self, side: Side, line: usize) -> Vec<&Replacement> {
         let span = self.document(side).span(line..line + 1);
-        let (before, within) = (|c: &Change| c.on(side).end < span.start, |c: &&Change| c.on(side).start <= span.end);
+        let before = |c: &Replacement| c.on(side).end < span.start;
+        let within = |c: &&Replacement| c.on(side).start <= span.end;
         match side {
             Side::New => self.changes[self.changes.partition_point(before)..].iter().take_while(within).collect(),
             Side::Old => {
@@ -264,7 +282,7 @@ impl Diff {
     /// The changed parts of a line, as byte ranges within it.
     pub fn marks(&self, side: Side, line: usize) -> Vec<Range<usize>> {
         let span = self.document(side).span(line..line + 1);
-        let clip = |change: &Change| {
+        let clip = |change: &Replacement| {
             change.on(side).start.max(span.start) - span.start..change.on(side).end.min(span.end) - span.start
         };
         self.changes_on(side, line).into_iter().map(clip).filter(|mark| !mark.is_empty()).collect()
@@ -273,7 +291,8 @@ impl Diff {
     /// A line's text in runs, each with whether it changed.
     pub fn segments(&self, side: Side, line: usize) -> Vec<(&str, bool)> {
         let text = self.document(side).line(line);
-        let (mut segments, mut from) = (Vec::new(), 0);
+        let mut segments = Vec::new();
+        let mut from = 0;
         for mark in self.marks(side, line) {
             segments.extend([(&text[from..mark.start], false), (&text[mark.clone()], true)]);
             from = mark.end;
@@ -284,7 +303,7 @@ impl Diff {
     }
 
     /// In the order of the new text.
-    pub fn changes(&self) -> &[Change] {
+    pub fn changes(&self) -> &[Replacement] {
         &self.changes
     }
 

@@ -1,7 +1,7 @@
 //! Following a stretch of the old text into the new one.
 
 use super::word_diff::bytes;
-use super::{Alignment, Link, Relation};
+use super::{Alignment, BlockLink, Relation};
 use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,8 +50,9 @@ impl Alignment {
         Mapped { fate: if intact { Fate::Kept } else { Fate::Changed }, span }
     }
 
-    fn map_in(&self, link: &Link, span: &Range<usize>) -> Mapped {
-        let (old, new) = (self.old.block_span(&link.old), self.new.block_span(&link.new));
+    fn map_in(&self, link: &BlockLink, span: &Range<usize>) -> Mapped {
+        let old = self.old.block_span(&link.old);
+        let new = self.new.block_span(&link.new);
         match link.relation {
             Relation::Same => Mapped { fate: Fate::Kept, span: shifted(span, &old, &new) },
             Relation::Edited => self.map_words(link, span),
@@ -62,7 +63,7 @@ impl Alignment {
         }
     }
 
-    fn map_words(&self, link: &Link, span: &Range<usize>) -> Mapped {
+    fn map_words(&self, link: &BlockLink, span: &Range<usize>) -> Mapped {
         let words = self.words(link);
         let first =
             words.old.partition_point(|token| token.span().end <= span.start && token.span().start < span.start);
@@ -70,7 +71,8 @@ impl Alignment {
         let pair_at = |token: usize| words.pairs.partition_point(|&(i, _)| i < token);
         let pairs = pair_at(mine.start)..pair_at(mine.end);
         let follow = |&(i, j): &(usize, usize)| {
-            let (old, new) = (words.old[i].span(), words.new[j].span());
+            let old = words.old[i].span();
+            let new = words.new[j].span();
             // A token can be a whole line, of which the span has only a part.
             if old.len() == new.len() { shifted(span, &old, &new) } else { new }
         };
@@ -78,12 +80,14 @@ impl Alignment {
         let mut mapped = kept.map(follow).fold(None, hull);
         // Words added at the end of a commented line belong to it; beside a commented phrase, they do not.
         let to_line_end = matches!(self.old.text.as_bytes().get(span.end), None | Some(b'\n'));
-        let (mut changed, mut place) = (false, self.new.block_span(&link.new).start);
+        let mut changed = false;
+        let mut place = self.new.block_span(&link.new).start;
         for (from, to) in words.changes_around(pairs) {
             let inside = from.start < mine.end && mine.start < from.end;
             if inside || (from.is_empty() && to_line_end && from.start == mine.end) {
                 let replacement = bytes(&words.new, &to);
-                (changed, place) = (true, replacement.start);
+                changed = true;
+                place = replacement.start;
                 if !replacement.is_empty() {
                     mapped = hull(mapped, replacement);
                 }
@@ -100,7 +104,8 @@ impl Alignment {
         let fresh = self.links.iter().filter(|link| matches!(link.relation, Relation::Added | Relation::Edited));
         let finder = memchr::memmem::Finder::new(quote);
         let at = fresh.into_iter().find_map(|link| {
-            let (old, new) = (self.old.block_span(&link.old), self.new.block_span(&link.new));
+            let old = self.old.block_span(&link.old);
+            let new = self.new.block_span(&link.new);
             let at = finder.find(self.new.text[new.clone()].as_bytes())?;
             finder.find(self.old.text[old].as_bytes()).is_none().then_some(new.start + at)
         })?;

@@ -12,7 +12,7 @@ mod sections;
 mod unified;
 mod word_diff;
 
-pub use lines::{Change, Diff, DiffLine, LineKind, Pairing, Side, Stats};
+pub use lines::{Diff, DiffLine, LineKind, Pairing, Replacement, Side, Stats};
 pub use mapping::{Fate, Mapped};
 pub use unified::{LineEdit, line_edits, unified};
 
@@ -33,7 +33,7 @@ enum Relation {
 
 /// Blocks of the old text and the blocks that they became. An empty `new` range is where removed blocks stood.
 #[derive(Debug, Clone)]
-struct Link {
+struct BlockLink {
     old: Range<usize>,
     new: Range<usize>,
     relation: Relation,
@@ -54,7 +54,7 @@ pub struct Alignment {
     pub new: Arc<Document>,
     pub moves: Vec<Move>,
     /// In the order of the new text.
-    links: Vec<Link>,
+    links: Vec<BlockLink>,
     /// The indices of the links that have old blocks, in the order of the old text.
     by_old: Vec<usize>,
     /// The words of long links, by their first old block, so that each comment does not compare them again.

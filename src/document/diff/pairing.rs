@@ -3,7 +3,7 @@
 use super::align::Hunk;
 use super::chain::{heaviest_chain, unique_pairs};
 use super::common::Spans;
-use super::{Link, Relation};
+use super::{BlockLink, Relation};
 use crate::document::{Document, Kind, words::Gap, words::Token};
 use std::ops::Range;
 
@@ -17,11 +17,14 @@ pub struct Bag(Vec<u32>);
 
 impl Bag {
     pub fn of(document: &Document, blocks: Range<usize>) -> Bag {
-        let (mut words, mut signs) = (Vec::with_capacity(16), Vec::new());
-        let take = |token: Token| match token.is_word {
-            true => words.push(token.hash),
-            false if words.is_empty() && token.gap != Gap::Start => signs.push(token.hash),
-            false => {}
+        let mut words = Vec::with_capacity(16);
+        let mut signs = Vec::new();
+        let take = |token: Token| {
+            if token.is_word {
+                words.push(token.hash);
+            } else if words.is_empty() && token.gap != Gap::Start {
+                signs.push(token.hash);
+            }
         };
         document.tokens(blocks, |_| None, take);
         let mut hashes = if words.is_empty() { signs } else { words };
@@ -30,10 +33,13 @@ impl Bag {
     }
 
     fn shared(&self, other: &Bag) -> usize {
-        let (mut i, mut j, mut shared) = (0, 0, 0);
+        let mut i = 0;
+        let mut j = 0;
+        let mut shared = 0;
         while let (Some(a), Some(b)) = (self.0.get(i), other.0.get(j)) {
             shared += usize::from(a == b);
-            (i, j) = (i + usize::from(a <= b), j + usize::from(b <= a));
+            i = i + usize::from(a <= b);
+            j = j + usize::from(b <= a);
         }
         shared
     }
@@ -41,7 +47,8 @@ impl Bag {
     /// From 0, nothing in common, to 1. A block that only grew or shrank is still like itself.
     pub fn likeness(&self, other: &Bag) -> f32 {
         let shared = self.shared(other) as f32;
-        let (small, large) = (self.0.len().min(other.0.len()).max(1) as f32, self.0.len().max(other.0.len()) as f32);
+        let small = self.0.len().min(other.0.len()).max(1) as f32;
+        let large = self.0.len().max(other.0.len()) as f32;
         let overall = 2.0 * shared / (small + large);
         if small >= 3.0 && shared >= 0.85 * small { overall.max(MIN_LIKENESS) } else { overall }
     }
@@ -84,7 +91,8 @@ impl<'a> Blocks<'a> {
     /// Widens `range`, within `room`, over the neighbouring paragraphs that `whole` also holds.
     fn widen(&self, range: &mut Range<usize>, room: Range<usize>, whole: &Bag) {
         const MAX_PIECES: usize = 8;
-        let (mut joined, first) = (None, range.start);
+        let mut joined = None;
+        let first = range.start;
         while range.len() < MAX_PIECES && self.kind(first) == Kind::Prose {
             let next = (range.end < room.end).then(|| (range.end, range.start..range.end + 1));
             let previous = (range.start > room.start).then(|| (range.start - 1, range.start - 1..range.end));
@@ -94,13 +102,15 @@ impl<'a> Blocks<'a> {
                 Some((self.bags[n].completes(part, whole).filter(|_| adjacent && self.kind(n) == Kind::Prose)?, wider))
             });
             let Some((bag, wider)) = found else { return };
-            (joined, *range) = (Some(bag), wider);
+            joined = Some(bag);
+            *range = wider;
         }
     }
 }
 
 fn candidates(old: &Blocks, new: &Blocks) -> Vec<(usize, usize)> {
-    let (n, m) = (old.bags.len(), new.bags.len());
+    let n = old.bags.len();
+    let m = new.bags.len();
     if n * m <= MAX_PAIRS {
         return (0..n).flat_map(|i| (0..m).map(move |j| (i, j))).collect();
     }
@@ -123,7 +133,8 @@ fn relatives(old: &Blocks, new: &Blocks) -> Vec<Spans> {
     for n in 0..=chain.len() {
         let last = (old.bags.len(), new.bags.len());
         let (i, j) = chain.get(n).copied().unwrap_or(last);
-        let (mut before, mut after) = (i..i + 1, j..j + 1);
+        let mut before = i..i + 1;
+        let mut after = j..j + 1;
         if n < chain.len() {
             let to = chain.get(n + 1).copied().unwrap_or(last);
             old.widen(&mut before, from.0..to.0, &new.bags[j]);
@@ -156,7 +167,7 @@ fn only_breaks_differ(old: &Document, new: &Document, hunk: &Hunk) -> bool {
         && hunk.old.iter().zip(&hunk.new).any(|(&i, &j)| words(old, &[i]).ne(words(new, &[j])))
 }
 
-pub(super) fn pair_up(old: &Document, new: &Document, hunk: &Hunk, links: &mut Vec<Link>) {
+pub(super) fn pair_up(old: &Document, new: &Document, hunk: &Hunk, links: &mut Vec<BlockLink>) {
     let groups = match (&hunk.old[..], &hunk.new[..]) {
         ([], _) | (_, []) => Vec::new(),
         (&[i], &[j]) if old.blocks[i].shape.kind == new.blocks[j].shape.kind => vec![(0..1, 0..1)],
@@ -166,14 +177,20 @@ pub(super) fn pair_up(old: &Document, new: &Document, hunk: &Hunk, links: &mut V
     let runs = |blocks: &[usize]| -> Vec<Range<usize>> {
         blocks.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len()).collect()
     };
-    let mut link = |old, new, relation| links.push(Link { old, new, relation, moved: hunk.moved });
-    let (mut from, mut at) = ((0, 0), hunk.at);
+    let mut link = |old, new, relation| links.push(BlockLink { old, new, relation, moved: hunk.moved });
+    let mut from = (0, 0);
+    let mut at = hunk.at;
     let end = (hunk.old.len()..hunk.old.len(), hunk.new.len()..hunk.new.len());
     for (before, after) in groups.into_iter().chain([end]) {
-        runs(&hunk.old[from.0..before.start]).into_iter().for_each(|run| link(run, at..at, Relation::Removed));
-        runs(&hunk.new[from.1..after.start]).into_iter().for_each(|run| link(0..0, run, Relation::Added));
+        for run in runs(&hunk.old[from.0..before.start]) {
+            link(run, at..at, Relation::Removed);
+        }
+        for run in runs(&hunk.new[from.1..after.start]) {
+            link(0..0, run, Relation::Added);
+        }
         if !before.is_empty() {
-            let (i, j) = (hunk.old[before.start], hunk.new[after.start]);
+            let i = hunk.old[before.start];
+            let j = hunk.new[after.start];
             at = j + after.len();
             link(i..i + before.len(), j..at, Relation::Edited);
         }

@@ -50,7 +50,8 @@ pub struct Matched {
 
 /// For each old section, the new one that it became.
 fn partners(old: &[Section], new: &[Section]) -> Vec<Option<usize>> {
-    let (mut partner, mut taken) = (vec![None; old.len()], vec![false; new.len()]);
+    let mut partner = vec![None; old.len()];
+    let mut taken = vec![false; new.len()];
     // The body comes before the heading, because "Step 2" may have become "Step 3". Names are not renumbered.
     let clues: [fn(&Section) -> Option<u64>; 4] =
         [|s| Some(s.whole), |s| s.is_name.then_some(s.heading), |s| s.body, |s| Some(s.heading)];
@@ -60,7 +61,8 @@ fn partners(old: &[Section], new: &[Section]) -> Vec<Option<usize>> {
             (0..new.len()).filter(|&j| !taken[j]).filter_map(|j| Some((j, clue(&new[j])?))),
         );
         for (i, j) in pairs {
-            (partner[i], taken[j]) = (Some(j), true);
+            partner[i] = Some(j);
+            taken[j] = true;
         }
     }
     // Subsections with a common name, such as "Tests", follow the section before them.
@@ -70,25 +72,29 @@ fn partners(old: &[Section], new: &[Section]) -> Vec<Option<usize>> {
             && old[i].heading == new[j].heading
             && old[i].level >= old[i - 1].level
         {
-            (partner[i], taken[j]) = (Some(j), true);
+            partner[i] = Some(j);
+            taken[j] = true;
         }
     }
     partner
 }
 
 pub fn match_sections(old: (&Document, &[u64]), new: (&Document, &[u64])) -> Matched {
-    let (before, after) = (sections(old.0, old.1), sections(new.0, new.1));
+    let before = sections(old.0, old.1);
+    let after = sections(new.0, new.1);
     let pairs: Vec<(usize, usize)> =
         partners(&before, &after).into_iter().enumerate().filter_map(|(i, j)| Some((i, j?))).collect();
     let weigh = |&(i, j): &(usize, usize)| (i, j, before[i].bytes.min(after[j].bytes) as u64 + 1);
     let in_order = heaviest_chain(pairs.iter().map(weigh).collect());
     let mut matched = Matched::default();
     for (i, j) in pairs {
-        let (from, to) = (before[i].blocks.clone(), after[j].blocks.clone());
+        let from = before[i].blocks.clone();
+        let to = after[j].blocks.clone();
         if in_order.binary_search(&(i, j)).is_ok() {
             matched.fixed.push((from.start, to.start));
         } else if let Some(last) = matched.moved.last_mut().filter(|m| (m.0.end, m.1.end) == (from.start, to.start)) {
-            (last.0.end, last.1.end) = (from.end, to.end);
+            last.0.end = from.end;
+            last.1.end = to.end;
         } else if before[i].whole == after[j].whole
             || Bag::of(old.0, from.clone()).likeness(&Bag::of(new.0, to.clone())) >= 0.3
         {

@@ -8,11 +8,15 @@ use std::fmt::Write;
 
 /// The library's own line splitter also breaks at a lone CR, which `patch` does not.
 fn line_ops(old: &str, new: &str) -> Vec<DiffOp> {
-    let (old, new): (Vec<_>, Vec<_>) = (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
-    let (mut ops, mut at) = (Vec::new(), (0, 0));
+    let old: Vec<_> = old.split_inclusive('\n').collect();
+    let new: Vec<_> = new.split_inclusive('\n').collect();
+    let mut ops = Vec::new();
+    let mut at = (0, 0);
     let equal = |(old_index, new_index), end| DiffOp::Equal { old_index, new_index, len: end - old_index };
     for (from, to) in gaps(at, &common(&old, &new, 1), (old.len(), new.len())) {
-        ops.extend((at.0 < from.start).then(|| equal(at, from.start)));
+        if at.0 < from.start {
+            ops.push(equal(at, from.start));
+        }
         ops.push(DiffOp::Replace {
             old_index: from.start,
             old_len: from.len(),
@@ -21,7 +25,9 @@ fn line_ops(old: &str, new: &str) -> Vec<DiffOp> {
         });
         at = (from.end, to.end);
     }
-    ops.extend((at.0 < old.len()).then(|| equal(at, old.len())));
+    if at.0 < old.len() {
+        ops.push(equal(at, old.len()));
+    }
     ops
 }
 
@@ -77,7 +83,11 @@ pub fn line_edits(old: &Document, new: &Document) -> Vec<LineEdit> {
         };
         match tag {
             DiffTag::Equal => {}
-            _ if from.len() == to.len() => from.zip(to).for_each(|(i, j)| edit(i..i + 1, j..j + 1)),
+            _ if from.len() == to.len() => {
+                for (i, j) in from.zip(to) {
+                    edit(i..i + 1, j..j + 1);
+                }
+            }
             _ => edit(from, to),
         }
     }

@@ -1,7 +1,7 @@
 //! Comparing the words of blocks that are relatives.
 
 use super::common::{Pair, Spans, common, gaps};
-use super::{Alignment, Link};
+use super::{Alignment, BlockLink};
 use crate::document::words::{Gap, Token};
 use crate::document::{Document, Kind};
 use rustc_hash::FxBuildHasher;
@@ -31,7 +31,7 @@ pub fn bytes(tokens: &[Token], run: &Range<usize>) -> Range<usize> {
 }
 
 impl Alignment {
-    pub(super) fn words(&self, link: &Link) -> Arc<WordDiff> {
+    pub(super) fn words(&self, link: &BlockLink) -> Arc<WordDiff> {
         if self.old.block_span(&link.old).len().max(self.new.block_span(&link.new).len()) < LONG_BYTES {
             return Arc::new(self.compare_words(link, &[vec![], vec![]]));
         }
@@ -41,29 +41,34 @@ impl Alignment {
     }
 
     /// For each line that is unchanged, like its neighbours, a hash that only its twin on the other side shares.
-    fn settled_lines(&self, link: &Link) -> [Vec<Option<u32>>; 2] {
+    fn settled_lines(&self, link: &BlockLink) -> [Vec<Option<u32>>; 2] {
         let old: Vec<_> = self.old.block_lines(&link.old).map(|line| self.old.line(line)).collect();
         let new: Vec<_> = self.new.block_lines(&link.new).map(|line| self.new.line(line)).collect();
         let mut settled = [vec![None; old.len()], vec![None; new.len()]];
         for three in common(&old, &new, 1).windows(3).filter(|three| three.is_sorted_by(adjacent)) {
-            let ((i, j), hash) = (three[1], Some(FxBuildHasher.hash_one(three[1]) as u32));
-            (settled[0][i], settled[1][j]) = (hash, hash);
+            let (i, j) = three[1];
+            let hash = Some(FxBuildHasher.hash_one(three[1]) as u32);
+            settled[0][i] = hash;
+            settled[1][j] = hash;
         }
         settled
     }
 
-    fn compare_words(&self, link: &Link, settled: &[Vec<Option<u32>>; 2]) -> WordDiff {
+    fn compare_words(&self, link: &BlockLink, settled: &[Vec<Option<u32>>; 2]) -> WordDiff {
         let tokens = |document: &Document, blocks: &Range<usize>, settled: &[Option<u32>]| {
-            let (first, mut tokens) = (document.block_lines(blocks).start, Vec::with_capacity(32));
+            let first = document.block_lines(blocks).start;
+            let mut tokens = Vec::with_capacity(32);
             document.tokens(blocks.clone(), |line| *settled.get(line - first)?, |token| tokens.push(token));
             tokens
         };
-        let (old, new) = (tokens(&self.old, &link.old, &settled[0]), tokens(&self.new, &link.new, &settled[1]));
+        let old = tokens(&self.old, &link.old, &settled[0]);
+        let new = tokens(&self.new, &link.new, &settled[1]);
         let hashes = |tokens: &[Token]| tokens.iter().map(|token| token.hash).collect::<Vec<_>>();
         let is_rebroken = self.is_rebroken(link);
-        let mut pairs = match is_rebroken {
-            true => self.pair_around_breaks(&old, &new),
-            false => common(&hashes(&old), &hashes(&new), TELLING_TOKENS),
+        let mut pairs = if is_rebroken {
+            self.pair_around_breaks(&old, &new)
+        } else {
+            common(&hashes(&old), &hashes(&new), TELLING_TOKENS)
         };
         pairs.retain(|&(i, j)| self.old.same_token(&old[i], &self.new, &new[j]));
         let mut diff = WordDiff { old, new, pairs };
@@ -75,7 +80,7 @@ impl Alignment {
     }
 
     /// Lines of code are only ever linked several at a time when they hold the same words, broken elsewhere.
-    pub(super) fn is_rebroken(&self, link: &Link) -> bool {
+    pub(super) fn is_rebroken(&self, link: &BlockLink) -> bool {
         link.old.len() + link.new.len() > 2 && self.old.blocks[link.old.start].shape.kind == Kind::Code
     }
 
@@ -113,7 +118,8 @@ impl WordDiff {
             let before = n.checked_sub(1).map(|before| self.pairs[before]);
             if before.is_some_and(|before| adjacent(&before, &(i, j))) {
                 if matches!((self.old[i].gap, self.new[j].gap), (Gap::None, Gap::Space) | (Gap::Space, Gap::None)) {
-                    (keep[n - 1], keep[n]) = (false, false);
+                    keep[n - 1] = false;
+                    keep[n] = false;
                 }
                 continue;
             }
@@ -132,13 +138,15 @@ impl WordDiff {
     fn drop_coincidences(&mut self) {
         let runs: Vec<&[(usize, usize)]> = self.pairs.chunk_by(adjacent).collect();
         let between = |a: &[(usize, usize)], b: &[(usize, usize)]| {
-            let (from, to) = (a[a.len() - 1], b[0]);
+            let from = a[a.len() - 1];
+            let to = b[0];
             (to.0 - from.0).max(to.1 - from.1) - 1
         };
         let end = [(self.old.len(), self.new.len())];
         let is_chance = |n: usize| {
             let run = runs[n];
-            let (before, after) = (between(runs[n - 1], run), between(run, runs.get(n + 1).copied().unwrap_or(&end)));
+            let before = between(runs[n - 1], run);
+            let after = between(run, runs.get(n + 1).copied().unwrap_or(&end));
             let words = run.iter().filter(|&&(i, _)| self.old[i].is_word).count();
             let is_start = run.iter().any(|&(i, _)| self.old[i].gap == Gap::Start);
             !is_start && run.len() <= 3 && words <= 2 && before.min(after) > words && before + after > 3 * words + 1

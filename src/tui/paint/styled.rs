@@ -1,6 +1,6 @@
 //! Text with styles, made safe for a terminal and wrapped to a width.
 
-use crate::text::mark;
+use crate::text::{hidden_characters, mark};
 use crate::tui::theme::UNSAFE;
 use ratatui::{style::Style, text::Span};
 use std::ops::Range;
@@ -65,21 +65,21 @@ impl Styled {
 
     pub fn push(&mut self, text: &str, style: Style) -> &mut Styled {
         let mut from = 0;
-        for (at, c) in text.char_indices().filter(|&(_, c)| !(' '..='~').contains(&c)) {
-            let (shown, shown_style) = match c {
-                '\t' => ("    ".into(), style),
-                '\n' => (" ".into(), style),
-                _ => match mark(c) {
-                    Some(mark) => (mark, UNSAFE),
-                    None => continue,
-                },
-            };
-            self.push_safe(&text[from..at], style);
-            self.push_safe(&shown, shown_style);
+        for (at, c) in hidden_characters(text) {
+            self.push_on_one_line(&text[from..at], style);
+            self.push_safe(&mark(c), UNSAFE);
             from = at + c.len_utf8();
         }
-        self.push_safe(&text[from..], style);
+        self.push_on_one_line(&text[from..], style);
         self
+    }
+
+    fn push_on_one_line(&mut self, text: &str, style: Style) {
+        if text.contains(['\t', '\n']) {
+            self.push_safe(&text.replace('\t', "    ").replace('\n', " "), style);
+        } else {
+            self.push_safe(text, style);
+        }
     }
 
     /// `text` with each layer's style laid over the ones before it, and other text put in at ascending offsets.

@@ -35,11 +35,14 @@ impl Review<'_> {
     }
 
     pub(super) fn run_editor(&mut self, screen: &mut Screen) -> Result<()> {
-        let (dir, text) = (self.session.app.store.plan_dir(&self.session.plan.id), self.page.sheet.document().clone());
-        let Some(edited) = screen.lend(|| editor::edit(text.text(), &dir))?? else {
-            self.say("Nothing was changed.");
-            return Ok(());
-        };
-        edited.accept(|text| self.replace_text(text))
+        let dir = self.session.app.store.plan_dir(&self.session.plan.id);
+        let document = self.page.sheet.document().clone();
+        match screen.lend(|| editor::edit(document.text(), &dir))?? {
+            editor::Outcome::Edited(edited) => edited.accept(|text| self.replace_text(text)),
+            editor::Outcome::Unchanged(advice) => {
+                self.say(format!("Nothing was changed. {advice}"));
+                Ok(())
+            }
+        }
     }
 }

@@ -2,7 +2,9 @@
 
 use super::*;
 use serde_json::json;
-use std::{collections::BTreeSet, io::Write, process::Stdio, thread, time::Duration};
+use std::os::unix::process::ExitStatusExt;
+use std::time::{Duration, Instant};
+use std::{collections::BTreeSet, io::Write, process::Stdio, thread};
 
 #[test]
 fn sixteen_writers_get_sixteen_numbers() {
@@ -134,16 +136,35 @@ fn another_text_with_the_same_id_gets_more_digits() {
 
 #[test]
 fn a_killed_capture_leaves_the_old_state_or_the_new() {
+    const TRIALS: u32 = 20;
     let s = with_plan();
-    for n in 0..20 {
-        let (old, new) = (s.px("show p latest").ok(), format!("# Killed {n}\n"));
+    let started = Instant::now();
+    revise(&s, "# Timed\n");
+    // The kills are spread over the time that a capture takes on this machine.
+    let mut step = started.elapsed() / TRIALS;
+    let mut kills = 0;
+    for trial in 0..10 * TRIALS {
+        let old = s.px("show p latest").ok();
+        let new = format!("# Killed {trial}\n");
         s.write("plan.md", &new);
         let mut child = s.command("planx", &["capture", "plan.md", "--plan-id", "p"]).spawn().unwrap();
-        thread::sleep(Duration::from_micros(n * 1200));
-        child.kill().and_then(|()| child.wait()).unwrap();
-        assert!([old, new].contains(&s.px("show p latest").ok()));
-        assert_eq!(revise(&s, &format!("# After {n}\n"))["created"], true);
+        thread::sleep(step * kills);
+        child.kill().unwrap();
+        let status = child.wait().unwrap();
+        let latest = s.px("show p latest").ok();
+        if status.signal() == Some(signal_hook::consts::SIGKILL) {
+            kills += 1;
+            assert!(latest == old || latest == new, "{latest}");
+        } else {
+            assert!(status.success() && latest == new, "{status}: {latest}");
+            step = step * 3 / 4;
+        }
+        assert_eq!(revise(&s, &format!("# After {trial}\n"))["created"], true);
+        if kills == TRIALS {
+            break;
+        }
     }
+    assert_eq!(kills, TRIALS, "too few captures were still running when they were killed");
     s.plain_git("fsck --strict");
 }
 

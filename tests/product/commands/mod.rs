@@ -9,6 +9,7 @@ mod long_briefs;
 mod plain_git;
 mod private_files;
 mod repositories;
+mod review;
 mod slips;
 mod threads;
 

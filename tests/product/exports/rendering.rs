@@ -66,7 +66,7 @@ fn missing(wanted: &str, shown: &str) -> String {
 fn hides_nothing(old: &str, new: &str) {
     let (sheet, seen) = drawn(old, new);
     let changed = |side, text: &str| -> String {
-        let span = |change: &planx::document::diff::Change| {
+        let span = |change: &planx::document::diff::Replacement| {
             if side == Side::Old { change.old.clone() } else { change.new.clone() }
         };
         sheet.diff.changes().iter().map(|change| &text[span(change)]).collect()

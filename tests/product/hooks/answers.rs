@@ -157,7 +157,8 @@ fn only_what_is_said_in_this_clone_answers_a_hook() {
     assert!(other.planx(&["log", &id]).ok().contains("review "));
     agent.s.git(&["remote", "add", "origin", other.dir.to_str().unwrap()]);
     agent.s.planx(&["pull"]).ok();
-    std::thread::sleep(Duration::from_millis(500));
+    // Comments that count go to the agent after three quiet seconds, so the wait must be seen to outlast that.
+    std::thread::sleep(Duration::from_secs(5));
     assert!(agent.is_waiting());
     // An agent's hook may run under another git identity than the person.
     let person = agent.s.with_env("GIT_AUTHOR_NAME", "By another name");

@@ -21,7 +21,7 @@ fn typing_filters_and_a_version_opens() {
 #[test]
 fn deleting_asks_first_and_can_be_restored() {
     let (sandbox, mut picker) = two_plans();
-    picker.types("ship").press("ctrl+d").sees("Move parser").press("n").lacks("Delete parser");
+    picker.types("ship").press("ctrl+d").sees("Move parser").press("n").lacks("Move parser");
     assert_eq!(sandbox.json(&["list"]).as_array().unwrap().len(), 2);
     picker.press("ctrl+d y").sees("planx restore parser").press("enter ctrl+d ctrl+c").ends();
     sandbox.planx(&["show", "parser", "v1"]).fails(2);

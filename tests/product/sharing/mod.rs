@@ -2,6 +2,7 @@
 
 mod doctor;
 mod format;
+mod format_local;
 mod hosts;
 mod identity;
 mod import;

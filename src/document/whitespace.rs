@@ -8,7 +8,7 @@ pub fn margin(line: &str) -> &str {
 /// A stray CR ends a line for the parser alone, and a `>` that is out of line with the first line's can be text.
 /// Renderers disagree on which rows of dashes make a table, on how wide a tab is beside a `>` or before a task's box,
 /// and on a hard break straight after a box.
-pub fn about_prose(lines: &str, in_quote: bool) -> bool {
+pub fn matters_in_prose(lines: &str, in_quote: bool) -> bool {
     let rest = lines.trim_start_matches(|c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c));
     let markers = &lines[..lines.len() - rest.len()];
     let is_bare_box = rest.starts_with('[')
@@ -30,6 +30,6 @@ pub fn about_prose(lines: &str, in_quote: bool) -> bool {
 }
 
 /// Some renderers end a table at a row that is indented further than its header, and read the row as code.
-pub fn about_row(row: &str, header_margin: usize) -> bool {
+pub fn matters_in_row(row: &str, header_margin: usize) -> bool {
     margin(row).contains('\t') || margin(row).len() >= header_margin + 4
 }
