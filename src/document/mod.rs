@@ -63,6 +63,7 @@ pub struct Block {
     /// For indented code, the column at which it starts. That depends on the item above as well as on its own bytes.
     /// For the later lines of a paragraph that is compared exactly, 1, so that a blank line between two of them shows.
     /// For prose and headings, how deep their indentation makes them look.
+    /// For a table's header, 1 if no blank line parts it from the block above.
     inset: u8,
     /// It starts a quote straight after another, from which only a blank line parts it.
     reopens: bool,

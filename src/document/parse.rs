@@ -279,6 +279,9 @@ impl Reader {
     /// Records each row of a table that starts on line `first`.
     fn push_rows(&mut self, table: &str, first: usize) {
         let header_margin = whitespace::margin(table).len();
+        // Renderers disagree on whether a table can start with no blank line before it, except under a heading.
+        let touches = |above: &Block| above.lines().end == first && !matches!(above.shape.kind, Kind::Heading(_));
+        let touches_block_above = self.document.blocks.last().is_some_and(touches);
         for (n, row) in table.split_terminator('\n').enumerate() {
             let kind = if whitespace::matters_in_row(row, header_margin) {
                 Kind::Other
@@ -288,6 +291,9 @@ impl Reader {
                 Kind::TableRow
             };
             self.block(first + n..first + n + 1, kind);
+            if n == 0 && touches_block_above {
+                self.set_inset(1, 1);
+            }
         }
     }
 

@@ -69,8 +69,9 @@ impl LineEdit {
         let from =
             self.after[..self.after.floor_char_boundary(same.saturating_sub(50))].rfind(' ').map_or(0, |at| at + 1);
         let lead = if from > 0 { "…" } else { "" };
-        let [before, after] =
-            [&self.before, &self.after].map(|text| crate::text::one_line(&format!("{lead}{}", &text[from..]), 100));
+        let quote = |text: &str| crate::text::one_line(&format!("{lead}{}", &text[from..]), 100);
+        let before = quote(&self.before);
+        let after = quote(&self.after);
         if after.is_empty() { format!("that removed \"{before}\"") } else { format!("that wrote \"{after}\"") }
     }
 }
