@@ -16,6 +16,8 @@ use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// How long to wait for a lock that another process holds.
@@ -40,6 +42,34 @@ pub struct Proposal<'a> {
     pub accept_tree: &'a dyn Fn(ObjectId) -> Result<()>,
     /// Is told of the commit just before the branch moves to it.
     pub record: &'a dyn Fn(ObjectId) -> Result<()>,
+}
+
+/// Holds off ctrl+c until it is dropped, so that there is time to put the files back.
+struct Interruption {
+    has_come: Arc<AtomicBool>,
+    is_fatal: Arc<AtomicBool>,
+}
+
+impl Interruption {
+    fn hold_off() -> Result<Interruption> {
+        let interruption = Interruption { has_come: Arc::default(), is_fatal: Arc::default() };
+        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
+            signal_hook::flag::register_conditional_default(signal, interruption.is_fatal.clone())?;
+            signal_hook::flag::register(signal, interruption.has_come.clone())?;
+        }
+        Ok(interruption)
+    }
+
+    fn check(&self) -> Result<()> {
+        anyhow::ensure!(!self.has_come.load(Ordering::SeqCst), "it was interrupted");
+        Ok(())
+    }
+}
+
+impl Drop for Interruption {
+    fn drop(&mut self) {
+        self.is_fatal.store(true, Ordering::SeqCst);
+    }
 }
 
 /// The files on disk that creating `path` would replace: at it, under it, or where it needs a folder.
@@ -164,7 +194,8 @@ impl<'a> Landing<'a> {
             return FileSwap::clear(&self.checkout).and(Err(error));
         }
 
-        let landed = self.commit(&mut swap, &commit, proposal, &changes);
+        let interruption = Interruption::hold_off()?;
+        let landed = self.commit(&mut swap, &commit, proposal, &changes, &interruption);
         if let Err(error) = &landed {
             self.undo(&swap).map_err(|undoing| {
                 let cause = format!("{error:#}; and your files could not all be put back: {undoing:#}");
@@ -172,6 +203,7 @@ impl<'a> Landing<'a> {
             })?;
         }
         FileSwap::clear(&self.checkout)?;
+        drop(interruption);
         let landed = landed.context("nothing was applied")?;
         commit.run_post_commit(&self.checkout.index_file());
         Ok(landed)
@@ -183,6 +215,7 @@ impl<'a> Landing<'a> {
         user_commit: &UserCommit,
         proposal: &Proposal,
         changes: &[FileChange],
+        interruption: &Interruption,
     ) -> Result<ObjectId> {
         swap.put_in_place(&self.checkout)?;
 
@@ -190,13 +223,15 @@ impl<'a> Landing<'a> {
         let index = self.checkout.with_index_copy(&swap.scratch(&self.checkout, "index"))?;
         index.run(&["read-tree", "--reset", &proposal.head.to_string()])?;
         swap.stage(&index, changes)?;
-        let message = user_commit.run_hooks(&index.index_file(), proposal.message)?;
+        let message = user_commit.run_hooks(&index.index_file(), proposal.message);
+        let message = interruption.check().and(message)?;
         let tree = index.write_tree()?;
         if tree != proposal.tree {
             (proposal.accept_tree)(tree)?;
         }
 
         let commit = user_commit.write(proposal.head, tree, &message)?;
+        interruption.check()?;
         (proposal.record)(commit)?;
         swap.stage_commit(&self.checkout, commit, self.repo.changed_files(proposal.head, tree)?)?;
 

@@ -8,7 +8,8 @@ use super::work_dir::{WorkDir, without_hooks};
 use super::{Repo, id, oid, raw_path};
 use crate::plan::ObjectId;
 use anyhow::{Context, Result};
-use git2::{Repository, Status, StatusOptions};
+use git2::{IndexEntryExtendedFlag, IndexEntryFlag, Repository, Status, StatusOptions};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -76,16 +77,45 @@ fn copy_submodule(source: &Path, dir: &Path, commit: ObjectId, missing: &mut Vec
     Ok(())
 }
 
-/// Whether a commit of the submodule in `dir` exists anywhere else: in the user's copy, or on a remote.
-fn is_elsewhere(dir: &Path, users: &Path, commit: git2::Oid) -> Result<bool> {
-    if has_object(users, commit) {
-        return Ok(true);
+/// Whether these commits of a submodule all exist somewhere else: in the user's copy of it, or on a remote.
+fn are_elsewhere(submodule: &Repository, users: &Path, commits: &[git2::Oid]) -> Result<bool> {
+    let users = open(users)?;
+    let users_objects = users.as_ref().map(Repository::odb).transpose()?;
+    let mut unpushed = submodule.revwalk()?;
+    for &commit in commits {
+        if !users_objects.as_ref().is_some_and(|objects| objects.exists(commit)) {
+            unpushed.push(commit)?;
+        }
     }
-    let Some(repository) = open(dir)? else { return Ok(false) };
-    let mut unpushed = repository.revwalk()?;
-    unpushed.push(commit)?;
     unpushed.hide_glob("refs/remotes/*")?;
     Ok(unpushed.next().transpose()?.is_none())
+}
+
+/// The files of the repository in `dir` that differ from its HEAD, and those that it ignores.
+fn changed_and_ignored(repository: &Repository, dir: &Path) -> Result<(BTreeSet<PathBuf>, Vec<PathBuf>)> {
+    let mut changed = BTreeSet::new();
+    let mut ignored = Vec::new();
+    let mut options = StatusOptions::new();
+    options.include_untracked(true).recurse_untracked_dirs(true).include_ignored(true).exclude_submodules(true);
+    for entry in repository.statuses(Some(&mut options))?.iter() {
+        let path = raw_path::from_bytes(entry.path_bytes());
+        if entry.status().contains(Status::IGNORED) {
+            ignored.push(path);
+        } else {
+            changed.insert(path);
+        }
+    }
+    // A status passes over the files that are marked assume-unchanged or skip-worktree.
+    for entry in repository.index()?.iter() {
+        let is_passed_over = IndexEntryFlag::from_bits_truncate(entry.flags).is_valid()
+            || IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree();
+        let path = raw_path::from_bytes(&entry.path);
+        let file = dir.join(&path);
+        if is_passed_over && file.is_file() && fs::read(file)? != repository.find_blob(entry.id)?.content() {
+            changed.insert(path);
+        }
+    }
+    Ok((changed, ignored))
 }
 
 /// What a submodule's folder holds beyond its checked-out commit. Paths start at the top of the outer checkout.
@@ -113,7 +143,8 @@ impl Repo {
     pub fn is_only_in(&self, worktree: &WorkDir, submodule: &Path, commit: ObjectId) -> Result<bool> {
         let dir = worktree.dir.join(submodule);
         let users = self.home_of(&worktree.dir).join(submodule);
-        Ok(has_object(&dir, oid(commit)) && !is_elsewhere(&dir, &users, oid(commit))?)
+        let Some(repository) = open(&dir)? else { return Ok(false) };
+        Ok(repository.odb()?.exists(oid(commit)) && !are_elsewhere(&repository, &users, &[oid(commit)])?)
     }
 
     /// The uncommitted edits in the submodules of a checkout, of which `snapshot` is a tree or a commit.
@@ -141,16 +172,11 @@ impl Repo {
         }
         let Some(repository) = open(&dir)? else { return self.gather_loose_files(checkout, path, work) };
 
+        let (changed, ignored) = changed_and_ignored(&repository, &dir)?;
+        work.ignored.extend(ignored.iter().map(|inner| path.join(inner)));
         let head = repository.head().and_then(|head| head.peel_to_tree()).ok();
-        let mut options = StatusOptions::new();
-        options.include_untracked(true).recurse_untracked_dirs(true).include_ignored(true).exclude_submodules(true);
-        for entry in repository.statuses(Some(&mut options))?.iter() {
-            let inner = raw_path::from_bytes(entry.path_bytes());
+        for inner in changed {
             let file = path.join(&inner);
-            if entry.status().contains(Status::IGNORED) {
-                work.ignored.push(file);
-                continue;
-            }
             let mut old = None;
             if let Some(committed) = head.as_ref().and_then(|tree| tree.get_path(&inner).ok())
                 && let Ok(blob) = repository.find_blob(committed.id())
@@ -164,19 +190,13 @@ impl Repo {
             }
         }
 
-        let users = self.home_of(&checkout.dir).join(path);
         let mut tips: Vec<git2::Oid> = repository.refname_to_id("HEAD").into_iter().collect();
         for reference in repository.references()? {
             if let Ok(commit) = reference?.peel_to_commit() {
                 tips.push(commit.id());
             }
         }
-        let users_objects = open(&users)?;
-        let users_objects = users_objects.as_ref().map(Repository::odb).transpose()?;
-        tips.retain(|tip| !users_objects.as_ref().is_some_and(|objects| objects.exists(*tip)));
-        for tip in tips {
-            work.has_own_commits |= !is_elsewhere(&dir, &users, tip)?;
-        }
+        work.has_own_commits |= !are_elsewhere(&repository, &self.home_of(&checkout.dir).join(path), &tips)?;
         for (inner, _) in submodules_in(&dir)? {
             self.gather_work(checkout, &path.join(inner), work)?;
         }

@@ -36,7 +36,11 @@ impl Store {
 
     /// The branch on which this clone wrote a version. Where none was recorded, the one that its folder has now.
     pub fn branch_written_on(&self, id: &PlanId, version: ObjectId) -> Option<String> {
-        let record = self.version_records(id).into_iter().rfind(|record| record.launched.of == version.to_string())?;
+        // When history is rewritten, records are copied for the new commits. The first is the one made at the time.
+        let moved = self.moved(id);
+        let is_of_version =
+            |record: &LaunchRecord| record.launched.of.parse().is_ok_and(|of| moved.follow(of) == version);
+        let record = self.version_records(id).into_iter().find(is_of_version)?;
         record.branch.or_else(|| {
             let there = Repo::open(&record.launched.cwd).ok()?;
             there.branch().filter(|_| there.common_dir() == self.repo.common_dir())

@@ -145,6 +145,15 @@ fn an_edit_that_git_was_told_to_pass_over_is_in_the_way() {
 }
 
 #[test]
+fn an_interruption_puts_the_files_back_at_once() {
+    let s = built("echo built > README.md");
+    hook(&s, "pre-commit", "kill -TERM $(cat ~/pid)");
+    let before = s.user_state();
+    s.run("sh", &["-c", "echo $$ > ~/pid; exec planx apply p"]).fails(1);
+    assert_eq!(s.user_state(), before);
+}
+
+#[test]
 fn an_edit_made_after_a_crash_is_kept() {
     let s = built("echo built > README.md");
     hook(&s, "pre-commit", "kill -9 $(cat ~/pid)");

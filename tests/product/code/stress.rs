@@ -7,7 +7,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::time::{Duration, Instant};
 
 /// Ways to make something in a worktree, each with the path that it writes. `@` stands for a word that is used once.
-const WORK: [(&str, &str); 17] = [
+const WORK: [(&str, &str); 18] = [
     ("@.txt", "echo @ > @.txt"),
     ("README.md", "echo @ >> README.md"),
     ("@.txt", "echo @ > @.txt; git add @.txt; git commit -qm Work"),
@@ -21,6 +21,7 @@ const WORK: [(&str, &str); 17] = [
     ("@/file", "git init -q @; cd @; echo @ > file; git add .; git commit -qm Start"),
     ("@/a.log", "git init -q @; echo @ > @/a.log"),
     ("lib/util.txt", "echo @ >> lib/util.txt"),
+    ("lib/util.txt", "cd lib; git update-index --assume-unchanged util.txt; echo @ >> util.txt"),
     ("lib/@", "echo @ > lib/@"),
     ("lib/@", "cd lib; echo @ > @; git add @; git commit -qm Work"),
     ("lib/@.tmp", "cd lib; mkdir -p .git/info; echo '*.tmp' >> .git/info/exclude; echo @ > @.tmp"),
@@ -115,7 +116,7 @@ impl Story {
             5 => {
                 let then = self.dice.choice([":", "git add mine-*", "git add mine-*; git commit -qm Mine"]).unwrap();
                 self.s.shell(&format!("echo {word} > mine-{word}; {then}"));
-                self.made.push((word, format!("mine-{}", self.word())));
+                self.made.push((word.clone(), format!("mine-{word}")));
             }
             6 => {
                 let moved = self.s.dir.with_file_name(format!("repo{}", self.log.len()));
