@@ -10,6 +10,10 @@ use std::process::{Command, Stdio};
 /// Does nothing where no pane can be opened. The user then runs `planx` in another terminal.
 pub fn open(dir: &Path, args: &[String]) {
     let (Some(mut command), Ok(planx)) = (new_pane(), std::env::current_exe()) else { return };
+    // The pane gets the environment of the multiplexer's server, which a hand-off may have started.
+    if cfg!(unix) {
+        command.args(["/usr/bin/env", "-u", crate::agent::STARTED_AGENT]);
+    }
     command.arg(planx).args(["--locked", "-C"]).arg(dir).args(args);
     _ = command.stdout(Stdio::null()).status();
 }

@@ -27,14 +27,16 @@ fn opened(agent: &Agent) -> (String, Vec<String>) {
     let told = || std::fs::read_to_string(agent.s.home.join("pane")).unwrap_or_default();
     eventually("a pane to be opened", || told().ends_with("v1\n"));
     let mut words: Vec<String> = told().lines().map(String::from).collect();
-    let command = words.split_off(words.iter().position(|word| word.ends_with("/planx")).unwrap());
+    let command = words.split_off(words.iter().position(|word| word.ends_with("/env")).unwrap());
     (words.join(" "), command)
 }
 
 fn run_pane(agent: &Agent) -> Terminal {
     let (_, command) = opened(agent);
     let args: Vec<&str> = command[1..].iter().map(String::as_str).collect();
-    let mut pane = Terminal::start(&agent.s.cd(&agent.s.home), &command[0], &args, (100, 35));
+    // As if a hand-off had started the multiplexer.
+    let server = agent.s.cd(&agent.s.home).with_env("PLANX_AGENT", "tmux");
+    let mut pane = Terminal::start(&server, &command[0], &args, (100, 35));
     pane.sees("is waiting").sees("ctrl+r");
     pane
 }
@@ -76,7 +78,7 @@ fn each_multiplexer_opens_it_at_the_agents_pane_and_without_the_agents_variables
         let _hook = agent.propose(PLAN);
         let (told, command) = opened(&agent);
         assert_eq!(told, format!("agent= {options}"));
-        assert_eq!(command[1], "--locked");
+        assert_eq!(command[4], "--locked");
     }
 }
 
