@@ -29,7 +29,8 @@ pub fn matters_in_prose(lines: &str, in_quote: bool) -> bool {
     })
 }
 
-/// Some renderers end a table at a row that is indented further than its header, and read the row as code.
+/// Some renderers end a table at a row that is indented by four, and read the row as code. The header may have three of
+/// those columns itself, so any row that is further in than the header counts.
 pub fn matters_in_row(row: &str, header_margin: usize) -> bool {
-    margin(row).contains('\t') || margin(row).len() >= header_margin + 4
+    margin(row).contains('\t') || margin(row).len() > header_margin
 }

@@ -53,6 +53,7 @@ fn white_space_that_changes_how_signs_read_shows() {
         ("> a\n> b\n", "> a\n    > b\n"),
         ("| a |\n|---|\nb\n", "| a |\n|---|\n    b\n"),
         ("- a\n\n  | b |\n  |---|\n\n| c |\n|---|\n", "- a\n\n  | b |\n  |---|\n| c |\n|---|\n"),
+        ("| a |\n|---|\n| b |\n", " | a |\n|---|\n    | b |\n"),
         ("*\n語*\n", "*語*\n"),
         ("[a](<b c>)\n", "[a](<b  c>)\n"),
         ("- a\n\n       code\n", "-  a\n\n       code\n"),

@@ -38,8 +38,8 @@ impl Bag {
         let mut shared = 0;
         while let (Some(a), Some(b)) = (self.0.get(i), other.0.get(j)) {
             shared += usize::from(a == b);
-            i = i + usize::from(a <= b);
-            j = j + usize::from(b <= a);
+            i += usize::from(a <= b);
+            j += usize::from(b <= a);
         }
         shared
     }
