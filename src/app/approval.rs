@@ -1,76 +1,89 @@
-//! An approval covers the text, and what had been said about it by then. What other people add later is no part of it.
+//! The plan as an approval has it. A builder gets this, and nothing that came later.
 
 use super::App;
-use super::comments::tidy;
-use crate::plan::{Action, Noted, Pin, Plan, Version};
+use crate::plan::{ContentHash, Decision, Pin, Plan, Version};
+use crate::review::gather;
+use crate::store::PinList;
 use crate::text::{count, one_line};
 use anyhow::Result;
 use std::collections::BTreeSet;
 
 pub struct Covered {
     pub plan: Plan,
-    /// The shared ones.
-    pub pins: Vec<Pin>,
+    pub pins: PinList,
     /// A sentence about what these lack.
     pub left_out: Option<String>,
 }
 
-fn could_steer_a_build(action: &Action) -> bool {
-    match action {
-        Action::Approve { text } | Action::Reject { text } => !text.is_empty(),
-        other => matches!(other, Action::Comment(_) | Action::Edit { .. }) || other.thread().is_some(),
+impl App {
+    pub(super) fn as_it_is(&self, plan: &Plan) -> Result<Covered> {
+        Ok(Covered { plan: plan.clone(), pins: self.store.pin_list(&plan.id)?, left_out: None })
+    }
+
+    /// If `version` is not approved in this clone, this is the plan as it is.
+    pub fn as_approved(&self, plan: &Plan, version: &Version) -> Result<Covered> {
+        let Some(approval) = plan.approval_of(version) else { return self.as_it_is(plan) };
+        let present = self.store.pin_list(&plan.id)?;
+        let (hashes, pins) = self.covered_by(plan, approval, &present)?;
+        let excerpt = plan.excerpt(version, approval, &hashes);
+        let left_out = left_out(plan, &excerpt, version, pins != present);
+        Ok(Covered { plan: excerpt, pins, left_out })
+    }
+
+    fn covered_by(&self, plan: &Plan, approval: &Decision, present: &PinList) -> Result<(Vec<ContentHash>, PinList)> {
+        let then = self.store.tips_when_approved(&plan.id, &approval.id);
+        let mut shared: Vec<Pin> = match then {
+            Some(tips) => self.store.pins_at(tips.plan)?,
+            None => present.shared.clone(),
+        };
+        let Some(covers) = &approval.covers else {
+            // 0.1.0 recorded only where the plan stood.
+            let stored = then.map(|tips| self.store.load_at(&plan.id, tips)).transpose()?;
+            let hashes = plan.hashes_before(approval, stored.as_ref().unwrap_or(plan));
+            return Ok((hashes, PinList::new(shared, present.private.clone())));
+        };
+        shared.retain(|pin| covers.pins.contains(&ContentHash::of_pin(pin)));
+        let private = self.store.private_pins_when_approved(&plan.id, &approval.id);
+        Ok((covers.events.clone(), PinList::new(shared, private)))
     }
 }
 
-impl App {
-    /// An agent's approval is stored as the agent's, and does not make the version approved.
-    pub(super) fn new_approval(&self, plan: &Plan, version: &Version, text: &str) -> Result<Noted> {
-        let approval = Noted::new(version.commit, self.actor(), Action::Approve { text: tidy(text, true)? });
-        if approval.event.by.agent.is_none() {
-            self.store.record_approval(&plan.id, &approval)?;
+/// The authors of what a builder would be told of `version` now, and is not because it came after the approval.
+fn late_authors(plan: &Plan, excerpt: &Plan, version: &Version) -> Vec<String> {
+    let known: BTreeSet<&str> = excerpt.events().iter().map(|noted| noted.event.id.as_str()).collect();
+    let mut authors = Vec::new();
+    for thread in gather(plan, version) {
+        let is_covered = known.contains(thread.id.as_str());
+        if !is_covered && (thread.is_waiting() || thread.is_remark()) {
+            authors.push(thread.by.name().to_owned());
+        } else if is_covered {
+            let late = thread.replies.iter().filter(|reply| !known.contains(reply.id.as_str()));
+            authors.extend(late.map(|reply| reply.by.name().to_owned()));
         }
-        Ok(approval)
     }
+    for decision in plan.decisions_on(version) {
+        if !known.contains(decision.id.as_str()) && (!decision.text.is_empty() || !decision.approves) {
+            authors.push(decision.by.name().to_owned());
+        }
+    }
+    authors
+}
 
-    pub fn approve(&self, plan: &Plan, version: &Version, text: &str) -> Result<Noted> {
-        self.write_one(&plan.id, self.new_approval(plan, version, text)?)
+fn left_out(plan: &Plan, excerpt: &Plan, version: &Version, have_pins_changed: bool) -> Option<String> {
+    let authors = late_authors(plan, excerpt, version);
+    let mut parts = Vec::new();
+    if !authors.is_empty() {
+        let names = Vec::from_iter(BTreeSet::from_iter(authors.iter().map(String::as_str)));
+        parts.push(format!("{} from {}", count(authors.len(), "remark"), one_line(&names.join(", "), 120)));
     }
-
-    pub(super) fn as_it_is(&self, plan: &Plan) -> Result<Covered> {
-        Ok(Covered { plan: plan.clone(), pins: self.store.shared_pins(&plan.id)?, left_out: None })
+    if have_pins_changed {
+        parts.push("changes to the context".into());
     }
-
-    /// The plan without what has come from other people since this clone last approved `version`.
-    pub fn as_approved(&self, plan: &Plan, version: &Version) -> Result<Covered> {
-        let (id, mut covered) = (&plan.id, self.as_it_is(plan)?);
-        let approval = plan.events_on(version).rfind(|noted| plan.is_own_approval(noted));
-        // The order of events cannot tell, because one that was made earlier may have been pulled later.
-        let Some((me, then)) =
-            approval.and_then(|noted| Some((&noted.event.by.author, self.store.tips_when_approved(id, noted)?)))
-        else {
-            return Ok(covered);
-        };
-        let is_others = |noted: &Noted| noted.event.by.author != *me && could_steer_a_build(&noted.event.action);
-        let before = plan.events.iter().any(is_others).then(|| self.store.load_at(id, then)).transpose()?;
-        let known: BTreeSet<&str> = before.iter().flat_map(|plan| &plan.events).map(|noted| &*noted.event.id).collect();
-        let late: Vec<Noted> = covered
-            .plan
-            .events
-            .extract_if(.., |noted| is_others(noted) && !known.contains(&*noted.event.id))
-            .filter(|noted| plan.position(noted.on) <= plan.position(version.commit))
-            .collect();
-        let names = Vec::from_iter(BTreeSet::from_iter(late.iter().map(|noted| noted.event.by.name())));
-        let remarks = format!("{} from {}", count(late.len(), "remark"), one_line(&names.join(", "), 120));
-        let pins = std::mem::replace(&mut covered.pins, self.store.shared_pins_since(id, then.plan, me)?);
-        let parts =
-            [(!late.is_empty()).then_some(&*remarks), (pins != covered.pins).then_some("changes to the context")];
-        let what = Vec::from_iter(parts.into_iter().flatten()).join(" and ");
-        covered.left_out = (!what.is_empty()).then(|| {
-            format!(
-                "Left out of a build: {what} that came after the approval. To take everything in, approve {} again.",
-                version.name()
-            )
-        });
-        Ok(covered)
-    }
+    (!parts.is_empty()).then(|| {
+        format!(
+            "Left out of a build: {} that came after the approval. To take everything in, approve {} again.",
+            parts.join(" and "),
+            version.name()
+        )
+    })
 }

@@ -3,16 +3,10 @@
 use super::{App, approval::Covered};
 use crate::document::Document;
 use crate::document::diff::{LineEdit, line_edits};
-use crate::plan::{Action, Noted, Plan, Version};
-use crate::review::{Brief, Task, TextPlace, Thread, asks_for_something, fits_one_answer};
+use crate::plan::{Action, ImportedEdit, Noted, Plan, Version};
+use crate::review::{Brief, Circumstances, Subject, Task, TextPlace, asks_for_something, fits_one_answer};
 use anyhow::Result;
 use std::sync::Arc;
-
-struct Reviewed {
-    document: Arc<Document>,
-    edits: Vec<LineEdit>,
-    threads: Vec<Thread>,
-}
 
 impl App {
     /// `edited` is the version's text with edits that are still in a journal.
@@ -20,17 +14,28 @@ impl App {
         edited.map_or_else(|| self.store.document(version), |text| Ok(Arc::new(Document::parse(text.to_string()))))
     }
 
-    /// The text, and what its review changed and said.
-    fn reviewed(&self, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<Reviewed> {
-        let document = self.document(version, edited)?;
-        let unedited = plan.round(version).last().filter(|first| edited.is_some() || first.commit != version.commit);
-        let mut edits =
-            unedited.map_or(Ok(vec![]), |first| self.store.document(first).map(|old| line_edits(&old, &document)))?;
-        edits.extend(plan.events_on(version).filter_map(|noted| match noted.event.action.clone() {
-            Action::Edit { line, before, after } => Some(LineEdit { line: line as usize, before, after }),
-            _ => None,
-        }));
-        Ok(Reviewed { threads: self.threads(plan, version, &document)?, document, edits })
+    pub fn subject(&self, version: &Version, edited: Option<&Arc<str>>) -> Result<Subject> {
+        self.document(version, edited).map(Subject::of_one)
+    }
+
+    /// What the review of `version` has rewritten. `document` is its text, with any edits still in a journal.
+    fn edits(
+        &self,
+        plan: &Plan,
+        version: &Version,
+        document: &Arc<Document>,
+        is_edited: bool,
+    ) -> Result<Vec<LineEdit>> {
+        let unedited = plan.round(version).last().filter(|first| is_edited || first.commit != version.commit);
+        let mut edits = match unedited {
+            Some(first) => line_edits(&*self.store.document(first)?, document),
+            None => Vec::new(),
+        };
+        for (_, edit) in plan.snapshot().imported_edits.iter().filter(|(on, _)| *on == version.commit) {
+            let ImportedEdit { line, before, after } = edit.clone();
+            edits.push(LineEdit { line: line as usize, before, after });
+        }
+        Ok(edits)
     }
 
     /// The version's text as an unfinished review has edited it.
@@ -40,42 +45,45 @@ impl App {
 
     /// Whether the review asks for a revision.
     pub(super) fn is_asked(&self, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<bool> {
-        self.reviewed(plan, version, edited).map(|review| asks_for_something(&review.edits, &review.threads))
+        let document = self.document(version, edited)?;
+        let edits = self.edits(plan, version, &document, edited.is_some())?;
+        Ok(asks_for_something(&edits, &self.threads(plan, version, &document)?))
     }
 
-    pub(super) fn brief(&self, task: Task, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<Brief> {
-        let Covered { plan: own, pins, left_out } =
-            if task.is_building() { self.as_approved(plan, version)? } else { self.as_it_is(plan)? };
-        let plan = &own;
-        let Reviewed { document, edits, threads } = self.reviewed(plan, version, edited)?;
-        let is_being_edited = task.is_building() && self.pending_edit(plan, version)?.is_some();
-        let verdicts = plan.events_on(version).filter_map(|noted| match &noted.event.action {
-            Action::Reject { text } if !text.is_empty() => {
-                Some((crate::text::one_line(noted.event.by.name(), 60), text.clone()))
-            }
-            _ => None,
-        });
-        let (verdicts, pins) = (verdicts.collect(), self.pins_with(&plan.id, pins)?);
-        let (tasks, drift) = match task.is_building() {
-            true => (self.tasks(plan, &document)?, self.drift_in(plan, version, &document, &pins)),
-            false => Default::default(),
-        };
-        let cautions = self.cautions(plan, version, &document)?.into_iter().chain(left_out).collect();
-        Ok(Brief {
-            task,
-            plan: own,
-            version: version.clone(),
-            document,
-            text_place: TextPlace::Included,
-            edits,
-            threads,
-            is_being_edited,
-            cautions,
-            verdicts,
-            pins,
-            tasks,
-            drift,
+    fn circumstances(&self, task: Task, plan: &Plan, version: &Version, text: &Arc<Document>) -> Result<Circumstances> {
+        Ok(Circumstances {
+            edited_successor: plan.edited_successors(version).pop().cloned(),
+            newer: Some(plan.head_of(version)).filter(|head| head.commit != version.commit).cloned(),
+            is_being_edited: task.is_building() && self.pending_edit(plan, version)?.is_some(),
+            cautions: self.cautions(plan, version, text)?,
         })
+    }
+
+    /// For a build of an approved version, the review is exactly what the approval covers.
+    pub(super) fn brief(&self, task: Task, plan: &Plan, version: &Version, edited: Option<&Arc<str>>) -> Result<Brief> {
+        let Covered { plan: covered, pins, left_out } =
+            if task.is_building() { self.as_approved(plan, version)? } else { self.as_it_is(plan)? };
+        let document = self.document(version, edited)?;
+        let mut circumstances = self.circumstances(task, plan, version, &document)?;
+        circumstances.cautions.extend(left_out);
+        let mut brief = Brief {
+            task,
+            version: version.clone(),
+            text_place: TextPlace::Included,
+            edits: self.edits(&covered, version, &document, edited.is_some())?,
+            threads: self.threads(&covered, version, &document)?,
+            pins: self.pins_with(pins)?,
+            tasks: Vec::new(),
+            drift: Vec::new(),
+            circumstances,
+            plan: covered,
+            document,
+        };
+        if task.is_building() {
+            brief.tasks = self.tasks(plan, &brief.document)?;
+            brief.drift = self.drift_in(plan, version, &brief.document, &brief.pins);
+        }
+        Ok(brief)
     }
 
     pub fn revise(&self, plan: &Plan, version: &Version, to_file: bool) -> Result<Brief> {

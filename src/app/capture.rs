@@ -3,7 +3,7 @@
 use super::App;
 use crate::agent::Vendor;
 use crate::document::{Document, diff::LineEdit};
-use crate::plan::{HUMAN, Origin, Plan, PlanId, REWIND, UNKNOWN, Version, check_branch, check_length};
+use crate::plan::{HUMAN, Origin, Plan, PlanId, REWIND, Raised, UNKNOWN, Version, check_branch, check_length};
 use crate::problem::{failure, usage};
 use crate::review::{Thread, ThreadState, gather};
 use crate::store::{Launched, NewVersion};
@@ -36,12 +36,23 @@ pub struct Captured {
     taken: Option<PlanId>,
     /// Comments whose text is as it was.
     pub untouched: Vec<Thread>,
+    /// The other comments that no agent has answered. They stay in the briefs.
+    pub unanswered: Vec<Thread>,
     pub undone: Vec<LineEdit>,
 }
 
 impl Captured {
     pub(super) fn unchanged(id: PlanId, version: Version) -> Captured {
-        Captured { id, version, created: false, is_new_plan: false, taken: None, untouched: vec![], undone: vec![] }
+        Captured {
+            id,
+            version,
+            created: false,
+            is_new_plan: false,
+            taken: None,
+            untouched: vec![],
+            unanswered: vec![],
+            undone: vec![],
+        }
     }
 
     pub fn name_taken(&self) -> Option<String> {
@@ -66,6 +77,10 @@ impl Captured {
                 one_line(&thread.request(), 100)
             )
         }));
+        for thread in &self.unanswered {
+            let request = one_line(&thread.request(), 100);
+            lines.push(format!("Unanswered: comment {} stays open until you reply to it: {request}", thread.id));
+        }
         lines.extend(self.undone.iter().map(|edit| {
             format!(
                 "Undone: this version undid the reviewer's edit {}. Put it back, and capture again.",
@@ -185,11 +200,17 @@ impl App {
         let created = added.is_some();
         let (Some(version), Some(mut plan)) = (added.or(same), before) else { unreachable!("`decide` ran to its end") };
         plan.add_pending(&pending.events);
-        let mut untouched = gather(&plan, &version);
-        untouched.retain(|thread| thread.is_waiting() && thread.comment.lines.is_some());
-        self.place(&plan, &mut untouched, &new.document)?;
-        untouched.retain(|thread| thread.state() == ThreadState::Open);
+        let mut asked = gather(&plan, &version);
+        let round: Vec<_> = plan.parent(&version).into_iter().flat_map(|parent| plan.round(parent)).collect();
+        let is_from_last_review = |raised: &Raised| round.iter().any(|reviewed| reviewed.commit == raised.on);
+        asked.retain(|thread| {
+            thread.is_waiting() || thread.is_answered() && thread.raised.iter().any(is_from_last_review)
+        });
+        self.place(&plan, &mut asked, &new.document)?;
+        let is_untouched = |thread: &Thread| thread.place.is_some() && thread.state() == ThreadState::Open;
+        let (untouched, mut unanswered): (Vec<_>, Vec<_>) = asked.into_iter().partition(is_untouched);
+        unanswered.retain(Thread::is_waiting);
         let undone = self.undone(&plan, &version, &new.document)?;
-        Ok(Captured { id, version, created, is_new_plan: false, taken: None, untouched, undone })
+        Ok(Captured { id, version, created, is_new_plan: false, taken: None, untouched, unanswered, undone })
     }
 }

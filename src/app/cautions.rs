@@ -23,7 +23,7 @@ impl App {
         let (between, edit) = ancestors().enumerate().find_map(|(n, ancestor)| Some((n, edit_at(ancestor)?)))?;
         let is_unread = |ancestor: &Version| {
             ancestor.is_agents()
-                && plan.events_on(ancestor).all(|noted| noted.event.by.agent.is_some())
+                && !plan.snapshot().was_reviewed_by_a_person(ancestor.commit)
                 && !self.store.seen().contains(&ancestor.commit)
         };
         (version.is_agents() && ancestors().take(between).all(is_unread)).then_some(edit)

@@ -1,8 +1,7 @@
-//! Saying something about a version: a comment, a reply, a resolution, an approval.
+//! Turning what someone says of a text into a comment as it is stored.
 
-use super::App;
 use crate::document::Document;
-use crate::plan::{Action, Comment, Label, LineRange, Noted, ObjectId, Plan, Version, check_length};
+use crate::plan::{Comment, Label, LineRange, ObjectId, check_length};
 use crate::problem::usage;
 use crate::text::count;
 use anyhow::Result;
@@ -58,49 +57,7 @@ impl Remark {
             label: self.label.map(|label| label.name),
             lines: self.lines,
             deleted_from: self.deleted_from,
+            ..Comment::default()
         })
-    }
-}
-
-/// The comment whose id is, or starts with, `typed`.
-fn find_comment<'a>(plan: &'a Plan, typed: &str) -> Result<&'a Noted> {
-    let comments = plan.events.iter().filter(|noted| matches!(noted.event.action, Action::Comment(_)));
-    let found: Vec<_> = comments.filter(|noted| !typed.is_empty() && noted.event.id.starts_with(typed)).collect();
-    let hint = format!("`planx comments {}` lists them", plan.id);
-    match found.iter().find(|noted| noted.event.id == typed || found.len() == 1) {
-        Some(noted) => Ok(noted),
-        None if found.is_empty() => Err(usage(format!("plan `{}` has no comment `{typed}`", plan.id), hint)),
-        None => Err(usage(format!("`{typed}` is the start of {} comments' ids", found.len()), hint)),
-    }
-}
-
-impl App {
-    pub fn comment(&self, plan: &Plan, version: &Version, remark: Remark) -> Result<Noted> {
-        let quoted = remark.deleted_from.and_then(|commit| plan.version(commit)).unwrap_or(version);
-        if remark.deleted_from.is_some() && quoted.number >= version.number {
-            let cause = format!("{} is not earlier than {}", quoted.name(), version.name());
-            return Err(usage(cause, "name the version that still had the lines"));
-        }
-        let comment = remark.into_comment(&*self.store.document(quoted)?)?;
-        self.record(plan, version, Action::Comment(comment))
-    }
-
-    /// An event in a thread. It goes on the newest version that shows the thread.
-    fn thread_event(&self, plan: &Plan, typed: &str, action: impl FnOnce(String) -> Action) -> Result<Noted> {
-        let comment = find_comment(plan, typed)?;
-        let newest = plan.version(comment.on).map_or(plan.latest(), |version| plan.head_of(version));
-        Ok(Noted::new(newest.commit, self.actor(), action(comment.event.id.clone())))
-    }
-
-    pub fn reply(&self, plan: &Plan, comment: &str, text: &str, resolves: bool) -> Result<Noted> {
-        let text = tidy(text, false)?;
-        let reply = self.thread_event(plan, comment, |to| Action::Reply { text, to })?;
-        let resolution = resolves.then(|| self.thread_event(plan, comment, |to| Action::Resolve { to })).transpose()?;
-        self.write(&plan.id, &Vec::from_iter([reply.clone()].into_iter().chain(resolution))).map(|()| reply)
-    }
-
-    pub fn resolve(&self, plan: &Plan, comment: &str, resolved: bool) -> Result<Noted> {
-        let action = |to| if resolved { Action::Resolve { to } } else { Action::Reopen { to } };
-        self.write_one(&plan.id, self.thread_event(plan, comment, action)?)
     }
 }

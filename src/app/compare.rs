@@ -69,8 +69,17 @@ impl App {
         Ok(())
     }
 
-    pub fn threads(&self, plan: &Plan, version: &Version, shown: &Arc<Document>) -> Result<Vec<Thread>> {
+    /// The threads that `version` shows, not yet placed.
+    fn gather_threads(&self, plan: &Plan, version: &Version) -> Vec<Thread> {
         let mut threads = gather(plan, version);
+        for thread in &mut threads {
+            thread.can_be_answered = !self.is_desk;
+        }
+        threads
+    }
+
+    pub fn threads(&self, plan: &Plan, version: &Version, shown: &Arc<Document>) -> Result<Vec<Thread>> {
+        let mut threads = self.gather_threads(plan, version);
         self.place(plan, &mut threads, shown).map(|()| threads)
     }
 
@@ -81,7 +90,8 @@ impl App {
 
     /// Puts the target's threads on a sheet. `places` saves finding each one again.
     pub fn fill_sheet(&self, plan: &Plan, compared: Comparison, sheet: &mut Sheet, places: &mut Places) -> Result<()> {
-        let (mut threads, shown) = (gather(plan, compared.target), sheet.document());
+        let mut threads = self.gather_threads(plan, compared.target);
+        let shown = sheet.document();
         place_all(&mut threads, shown, is_code(plan), places, |from| {
             match compared.base.filter(|base| base.commit == from) {
                 Some(_) => Ok(Some(sheet.diff.alignment.clone())),
@@ -89,7 +99,7 @@ impl App {
             }
         })?;
         self.discount_edits(plan, &mut threads, shown)?;
-        if plan.events.iter().any(|noted| matches!(noted.event.action, crate::plan::Action::Done { .. })) {
+        if !plan.snapshot().task_marks.is_empty() {
             sheet.tasks = self.tasks(plan, sheet.document())?;
         }
         sheet.is_code = is_code(plan);

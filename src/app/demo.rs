@@ -1,8 +1,7 @@
 //! A scratch repository with one plan that has been through a round of review.
 
-use super::{App, Capture, Remark};
+use super::{Anchor, App, Capture, Command, Session};
 use crate::agent::Caller;
-use crate::config::Config;
 use crate::git::Repo;
 use crate::plan::{LineRange, PlanId};
 use anyhow::Result;
@@ -15,7 +14,7 @@ const SECOND: &str = include_str!("../../fixtures/demo/v2.md");
 const REVIEW: [(&str, &str, &str, &str); 3] = [
     ("| 4xx", "question", "Is 429 really final?", ""),
     ("worker's memory", "", "A deploy would lose them all.", "They are rows in Postgres now."),
-    ("Email the customer", "remove", "", ""),
+    ("Email the customer", "remove", "", "Removed."),
 ];
 
 pub fn demo(dir: &Path) -> Result<(App, PlanId)> {
@@ -26,15 +25,19 @@ pub fn demo(dir: &Path) -> Result<(App, PlanId)> {
         agent.capture(Capture { text: FIRST.into(), name: Some("webhook-retries".into()), ..Capture::default() })?.id;
     let mut answers = Vec::new();
     for (words, label, text, answer) in REVIEW {
-        let (plan, line) = (person.load(&id)?, FIRST.lines().take_while(|line| !line.contains(words)).count());
-        let (label, lines) = (Config::default().label(label).ok(), Some(LineRange::of(line..line + 1)));
-        let comment =
-            person.comment(&plan, plan.latest(), Remark { text: text.into(), label, lines, ..Remark::default() })?;
-        answers.extend((!answer.is_empty()).then_some((comment.event.id, answer)));
+        let line = FIRST.lines().take_while(|line| !line.contains(words)).count();
+        let anchor = Some(Anchor::lines(LineRange::of(line..line + 1)));
+        let label = (!label.is_empty()).then(|| label.to_owned());
+        let command = Command::Comment { text: text.into(), label, anchor };
+        let comment = Session::briefly(&person, id.as_str())?.run_on("latest", command)?;
+        answers.push((comment.id.unwrap_or_default(), answer));
     }
     agent.capture(Capture { text: SECOND.into(), plan_id: Some(id.to_string()), ..Capture::default() })?;
-    for (comment, answer) in answers {
-        agent.reply(&agent.load(&id)?, &comment, answer, false)?;
+    for (to, answer) in answers.into_iter().filter(|(_, answer)| !answer.is_empty()) {
+        let command = Command::Reply { to, text: answer.into(), resolve: false };
+        Session::briefly(&agent, id.as_str())?.run_on("latest", command)?;
     }
+    // The demo opens as if its reader had reviewed the first version.
+    person.store.mark_seen([person.load(&id)?.versions[0].commit]);
     Ok((person, id))
 }

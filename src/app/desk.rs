@@ -1,7 +1,7 @@
 //! Reviewing what is not a plan. It is kept as one in a small repository of its own, so that threads, journals and
 //! both front ends work unchanged, and nothing of it can be pushed.
 
-use super::{App, read_input};
+use super::{App, Command, Saving, Session, read_input};
 use crate::document::Document;
 use crate::git::Repo;
 use crate::plan::{Origin, Plan, PlanId, Version};
@@ -70,6 +70,11 @@ impl Desk {
 
     pub fn compared<'p>(&self, plan: &'p Plan) -> Result<super::Comparison<'p>> {
         super::Comparison::select(plan, self.named().0, self.named().1)
+    }
+
+    /// Runs one command on the newest version.
+    pub fn run(&self, command: Command) -> Result<()> {
+        Session::open(&self.app, &self.id, Saving::AllAtOnce)?.run_on("latest", command).map(drop)
     }
 
     pub fn brief(&self) -> Result<Brief> {

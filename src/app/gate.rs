@@ -3,7 +3,7 @@
 use super::{App, Capture, Captured};
 use crate::agent::hook::Proposal;
 use crate::document::{Document, clean};
-use crate::plan::{Action, Noted, Plan, PlanId, State, Version};
+use crate::plan::{Plan, PlanId, Told, Version};
 use crate::review::{Brief, Task, amendment};
 use crate::store::Exchange;
 use anyhow::Result;
@@ -24,7 +24,7 @@ pub enum Verdict {
 pub struct Proposed {
     pub captured: Captured,
     /// The events that the agent has already been told of.
-    told: FxHashSet<String>,
+    told: Told,
 }
 
 impl App {
@@ -35,7 +35,7 @@ impl App {
             let Some(id) = self.store.follow_aliases(exchange.plan.clone())? else { continue };
             let plan = self.load(&id)?;
             let was_sent_back =
-                exchange.plan == exchanges[0].plan && exchange.told > 0 && plan.state() == State::ChangesRequested;
+                exchange.plan == exchanges[0].plan && exchange.told > 0 && plan.was_sent_back(plan.latest());
             if was_sent_back || self.store.document(plan.latest())?.is_about_the_same_as(document) {
                 return Ok(Some(plan));
             }
@@ -83,41 +83,36 @@ impl App {
                 self.capture(Capture { text, plan_id: earlier.map(|plan| plan.id.to_string()), ..Capture::default() })?
             }
         };
-        let events = self.store.load(&captured.id)?.events;
-        // The same text again is still owed whatever was said of it since the last answer.
-        let told = if captured.created { events.len() } else { last.map_or(0, |last| last.told) };
+        let plan = self.store.load(&captured.id)?;
+        // The same text again is still owed whatever was said of it since the last answer. A conversation that is
+        // new to the plan gets a review of its own.
+        let told = last.filter(|_| !captured.created).map_or(plan.log_length(), |last| last.told);
         self.note_exchange(proposal, &captured.id, told, false)?;
-        let told = events.into_iter().take(told).map(|noted| noted.event.id).collect();
+        let told = plan.told_up_to(told);
         Ok((!proposal.is_past()).then_some(Proposed { captured, told }))
     }
 
     /// What the review has come to so far. With `is_over`, it need not have been sent.
     fn verdict(&self, plan: &Plan, proposed: &Proposed, is_over: bool) -> Result<Option<Verdict>> {
-        // What a colleague says goes with the answer, but is not one.
+        // Pulled comments go in the brief, but only a local reviewer ends the wait.
         let mut voices = self.store.voices(&plan.id);
         voices.insert(self.store.repo.identity());
         voices.extend(self.store.pending(&plan.id, None)?.events.into_iter().map(|noted| noted.event.by.author));
-        let is_news = |noted: &&Noted| {
-            let by = &noted.event.by;
-            by.agent.is_none() && voices.contains(&by.author) && !proposed.told.contains(&noted.event.id)
-        };
-        let news: Vec<&Noted> = plan.events.iter().filter(is_news).collect();
+        let news = plan.news_since(&proposed.told, &voices);
         let shown = &proposed.captured.version;
         let edited: &Version =
             plan.edited_successors(shown).into_iter().rfind(|edit| voices.contains(&edit.author)).unwrap_or(shown);
-        let approved = news.iter().rfind(|noted| plan.is_own_approval(noted)).and_then(|noted| plan.version(noted.on));
-        let version = approved.unwrap_or(edited);
-        if self.as_approved(plan, version)?.plan.state_of(version) == State::Approved {
-            return Ok(Some(Verdict::Approved(self.brief(Task::Proceed, plan, version, None)?)));
+        if let Some(approved) = news.approval.and_then(|approval| plan.version(approval.on)) {
+            return Ok(Some(Verdict::Approved(self.brief(Task::Proceed, plan, approved, None)?)));
         }
-        let was_sent = news.iter().any(|noted| noted.event.action == Action::Review);
+        let was_sent = news.was_sent;
         if !(was_sent || is_over) {
             return Ok(None);
         }
         let unstored = self.pending_edit(plan, edited)?;
         let brief = self.brief(Task::Replan, plan, edited, unstored.as_ref())?;
         let is_edited = edited.commit != shown.commit || unstored.is_some();
-        let has_more = brief.asks_for_something() && (!news.is_empty() || is_edited);
+        let has_more = brief.asks_for_something() && (!news.is_empty || is_edited);
         Ok(if has_more { Some(Verdict::Changes(brief)) } else { was_sent.then_some(Verdict::Undecided) })
     }
 
@@ -144,7 +139,7 @@ impl App {
             // A review that is ending writes its events before the version that holds its edits.
             if is_last || (pending.edits.is_empty() && looked.replace((tips, is_over)) != Some((tips, is_over))) {
                 let mut plan = self.store.load(id)?;
-                let told = plan.events.len();
+                let told = plan.log_length();
                 // With no later chance, a review that is still open counts as far as it has come.
                 if is_last {
                     plan.add_pending(&pending.events);

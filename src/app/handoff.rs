@@ -234,21 +234,21 @@ impl App {
         }
     }
 
-    /// Says that a review is complete, which sends it to an agent that is waiting.
-    pub fn send_review(&self, plan: &Plan, version: &Version) -> Result<()> {
-        self.record(plan, version, crate::plan::Action::Review).map(drop)
-    }
-
     /// The way back into the session that last built `version`, or any version.
     pub fn resume_build(&self, plan: &Plan, version: Option<&Version>) -> Result<Launch> {
-        let mut builds =
-            plan.builds().rev().filter(|build| version.is_none_or(|version| version.commit == build.on)).peekable();
+        let mut builds = plan
+            .snapshot()
+            .builds
+            .iter()
+            .rev()
+            .filter(|build| version.is_none_or(|version| version.commit == build.on))
+            .peekable();
         let what = version.map_or(plan.id.to_string(), |version| format!("{} {}", plan.id, version.name()));
         let hint = format!("start a build from the review: `planx {what}`, then `s`");
         if builds.peek().is_none() {
             return Err(failure(format!("{what} has not been built"), hint));
         }
-        let launched = builds.find_map(|build| self.store.launched(&plan.id, &build.event.id));
+        let launched = builds.find_map(|build| self.store.launched(&plan.id, &build.id));
         let launch = self.known(launched.as_ref()).and_then(|mut known| {
             // The session may have begun in plan mode, and left it to build.
             known.caller.flags = known.for_building(&known.caller.flags);

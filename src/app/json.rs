@@ -14,11 +14,12 @@ pub fn captured(captured: &Captured) -> Value {
         "planId": id, "title": version.title, "version": version.number, "created": created,
         "isNewPlan": is_new_plan, "commit": version.commit, "branch": version.branch,
         "untouched": untouched.iter().map(|thread| &thread.id).collect::<Vec<_>>(), "undoneEdits": undone,
+        "unanswered": untouched.iter().chain(&captured.unanswered).filter(|thread| thread.is_waiting()).map(|thread| &thread.id).collect::<Vec<_>>(),
     })
 }
 
 pub fn shown(plan: &Plan, version: &Version, text: &str) -> Value {
-    json!({"plan_id": plan.id, "version": version.number, "text": text})
+    json!({"plan_id": plan.id, "version": version.number, "text": text, "files": [{"path": crate::plan::FilePath::default(), "text": text}]})
 }
 
 pub fn threads(threads: &[Thread]) -> Value {
@@ -30,7 +31,8 @@ pub fn threads(threads: &[Thread]) -> Value {
             "id": thread.id, "version": thread.number, "lines": thread.lines(), "section": thread.section(),
             "quote": thread.comment.quote, "text": thread.comment.text, "label": thread.comment.label,
             "author": thread.by.name(), "person": Actor::name_in(&thread.by.author), "agent": thread.by.agent, "time": thread.time,
-            "state": thread.state(), "replies": replies.collect::<Vec<_>>(),
+            "state": thread.state(), "waiting": thread.is_waiting(), "path": thread.comment.path,
+            "side": if thread.comment.deleted_from.is_some() { "old" } else { "new" }, "replies": replies.collect::<Vec<_>>(),
         })
     };
     threads.iter().map(thread).collect()
@@ -66,8 +68,8 @@ pub fn brief(brief: &Brief) -> Value {
         (value["tasks"], value["drift"]) = (json!(brief.tasks), json!(brief.drift));
     }
     value["approved"] = json!(brief.plan.is_approved(&brief.version));
-    value["edited_successor"] = json!(brief.edited_successor().map(|version| version.number));
-    value["being_edited"] = json!(brief.is_being_edited);
+    value["edited_successor"] = json!(brief.circumstances.edited_successor.as_ref().map(|version| version.number));
+    value["being_edited"] = json!(brief.circumstances.is_being_edited);
     if let TextPlace::WorkFile(path) = &brief.text_place {
         value["path"] = json!(path.to_string_lossy());
     }
@@ -133,13 +135,14 @@ pub fn list<'a>(plans: &'a [Listed]) -> impl Serialize + use<'a> {
         latest: u32,
         executed: Option<Executed<'a>>,
         state: crate::plan::State,
+        waiting_on: crate::plan::WaitingOn,
         author: &'a str,
         unseen: bool,
         shared: bool,
         unpushed: bool,
     }
     let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default();
-    let entry = |Listed { summary, cwd, is_unseen, is_unpushed, .. }: &'a Listed| Entry {
+    let entry = |Listed { summary, cwd, is_unseen, is_unpushed, is_others }: &'a Listed| Entry {
         id: summary.id.as_str(),
         title: &summary.title,
         cwd: cwd.to_string_lossy().into(),
@@ -152,6 +155,7 @@ pub fn list<'a>(plans: &'a [Listed]) -> impl Serialize + use<'a> {
             agent: agent.as_deref(),
         }),
         state: summary.state,
+        waiting_on: summary.state.waiting_on(!is_others),
         author: &summary.author,
         unseen: *is_unseen,
         shared: is_unpushed.is_some(),
@@ -204,7 +208,7 @@ pub fn changes(files: &[crate::git::FileChange], rejected: &[String], brief: &Br
 }
 
 pub fn blame(blame: &super::Blame) -> Value {
-    let approval = |noted: &crate::plan::Noted| json!({"author": noted.event.by.name(), "agent": noted.event.by.agent, "time": noted.event.time});
+    let approval = |approval: &crate::plan::Decision| json!({"author": approval.by.name(), "agent": approval.by.agent, "time": approval.time});
     json!({
         "plan_id": blame.plan.id, "version": blame.version.number, "title": blame.version.title, "commit": blame.commit.id,
         "later_commits": blame.later.iter().map(|commit| commit.id).collect::<Vec<_>>(),

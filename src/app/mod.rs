@@ -1,5 +1,6 @@
 //! Each use case, once. Front ends parse, call these, and display.
 
+mod amend;
 mod approval;
 mod briefs;
 mod build;
@@ -51,7 +52,7 @@ pub use progress::Standing;
 pub use pull::{Gain, Synced};
 pub use run::{Job, Packs, Run, Said, Stage, Status, Step, Work};
 pub use search::Hit;
-pub use session::{News, Session};
+pub use session::{Anchor, Command, Extent, News, Outcome, Saving, Seen, Session};
 
 use crate::agent::{self, Caller};
 use crate::git::Repo;
@@ -146,7 +147,7 @@ impl App {
         // What a person wrote themselves is no news to them.
         if self.caller().is_none() && (was_first || before.is_some_and(|notes| self.store.seen().contains(&notes))) {
             let notes = self.store.tips(id)?.and_then(|tips| tips.notes);
-            self.store.mark_seen(notes.into_iter().chain(events.iter().map(|noted| noted.on)));
+            self.store.mark_seen(notes);
         }
         Ok(())
     }

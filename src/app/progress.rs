@@ -20,12 +20,14 @@ pub struct Standing {
 
 impl App {
     pub(super) fn tasks(&self, plan: &Plan, shown: &Arc<Document>) -> Result<Vec<TaskItem>> {
-        tasks(plan, shown, |from| self.align(plan, from, shown))
+        tasks(plan, shown, || self.store.repo.identity(), |from| self.align(plan, from, shown))
     }
 
     /// Tasks done and in all, once a build has begun.
     pub(super) fn progress(&self, plan: &Plan) -> Option<(usize, usize)> {
-        plan.events.iter().find(|noted| matches!(noted.event.action, Action::Execute { .. } | Action::Done { .. }))?;
+        if plan.snapshot().builds.is_empty() && plan.snapshot().task_marks.is_empty() {
+            return None;
+        }
         Some(progress(&self.tasks(plan, &self.store.document(plan.latest()).ok()?).ok()?))
             .filter(|(_, total)| *total > 0)
     }
@@ -57,7 +59,7 @@ impl App {
                 usage(cause, format!("`planx status {}` lists them", plan.id))
             })
         };
-        for task in numbers.iter().map(find).collect::<Result<Vec<_>>>()?.iter().filter(|task| task.done == undone) {
+        for task in numbers.iter().map(find).collect::<Result<Vec<_>>>()?.iter().filter(|task| task.is_news(!undone)) {
             self.record(plan, version, Action::Done { task: task.text.clone(), line: task.line as u32, undone })?;
         }
         // Another agent may have finished other tasks meanwhile.
@@ -86,8 +88,8 @@ impl Standing {
             format!("{} {}: {}", self.plan.id, self.version.name(), self.version.title),
             format!("State: {}. Approved here: {approved}.", self.state().label()),
         ];
-        let others = self.plan.others_approvals(&self.version);
-        let others = Vec::from_iter(BTreeSet::from_iter(others.map(|noted| one_line(noted.event.by.name(), 60))));
+        let others = self.plan.approvals(&self.version).filter(|approval| !approval.is_own);
+        let others = Vec::from_iter(BTreeSet::from_iter(others.map(|approval| one_line(approval.by.name(), 60))));
         lines.extend(
             (!others.is_empty()).then(|| format!("Others who approve {}: {}.", self.version.name(), others.join(", "))),
         );

@@ -43,13 +43,13 @@ impl Gain {
         let is_new_twin = |version: &&crate::plan::Version| {
             version.twin && before.is_some_and(|plan| plan.version(version.commit).is_none_or(|known| !known.twin))
         };
-        let (versions, events) = before.map_or((0, 0), |plan| (plan.versions.len(), plan.events.len()));
+        let (versions, events) = before.map_or((0, 0), |plan| (plan.versions.len(), plan.events().len()));
         Gain {
             twins: after.versions.iter().filter(is_new_twin).map(|version| version.name()).collect(),
             renamed_from: before.map(|plan| plan.id.clone()).filter(|id| *id != after.id),
             is_new: before.is_none(),
             versions: after.versions.len().saturating_sub(versions),
-            events: after.events.len().saturating_sub(events),
+            events: after.events().len().saturating_sub(events),
         }
     }
 }

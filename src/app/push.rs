@@ -18,7 +18,7 @@ const MAX_RACES: u64 = 40;
 /// What a plan holds besides its text, for its author to know before it first leaves the clone.
 fn contents(plan: &Plan, pins: usize, remote: &Remote) -> String {
     let said =
-        plan.events.iter().filter(|noted| matches!(noted.event.action, Action::Comment(_) | Action::Reply { .. }));
+        plan.events().iter().filter(|noted| matches!(noted.event.action, Action::Comment(_) | Action::Reply { .. }));
     let mut parts = vec![
         format!("{} in full", count(plan.versions.len(), "version")),
         count(said.count(), "comment"),
@@ -70,7 +70,7 @@ impl App {
             copies
                 .into_iter()
                 .filter_map(|(id, tips)| self.store.load_at(id, tips).ok())
-                .max_by_key(|plan| plan.events.len())
+                .max_by_key(|plan| plan.events().len())
         };
         Ok(Some((id, tips, Gain::between(before.or_else(under_former_id).as_ref(), &after))))
     }

@@ -1,7 +1,7 @@
 //! Finding words in every plan and comment.
 
 use super::App;
-use crate::plan::{Action, Plan, PlanId};
+use crate::plan::{Plan, PlanId};
 use crate::problem::usage;
 use crate::text::Needle;
 use anyhow::Result;
@@ -37,16 +37,11 @@ impl App {
                 break;
             }
         }
-        let retracted =
-            |id: &str| plan.events.iter().any(|n| matches!(&n.event.action, Action::Retract { to } if to == id));
-        for (noted, version) in plan.events.iter().filter_map(|noted| Some((noted, plan.version(noted.on)?))) {
-            let (thread, text) = match &noted.event.action {
-                Action::Comment(comment) => (&noted.event.id, &comment.text),
-                Action::Reply { text, to } => (to, text),
-                _ => continue,
-            };
-            if needle.is_in(text) && !retracted(thread) {
-                hit(version, None, Some(thread), text);
+        for thread in &plan.snapshot().discussions {
+            let Some(version) = plan.version(thread.on) else { continue };
+            let replies = thread.replies.iter().map(|reply| &reply.text);
+            for text in [&thread.comment.text].into_iter().chain(replies).filter(|text| needle.is_in(text)) {
+                hit(version, None, Some(&thread.id), text);
             }
         }
         Ok(())

@@ -1,9 +1,11 @@
 use super::context::{keeping, message};
 use super::{Context, Named};
+use crate::app::{Command, Session};
 use anyhow::Result;
 use serde_json::json;
+use std::io::{IsTerminal, Write, stdin};
 
-/// Approve exactly this version
+/// Approve exactly this version, with the comments and pins that it lists
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -11,26 +13,63 @@ pub struct Args {
     /// Words for the builder; `-` reads them from standard input
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Option<String>,
+    /// End your approval
+    #[arg(long, conflicts_with = "message")]
+    withdraw: bool,
+    /// On a terminal, do not ask after listing what goes with the text
+    #[arg(short, long)]
+    yes: bool,
 }
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let (app, text) = (cx.app()?, message(self.message.as_deref())?);
-        let (plan, version) = self.named.find(&app)?;
-        let agent = keeping(&text, app.approve(&plan, &version, &text))?.event.by.agent;
-        // The edits of a review that was killed have just become a version.
-        let plan = app.load(&plan.id)?;
-        let (id, name, head) = (&plan.id, version.name(), plan.head_of(&version));
-        app.after_approval(&plan, &version).iter().for_each(|said| cx.warn(said));
-        if head.commit != version.commit {
-            cx.warn(&format!("A newer version exists, {}, and this does not approve it.", head.name()));
+        let app = cx.app()?;
+        let mut review = Session::briefly(&app, &self.named.id)?;
+        if self.withdraw {
+            let version = review.run_on(&self.named.version, Command::Withdraw)?.version;
+            let said = format!("Withdrew your approval of {} {}.", review.plan.id, version.name());
+            return cx.report(json!({"plan_id": review.plan.id, "version": version.number, "withdrawn": true}), &said);
+        }
+        let text = message(self.message.as_deref())?;
+        let named = review.plan.select(&self.named.version)?.clone();
+        let seen = review.see_now(&named)?;
+        let (summary, seen) = review.summary(&seen)?;
+        let agent = review.actor().agent.clone();
+        if agent.is_none() && !summary.items.is_empty() && !cx.json {
+            cx.say(&summary.describe())?;
+            cx.out.flush()?;
+            let is_asked = cx.is_terminal && stdin().is_terminal() && !self.yes;
+            cx.confirm(&format!("Approve {}?", summary.version), !is_asked)?;
+        }
+        let version = keeping(&text, review.run(&seen, Command::Approve { text: text.clone() }))?.version;
+        let plan = &review.plan;
+        let id = &plan.id;
+        let name = version.name();
+        if let Some(said) = app.after_approval(plan, &version) {
+            cx.warn(&said);
+        }
+        if plan.head_of(&version).commit != version.commit {
+            cx.warn(&format!(
+                "A newer version exists, {}, and this does not approve it.",
+                plan.head_of(&version).name()
+            ));
         }
         let said = match &agent {
             Some(agent) => {
                 format!("Recorded that {agent} approves {id} {name}. Only a person's approval makes it approved.")
             }
+            None if version.commit != named.commit => {
+                format!(
+                    "Approved {id} {name} ({}): {} without what was struck out.",
+                    version.commit.short(),
+                    named.name()
+                )
+            }
             None => format!("Approved {id} {name} ({}).", version.commit.short()),
         };
-        cx.report(json!({"plan_id": id, "version": version.number, "commit": version.commit, "agent": agent}), &said)
+        let json = json!({
+            "plan_id": id, "version": version.number, "commit": version.commit, "agent": agent, "summary": summary.items,
+        });
+        cx.report(json, &said)
     }
 }

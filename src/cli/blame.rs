@@ -30,8 +30,8 @@ impl Args {
                 .iter()
                 .map(|commit| format!("The line was changed later, in {}: {}", commit.id.short(), commit.subject)),
         );
-        let approver = |noted: &crate::plan::Noted| {
-            format!("{}{}", noted.event.by.name(), if noted.event.by.agent.is_some() { " (an agent)" } else { "" })
+        let approver = |approval: &crate::plan::Decision| {
+            format!("{}{}", approval.by.name(), if approval.by.agent.is_some() { " (an agent)" } else { "" })
         };
         let approvers: Vec<_> = blame.approvals.iter().map(approver).collect();
         lines.push(if approvers.is_empty() {

@@ -1,6 +1,6 @@
 use super::Context;
 use super::annotate::Surface;
-use crate::app::{App, Changes, Remark, json};
+use crate::app::{App, Changes, json};
 use anyhow::Result;
 use std::io::Write;
 
@@ -62,11 +62,8 @@ impl Args {
             return cx.say("There are no changes.");
         }
         if let Some((place, text)) = self.on.as_deref().zip(self.message) {
-            let (file, lines) = place
-                .rsplit_once(':')
-                .and_then(|(file, lines)| Some((file, Some(lines.parse().ok()?))))
-                .unwrap_or((place, None));
-            changes.comment(&app.path_from_top(file)?, lines, Remark { text, ..Remark::default() })?;
+            let (file, lines) = super::comment::file_and_lines(place);
+            changes.comment(&app.path_from_top(file)?, lines, &text, None)?;
         }
         for (files, rejected) in [(&self.reject, true), (&self.keep, false)] {
             files.iter().try_for_each(|file| changes.set_rejected(&app.path_from_top(file)?, rejected))?;

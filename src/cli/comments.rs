@@ -1,7 +1,7 @@
 use super::Context;
 use crate::app::json;
 use crate::review::Thread;
-use crate::text::one_line;
+use crate::text::{one_line, visible};
 use anyhow::Result;
 
 /// List the threads, placed on a version
@@ -24,7 +24,9 @@ pub fn describe(thread: &Thread) -> String {
     }
     let label = thread.comment.label.as_ref().map_or(String::new(), |label| format!("[{label}] "));
     let said = [(thread.by.name(), label + &thread.words())].into_iter();
-    for (who, words) in said.chain(thread.replies.iter().map(|reply| (reply.by.name(), reply.text.clone()))) {
+    // A reply's id is what `comment --edit` and `--delete` take.
+    let replies = thread.replies.iter().map(|reply| (reply.by.name(), format!("{}  ({})", reply.text, reply.id)));
+    for (who, words) in said.chain(replies) {
         text += &format!("  {}: {}\n", one_line(who, 60), words.replace('\n', "\n    "));
     }
     text
@@ -42,6 +44,7 @@ impl Args {
         if threads.is_empty() {
             cx.warn(&format!("No comments on {} {}.", plan.id, version.name()));
         }
-        threads.iter().try_for_each(|thread| cx.say(&describe(thread)))
+        let described: String = threads.iter().map(|thread| describe(thread) + "\n").collect();
+        cx.tell(&app, plan.id.as_str(), &visible(&described))
     }
 }

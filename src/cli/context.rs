@@ -113,6 +113,12 @@ impl Context {
         _ = writeln!(io::stderr(), "{}", visible(text));
     }
 
+    pub fn warn_all(&self, sentences: &[String]) {
+        for sentence in sentences {
+            self.warn(sentence);
+        }
+    }
+
     pub fn warn_of(&self, errors: &[anyhow::Error]) {
         errors.iter().for_each(|error| self.warn(&format!("Warning: {}", explain(error))));
     }

@@ -24,6 +24,7 @@ impl Args {
         let app = cx.confined_app()?.acting_as(agent::caller(self.agent.as_deref(), self.session_id.as_deref()));
         let (plan, version) = self.named.find(&app)?;
         let brief = app.execute(&plan, &version, !self.no_mark)?;
+        cx.warn_all(&brief.notices());
         if cx.is_read_by_agent() {
             return cx.verbatim(&app.deliver_brief(&brief)?);
         }

@@ -1,5 +1,6 @@
 use super::{Context, Named};
 use crate::agent::Errand;
+use crate::app::{Command, Session};
 use crate::tui::Departure;
 use anyhow::Result;
 use serde_json::json;
@@ -27,13 +28,18 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.app()?;
         let (plan, version) = self.named.find(&app)?;
-        if let Some(agent) = app
-            .store
-            .waiting_agent(&plan.id)
-            .filter(|_| matches!(self.action, Action::Revise) && !cx.json && !self.print)
-        {
-            app.send_review(&plan, &version)?;
-            return cx.say(&format!("Sent the review to {agent}, which was waiting for it."));
+        // Printing a command decides nothing.
+        let is_sent_back = matches!(self.action, Action::Revise) && !cx.json && !self.print;
+        if is_sent_back {
+            let mut review = Session::briefly(&app, plan.id.as_str())?;
+            let waiting = review.waiting_agent();
+            if waiting.is_some() || review.asks_for_changes(&version)? {
+                let seen = review.see_now(&version)?;
+                cx.warn_all(&review.run(&seen, Command::RequestChanges)?.notices);
+            }
+            if let Some(agent) = waiting {
+                return cx.say(&format!("Sent the review to {agent}, which was waiting for it."));
+            }
         }
         let hand_off = |errand| app.handoff(&plan, &version, errand).map(|exit| exit.launch.ok_or(exit.line));
         let launch = match self.action {

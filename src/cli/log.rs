@@ -12,6 +12,7 @@ pub struct Args {
 
 fn describe(moment: &Moment) -> String {
     let Moment { kind, version_name, commit, text, detail, .. } = moment;
+    let text = if moment.deleted { "(deleted)" } else { text };
     let who = one_line(moment.agent.as_ref().unwrap_or(&moment.author), 40);
     let detail = if *kind == "commit" { &detail[..12] } else { detail };
     let line = match *kind {

@@ -1,4 +1,5 @@
 use super::context::{Context, keeping, message};
+use crate::app::{Command, Session};
 use anyhow::Result;
 use serde_json::json;
 
@@ -19,10 +20,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let (app, text) = (cx.confined_app()?, message(Some(&self.message))?);
-        let plan = app.plan(&self.id)?;
-        let reply = keeping(&text, app.reply(&plan, &self.comment, &text, self.resolve))?.event;
-        let to = reply.action.thread().unwrap_or_default();
-        cx.report(json!({"id": reply.id, "comment": to}), &format!("Replied to {to}."))
+        let app = cx.confined_app()?;
+        let text = message(Some(&self.message))?;
+        let command = Command::Reply { to: self.comment, text: text.clone(), resolve: self.resolve };
+        let outcome = keeping(&text, Session::briefly(&app, &self.id)?.run_on("latest", command))?;
+        cx.warn_all(&outcome.notices);
+        let to = outcome.thread.unwrap_or_default();
+        cx.report(json!({"id": outcome.id, "comment": to}), &format!("Replied to {to}."))
     }
 }

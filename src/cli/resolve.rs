@@ -1,4 +1,5 @@
 use super::Context;
+use crate::app::{Command, Session};
 use anyhow::Result;
 use serde_json::json;
 
@@ -17,8 +18,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.app()?;
-        let event = app.resolve(&app.plan(&self.id)?, &self.comment, !self.reopen)?.event;
-        let (id, verb) = (event.action.thread().unwrap_or_default(), if self.reopen { "Reopened" } else { "Resolved" });
+        let to = self.comment;
+        let (command, verb) =
+            if self.reopen { (Command::Reopen { to }, "Reopened") } else { (Command::Resolve { to }, "Resolved") };
+        let outcome = Session::briefly(&app, &self.id)?.run_on("latest", command)?;
+        cx.warn_all(&outcome.notices);
+        let id = outcome.thread.unwrap_or_default();
         cx.report(json!({"id": id, "resolved": !self.reopen}), &format!("{verb} {id}."))
     }
 }

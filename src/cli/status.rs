@@ -16,6 +16,9 @@ impl Args {
         let app = cx.confined_app()?;
         let (plan, version) = app.version(&self.id, &self.version)?;
         let standing = app.status(plan, version)?;
-        cx.report(json::status(&standing), &standing.describe())
+        if cx.json {
+            return cx.print_json(&json::status(&standing));
+        }
+        cx.tell(&app, standing.plan.id.as_str(), &format!("{}\n", crate::text::visible(&standing.describe())))
     }
 }

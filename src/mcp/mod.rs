@@ -3,8 +3,7 @@
 mod params;
 
 use crate::agent::{self, Caller, Vendor};
-use crate::app::{App, Capture, Filter, Remark, json};
-use crate::config::Config;
+use crate::app::{Anchor, App, Capture, Command, Filter, Session, json};
 use crate::document::clean;
 use crate::problem::{explain, usage};
 use crate::review::{Message, fits_one_answer};
@@ -36,15 +35,17 @@ fn caller(request: &Request) -> Caller {
 struct Answer {
     text: String,
     structured: Option<Value>,
+    /// What a command would print on standard error.
+    notices: Vec<String>,
 }
 
 impl Answer {
     fn text(text: String) -> Answer {
-        Answer { text, structured: None }
+        Answer { text, structured: None, notices: Vec::new() }
     }
 
     fn json(value: Value) -> Answer {
-        Answer { text: value.to_string(), structured: Some(value) }
+        Answer { text: value.to_string(), structured: Some(value), notices: Vec::new() }
     }
 
     /// JSON that grows with a plan. Some agents show the model only the structured form, so one too long has none.
@@ -60,7 +61,8 @@ impl Server {
     fn call(&self, request: &Request, work: impl FnOnce(&App) -> Result<Answer>) -> CallToolResult {
         match App::open(&self.dir).and_then(|app| work(&app.acting_as(Some(caller(request))))) {
             Ok(answer) => {
-                let mut result = CallToolResult::success(vec![ContentBlock::text(answer.text)]);
+                let texts = [answer.text].into_iter().chain(answer.notices);
+                let mut result = CallToolResult::success(texts.map(ContentBlock::text).collect());
                 result.structured_content = answer.structured;
                 result
             }
@@ -137,7 +139,8 @@ impl Server {
     fn execute(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plan, version) = named.find(app)?;
-            app.deliver_brief(&app.execute(&plan, &version, true)?).map(Answer::text)
+            let brief = app.execute(&plan, &version, true)?;
+            Ok(Answer { notices: brief.notices(), ..Answer::text(app.deliver_brief(&brief)?) })
         })
     }
 
@@ -145,11 +148,9 @@ impl Server {
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn comment(&self, Parameters(params): Parameters<params::Comment>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
-            let (plan, version) = params.named.find(app)?;
-            let label = params.label.map(|typed| Config::load()?.label(&typed)).transpose()?;
             let lines = params.lines.map(|lines| String::from(lines).parse()).transpose()?;
-            let value = json!({"id": app.comment(&plan, &version, Remark { text: params.text, label, lines, ..Remark::default() })?.event.id});
-            Ok(Answer::json(value))
+            let command = Command::Comment { text: params.text, label: params.label, anchor: lines.map(Anchor::lines) };
+            Ok(Answer::json(json!({"id": params.named.run(app, command)?.id})))
         })
     }
 
@@ -178,9 +179,9 @@ impl Server {
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn reply(&self, Parameters(params): Parameters<params::Reply>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
-            let plan = app.plan(&params.plan_id)?;
-            let value = json!({"id": app.reply(&plan, &params.comment_id, &params.text, params.resolve)?.event.id});
-            Ok(Answer::json(value))
+            let command = Command::Reply { to: params.comment_id, text: params.text, resolve: params.resolve };
+            let outcome = Session::briefly(app, &params.plan_id)?.run_on("latest", command)?;
+            Ok(Answer::json(json!({"id": outcome.id})))
         })
     }
 }

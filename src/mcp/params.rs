@@ -1,6 +1,6 @@
 //! What each tool is given.
 
-use crate::app::App;
+use crate::app::{App, Command, Outcome, Session};
 use crate::plan::{Plan, Version};
 use crate::problem::usage;
 use anyhow::Result;
@@ -39,6 +39,10 @@ pub struct Named {
 impl Named {
     pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
         app.version(&self.plan_id, &String::from(self.version.clone()))
+    }
+
+    pub fn run(&self, app: &App, command: Command) -> Result<Outcome> {
+        Session::briefly(app, &self.plan_id)?.run_on(&String::from(self.version.clone()), command)
     }
 }
 

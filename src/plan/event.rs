@@ -1,6 +1,6 @@
 //! The facts of a review. They are only ever appended; state comes from replaying them.
 
-use super::{LOOKS_GOOD, ObjectId, PlanId};
+use super::{Coverage, FilePath, LOOKS_GOOD, ObjectId, PlanId};
 use crate::problem::{failure, usage};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -66,6 +66,8 @@ pub struct Comment {
     /// What the label meant to its author, so that a label of their own means the same in every clone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instruction: Option<String>,
+    #[serde(default, skip_serializing_if = "FilePath::is_main")]
+    pub path: FilePath,
     /// None for a plan-wide note.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<LineRange>,
@@ -74,7 +76,11 @@ pub struct Comment {
     /// How many bytes into its lines the quote starts, which tells apart the same words twice on them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<u32>,
-    /// For a comment on deleted text: the version that `lines` and `quote` are from.
+    /// For words that the reviewer had just typed, and that the version lacks: their whole lines as they were on
+    /// screen. `at` then counts from the start of these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    /// The anchor's side. For a comment on deleted text: the version that `lines` and `quote` are from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_from: Option<ObjectId>,
 }
@@ -83,6 +89,14 @@ impl Comment {
     pub fn asks_for_something(&self) -> bool {
         self.label.as_deref() != Some(LOOKS_GOOD)
     }
+}
+
+/// A line that a reviewer rewrote in place, in a tool that made no version for it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImportedEdit {
+    pub line: u32,
+    pub before: String,
+    pub after: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,7 +113,13 @@ pub enum Action {
     Reopen {
         to: String,
     },
+    /// Deletes a comment or a reply that has been shared, and so cannot be taken out of git.
     Retract {
+        to: String,
+    },
+    /// New words for a comment or a reply that has been shared.
+    Reword {
+        text: String,
         to: String,
     },
     /// Someone read the version to the end of a review, whether or not they asked for anything.
@@ -107,8 +127,14 @@ pub enum Action {
     Approve {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        covers: Option<Coverage>,
     },
-    /// A reviewing agent's verdict that the version must be revised.
+    /// Ends the approval with this id.
+    Withdraw {
+        to: String,
+    },
+    /// A request for changes: a reviewing agent's verdict, or a person sending the review back.
     Reject {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         text: String,
@@ -131,12 +157,7 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         session: Option<String>,
     },
-    /// A line that a reviewer rewrote in place, in a tool that made no version for it.
-    Edit {
-        line: u32,
-        before: String,
-        after: String,
-    },
+    Edit(ImportedEdit),
     Archive,
     Unarchive,
     Rename {
@@ -149,18 +170,20 @@ pub enum Action {
 }
 
 impl Action {
-    /// The comment that this continues.
+    /// The comment or the reply that this continues or changes.
     pub fn thread(&self) -> Option<&str> {
         match self {
-            Action::Reply { to, .. } | Action::Resolve { to } | Action::Reopen { to } | Action::Retract { to } => {
-                Some(to)
-            }
+            Action::Reply { to, .. }
+            | Action::Resolve { to }
+            | Action::Reopen { to }
+            | Action::Retract { to }
+            | Action::Reword { to, .. } => Some(to),
             _ => None,
         }
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Actor {
     /// `Name <email>`, from git's identity.
     pub author: String,
@@ -172,6 +195,15 @@ pub struct Actor {
 impl Actor {
     pub fn name_in(author: &str) -> &str {
         author.split_once(" <").map_or(author, |(name, _)| name)
+    }
+
+    pub fn is_person(&self) -> bool {
+        self.agent.is_none()
+    }
+
+    /// People may reword or delete their own words and their agents'. An agent may change only its own.
+    pub fn may_change_words_of(&self, writer: &Actor) -> bool {
+        self.author == writer.author && (self.is_person() || self.agent == writer.agent)
     }
 
     /// The agent if one acted, else the person.
@@ -208,7 +240,7 @@ pub enum Purpose {
     Comment {
         deleted_from: Option<ObjectId>,
     },
-    /// New words for the comment with this id, which is not in git yet.
+    /// New words for the comment or the reply with this id.
     Rewording(String),
     Reply(String),
     /// New text for lines of the plan.

@@ -1,10 +1,12 @@
 //! A plan with all its versions and events, and the ways of naming one version.
 
-use super::{Action, Noted, ObjectId, PlanId, Version};
+use super::content_hash::DUPLICATE_MARK;
+use super::{ContentHash, Noted, ObjectId, PlanId, Snapshot, Version};
 use crate::problem::usage;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 /// What a user typed for `VER`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,41 +41,181 @@ impl Selector {
     }
 }
 
+/// This clone's record of an approval that a person made in it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OwnApproval {
+    pub id: String,
+    pub on: ObjectId,
+    /// Of the approval's event. None if 0.1.0 recorded it.
+    pub hash: Option<ContentHash>,
+}
+
+/// Each event's hash, and the way back.
+#[derive(Debug)]
+struct Hashes {
+    in_order: Vec<ContentHash>,
+    positions: FxHashMap<ContentHash, usize>,
+}
+
+/// What follows from the events. Each part is worked out when it is first asked for.
+#[derive(Debug, Default)]
+struct Derived {
+    hashes: OnceLock<Hashes>,
+    snapshot: OnceLock<Snapshot>,
+}
+
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub id: PlanId,
     /// Oldest first, by (number, commit). Never empty.
     pub versions: Vec<Version>,
-    /// In replay order.
-    pub events: Vec<Noted>,
-    /// The approvals that a person made in this clone: the event's id and the commit approved.
-    pub own_approvals: FxHashSet<(String, ObjectId)>,
+    events: Vec<Noted>,
+    own_approvals: Vec<OwnApproval>,
     positions: FxHashMap<ObjectId, usize>,
+    /// The versions that stand for a link's copy of them, whose tree may differ by its pins.
+    replaced_copies: FxHashSet<ObjectId>,
+    is_excerpt: bool,
+    derived: Arc<Derived>,
+}
+
+fn positions_of(versions: &[Version]) -> FxHashMap<ObjectId, usize> {
+    versions.iter().map(|version| version.commit).zip(0..).collect()
+}
+
+/// An event's identity is its content. A repeated line counts once, and a different line that reuses an id is kept
+/// beside the first, under an id of its own.
+fn tell_apart(events: &mut Vec<Noted>, number_of: impl Fn(ObjectId) -> u32) {
+    let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+    for noted in events.iter() {
+        *uses.entry(noted.event.id.clone()).or_default() += 1;
+    }
+    let mut seen_ids = FxHashSet::default();
+    let mut seen_hashes = FxHashSet::default();
+    events.retain_mut(|noted| {
+        if uses[&noted.event.id] == 1 {
+            return true;
+        }
+        let hash = ContentHash::of_event(number_of(noted.on), &noted.event);
+        if !seen_ids.insert(noted.event.id.clone()) {
+            noted.event.id = format!("{}{DUPLICATE_MARK}{}", noted.event.id, hash.short());
+        }
+        seen_hashes.insert(hash)
+    });
 }
 
 impl Plan {
+    /// `events` are in the order of their lines, in which this clone's own come before any that were merged in.
     pub fn new(id: PlanId, mut versions: Vec<Version>, mut events: Vec<Noted>) -> Plan {
         versions.sort_by_key(Version::rank);
         versions.dedup_by_key(|version| version.commit);
         for twins in versions.chunk_by_mut(|a, b| a.number == b.number).filter(|same| same.len() > 1) {
-            twins.iter_mut().for_each(|version| version.twin = true);
+            for version in twins {
+                version.twin = true;
+            }
         }
-        let positions: FxHashMap<_, _> = versions.iter().enumerate().map(|(at, v)| (v.commit, at)).collect();
+        let positions = positions_of(&versions);
         // Notes can arrive before the version that they are on.
         events.retain(|noted| positions.contains_key(&noted.on));
-        events.sort_by(|a, b| (a.event.counter, &a.event.id, a.on).cmp(&(b.event.counter, &b.event.id, b.on)));
-        let mut seen = FxHashSet::default();
-        events.retain(|noted| seen.insert(noted.event.id.clone()));
-        Plan { id, versions, events, own_approvals: FxHashSet::default(), positions }
+        tell_apart(&mut events, |commit| versions[positions[&commit]].number);
+        events.sort_by(|a, b| (a.event.counter, &a.event.id).cmp(&(b.event.counter, &b.event.id)));
+        Plan {
+            id,
+            versions,
+            events,
+            own_approvals: Vec::new(),
+            positions,
+            replaced_copies: FxHashSet::default(),
+            is_excerpt: false,
+            derived: Arc::default(),
+        }
+    }
+
+    /// The same plan with only these versions and events, which keep their order.
+    pub(super) fn with_only(&self, versions: Vec<Version>, mut events: Vec<Noted>) -> Plan {
+        let positions = positions_of(&versions);
+        events.retain(|noted| positions.contains_key(&noted.on));
+        Plan {
+            id: self.id.clone(),
+            versions,
+            events,
+            own_approvals: self.own_approvals.clone(),
+            positions,
+            replaced_copies: self.replaced_copies.clone(),
+            is_excerpt: true,
+            derived: Arc::default(),
+        }
+    }
+
+    pub(super) fn is_excerpt(&self) -> bool {
+        self.is_excerpt
+    }
+
+    /// The log, in replay order. It is for storing, sharing and listing; what it means is in the snapshot.
+    pub fn events(&self) -> &[Noted] {
+        &self.events
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        self.derived.snapshot.get_or_init(|| Snapshot::replay(self))
+    }
+
+    /// None if the plan lacks the version that the event is on.
+    pub fn hash_of(&self, noted: &Noted) -> Option<ContentHash> {
+        Some(ContentHash::of_event(self.version(noted.on)?.number, &noted.event))
+    }
+
+    fn hashes(&self) -> &Hashes {
+        self.derived.hashes.get_or_init(|| {
+            let in_order: Vec<ContentHash> = self.events.iter().filter_map(|noted| self.hash_of(noted)).collect();
+            let positions = in_order.iter().cloned().zip(0..).collect();
+            Hashes { in_order, positions }
+        })
+    }
+
+    pub(super) fn hash_at(&self, position: usize) -> &ContentHash {
+        &self.hashes().in_order[position]
+    }
+
+    pub(super) fn position_of_hash(&self, hash: &ContentHash) -> Option<usize> {
+        self.hashes().positions.get(hash).copied()
+    }
+
+    pub(super) fn has_tree(&self, version: ObjectId, tree: ObjectId) -> bool {
+        self.replaced_copies.contains(&version) || self.version(version).is_some_and(|version| version.tree == tree)
+    }
+
+    pub fn add_own_approvals(&mut self, approvals: impl IntoIterator<Item = OwnApproval>) {
+        self.own_approvals.extend(approvals);
+        self.derived = Arc::default();
+    }
+
+    /// Whether this clone's records name the event at `position`.
+    pub(super) fn was_approved_here(&self, position: usize) -> bool {
+        let noted = &self.events[position];
+        let id = &noted.event.id;
+        let names_it = |record: &OwnApproval| match &record.hash {
+            Some(hash) => hash == self.hash_at(position),
+            // With only an id to go by, two lines that share it cannot be told apart.
+            None => record.id == *id && !self.has_duplicate_of(id),
+        };
+        let is_on_it = |record: &&OwnApproval| self.position(record.on) == self.position(noted.on);
+        self.own_approvals.iter().filter(is_on_it).any(names_it)
+    }
+
+    fn has_duplicate_of(&self, id: &str) -> bool {
+        let start = format!("{id}{DUPLICATE_MARK}");
+        self.events.iter().any(|noted| noted.event.id.starts_with(&start))
     }
 
     /// Lets local records that name a copy's commit find its original.
     pub fn stand_for(&mut self, originals: &FxHashMap<ObjectId, ObjectId>) {
-        for (copy, &original) in originals {
-            self.positions.extend(self.position(original).map(|at| (*copy, at)));
-            let approvals = self.own_approvals.iter().filter(|(_, on)| on == copy);
-            self.own_approvals.extend(Vec::from_iter(approvals.map(|(event, _)| (event.clone(), original))));
+        for (&copy, &original) in originals {
+            if let Some(position) = self.position(original) {
+                self.positions.insert(copy, position);
+                self.replaced_copies.insert(original);
+            }
         }
+        self.derived = Arc::default();
     }
 
     /// Adds events that are not in git yet. They come after all that are.
@@ -82,6 +224,7 @@ impl Plan {
             let stored: FxHashSet<String> = self.events.iter().map(|noted| noted.event.id.clone()).collect();
             let is_new = |noted: &&Noted| !stored.contains(&noted.event.id) && self.positions.contains_key(&noted.on);
             self.events.extend(events.iter().filter(is_new).cloned());
+            self.derived = Arc::default();
         }
     }
 
@@ -156,10 +299,8 @@ impl Plan {
     /// Each named alternative with its newest version.
     pub fn branches(&self) -> BTreeMap<&str, &Version> {
         let mut heads: BTreeMap<_, _> = self.versions.iter().filter_map(|v| Some((v.branch.as_deref()?, v))).collect();
-        for noted in &self.events {
-            if let Action::DeleteBranch { name } = &noted.event.action
-                && heads.get(name.as_str()).is_some_and(|head| head.commit == noted.on)
-            {
+        for (name, head) in &self.snapshot().deleted_branches {
+            if heads.get(name.as_str()).is_some_and(|newest| newest.commit == *head) {
                 heads.remove(name.as_str());
             }
         }

@@ -20,6 +20,8 @@ pub struct Place {
     /// What the text alone says; never `Resolved`.
     pub state: ThreadState,
     pub section: Option<String>,
+    /// Which it is, from 1, if the same words are on its lines more than once.
+    pub occurrence: Option<usize>,
 }
 
 /// The places found so far in one text, by comment id.
@@ -29,12 +31,12 @@ pub type Places = FxHashMap<String, Place>;
 fn quoted_span(
     document: &Document,
     lines: LineRange,
-    Comment { quote, at, .. }: &Comment,
+    Comment { quote, at, within, .. }: &Comment,
 ) -> Result<Range<usize>, Range<usize>> {
     let span = document.span(lines.indices(document.line_count()));
     let text = &document.text()[span.clone()];
     let exact = at.map(|at| at as usize).filter(|&at| text.get(at..).is_some_and(|rest| rest.starts_with(quote)));
-    let found = exact.or_else(|| text.find(quote)).filter(|_| !quote.is_empty());
+    let found = exact.or_else(|| text.find(quote)).filter(|_| !quote.is_empty() && within.is_none());
     found.map(|at| span.start + at..span.start + at + quote.len()).ok_or(span)
 }
 
@@ -83,15 +85,45 @@ fn within_file(alignment: &Alignment, lines: LineRange, mapped: Mapped) -> Mappe
     Mapped { fate: Fate::Gone, span: start..start }
 }
 
+/// Words that a reviewer typed and then commented on. They are looked for with the rest of their lines, near `near`.
+fn follow_typed(comment: &Comment, shown: &Document, near: Range<usize>) -> Option<Mapped> {
+    let within = comment.within.as_deref()?;
+    let at = comment.at.unwrap_or(0) as usize;
+    let words = at..at + comment.quote.len();
+    within.get(words.clone()).filter(|found| *found == comment.quote)?;
+    let starts = shown.text().match_indices(within).map(|(start, _)| start);
+    if let Some(start) = starts.min_by_key(|start| start.abs_diff(near.start)) {
+        return Some(Mapped { fate: Fate::Kept, span: start + words.start..start + words.end });
+    }
+    let lines = shown.span(shown.lines_of(&near));
+    let [then, now] = [within, &shown.text()[lines.clone()]].map(|text| Arc::new(Document::parse(format!("{text}\n"))));
+    let mapped = Alignment::new(then, now).map(words);
+    let span = lines.start + mapped.span.start..lines.start + mapped.span.end;
+    (mapped.fate == Fate::Kept && span.end <= lines.end).then_some(Mapped { fate: Fate::Kept, span })
+}
+
+fn occurrence(shown: &Document, span: &Range<usize>) -> Option<usize> {
+    let words = shown.text().get(span.clone()).filter(|words| !words.trim().is_empty())?;
+    let lines = shown.span(shown.lines_of(span));
+    let before = shown.text()[lines.start..span.start].matches(words).count();
+    let is_repeated = before > 0 || shown.text()[span.end..lines.end.max(span.end)].contains(words);
+    is_repeated.then_some(before + 1)
+}
+
 fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Option<&Alignment>, is_code: bool) -> Place {
-    let Mapped { fate, span } = match alignment {
+    let typed = comment.within.as_ref().and_then(|_| {
+        let filed = alignment.map_or(shown, |alignment| &alignment.old);
+        let filed = filed.span(lines.indices(filed.line_count()));
+        follow_typed(comment, shown, alignment.map_or(filed.clone(), |alignment| alignment.map(filed).span))
+    });
+    let Mapped { fate, span } = typed.unwrap_or_else(|| match alignment {
         Some(alignment) if is_code => within_file(alignment, lines, follow(alignment, lines, comment)),
         Some(alignment) => follow(alignment, lines, comment),
         None => match quoted_span(shown, lines, comment) {
             Ok(span) => Mapped { fate: Fate::Kept, span },
             Err(span) => Mapped { fate: if comment.quote.is_empty() { Fate::Kept } else { Fate::Changed }, span },
         },
-    };
+    });
     let state = match (comment.deleted_from.is_some(), fate) {
         // A comment on a deletion stands for as long as the deletion does.
         (true, Fate::Kept) | (false, Fate::Changed) => ThreadState::Changed,
@@ -103,7 +135,7 @@ fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Optio
         Some(alignment) => alignment.old.section_name(lines.indices(alignment.old.line_count()).start),
         None => shown.section_name(here.start),
     };
-    Place { lines: here, span, is_gone, state, section }
+    Place { occurrence: occurrence(shown, &span), lines: here, span, is_gone, state, section }
 }
 
 /// Places each thread on `shown`. `align` compares a version with it, once for each version that has comments, and
@@ -127,6 +159,8 @@ pub fn place_all(
             places.insert(thread.id.clone(), place(&thread.comment, lines, shown, alignment.as_deref(), is_code));
         }
     }
-    threads.iter_mut().for_each(|thread| thread.place = places.get(&thread.id).cloned());
+    for thread in threads {
+        thread.place = places.get(&thread.id).cloned();
+    }
     Ok(())
 }

@@ -65,9 +65,9 @@ impl Thread {
 impl Brief {
     /// What the review of some code asks for. An earlier round's note has been heard.
     pub fn code_requests(&self) -> impl Iterator<Item = &Thread> {
-        self.threads
-            .iter()
-            .filter(|thread| thread.is_waiting() && (thread.place.is_some() || thread.is_current || thread.is_pressed))
+        self.threads.iter().filter(|thread| {
+            thread.is_waiting() && (thread.place.is_some() || thread.is_current || thread.is_raised_again)
+        })
     }
 
     pub fn code_feedback(&self) -> String {

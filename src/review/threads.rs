@@ -1,9 +1,7 @@
-//! Replaying events into threads.
+//! A thread as one version shows it.
 
 use super::Place;
-use crate::plan::{Action, Actor, Comment, Label, LineRange, ObjectId, Plan, Version, builtin_labels};
-use jiff::Timestamp;
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::plan::{Discussion, Label, LineRange, ObjectId, Plan, REMOVE, Request, Version, builtin_labels};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -31,37 +29,37 @@ impl ThreadState {
 }
 
 #[derive(Debug, Clone)]
-pub struct Reply {
-    pub id: String,
-    pub by: Actor,
-    pub time: Timestamp,
-    pub text: String,
-}
-
-#[derive(Debug, Clone)]
 pub struct Thread {
-    pub id: String,
-    /// The version that the comment was made on, with its number and name.
-    pub on: ObjectId,
+    pub discussion: Discussion,
+    /// The number and the name of the version that the comment was made on.
     pub number: u32,
     pub version: String,
-    pub comment: Comment,
-    pub by: Actor,
-    pub time: Timestamp,
-    pub replies: Vec<Reply>,
-    pub resolved_by: Option<Actor>,
     /// It was made in the review of the version shown, not carried from an earlier one.
     pub is_current: bool,
     /// A person came back to it in the review of the version shown, with a reply or by reopening it.
-    pub is_pressed: bool,
+    pub is_raised_again: bool,
+    /// False in a review of code or of a loose file. No agent can reply there, so a change is the only answer.
+    pub can_be_answered: bool,
     /// None for a plan-wide note, and until it is placed.
     pub place: Option<Place>,
 }
 
+impl std::ops::Deref for Thread {
+    type Target = Discussion;
+
+    fn deref(&self) -> &Discussion {
+        &self.discussion
+    }
+}
+
 impl Thread {
     pub fn state(&self) -> ThreadState {
-        let placed = self.place.as_ref().map_or(ThreadState::Open, |place| place.state);
-        if self.resolved_by.is_some() { ThreadState::Resolved } else { placed }
+        if self.resolved_by.is_some() { ThreadState::Resolved } else { self.state_of_words() }
+    }
+
+    /// What has become of its words, whoever has resolved it.
+    pub fn state_of_words(&self) -> ThreadState {
+        self.place.as_ref().map_or(ThreadState::Open, |place| place.state)
     }
 
     /// Its lines in the version shown. None for a note, and for words that are gone.
@@ -73,30 +71,52 @@ impl Thread {
         self.place.as_ref()?.section.as_deref()
     }
 
+    fn asks_for_removal(&self) -> bool {
+        self.comment.label.as_deref() == Some(REMOVE)
+    }
+
     /// Whether the next revision still owes it something.
     pub fn is_waiting(&self) -> bool {
-        // Rewording what was struck out does not remove it.
-        let is_kept =
-            self.state() == ThreadState::Changed && self.comment.label.as_deref() == Some(crate::plan::REMOVE);
-        self.resolved_by.is_none()
-            && self.comment.asks_for_something()
-            && (self.is_current || self.is_pressed || is_kept || self.state() == ThreadState::Open)
+        self.discussion.is_waiting() && (self.can_be_answered || !self.was_acted_on())
     }
 
-    /// A person resolved it, so it needs no second look. One that an agent resolved does.
-    pub fn is_closed(&self) -> bool {
-        self.resolved_by.as_ref().is_some_and(|by| by.agent.is_none())
+    fn was_acted_on(&self) -> bool {
+        let has_changed = match self.state_of_words() {
+            ThreadState::Open => false,
+            // Rewording what was struck out does not remove it.
+            ThreadState::Changed => !self.asks_for_removal(),
+            _ => true,
+        };
+        has_changed && !self.is_current && !self.is_raised_again
     }
 
-    pub fn is_answered(&self) -> bool {
-        self.replies.last().is_some_and(|reply| reply.by.agent.is_some())
+    /// Whether its words are shown struck out. An approval takes such words out of the text.
+    pub fn strikes_out(&self) -> bool {
+        let is_in_place = self.lines().is_some() && self.state() == ThreadState::Open;
+        self.asks_for_removal()
+            && is_in_place
+            && self.is_waiting()
+            && self.by.is_person()
+            && self.comment.deleted_from.is_none()
+    }
+
+    /// Whether it asks for nothing, and yet belongs to the review of the version shown.
+    pub fn is_remark(&self) -> bool {
+        self.discussion.request == Request::None
+            && self.resolved_by.is_none()
+            && (self.is_current || self.is_raised_again)
+    }
+
+    /// Whether a builder needs its answer, because the text may not show what came of it.
+    pub fn has_answer_to_follow(&self) -> bool {
+        self.is_answered() && !self.was_acted_on()
     }
 
     /// What a reader is shown. A built-in label's instruction goes without saying; any other could hold anything.
     pub fn words(&self) -> String {
         let is_usual = |label: &Label| {
-            (Some(&label.name), Some(&label.instruction))
-                == (self.comment.label.as_ref(), self.comment.instruction.as_ref())
+            self.comment.label.as_ref() == Some(&label.name)
+                && self.comment.instruction.as_ref() == Some(&label.instruction)
         };
         if !self.comment.text.is_empty() && builtin_labels().iter().any(is_usual) {
             self.comment.text.clone()
@@ -112,63 +132,22 @@ impl Thread {
     }
 }
 
-/// The threads that `target` shows, oldest first: its own, and those of earlier versions, except on alternatives
-/// that it neither descends from nor has adopted.
+/// The threads that `target` shows, oldest first and not yet placed.
 pub fn gather(plan: &Plan, target: &Version) -> Vec<Thread> {
-    if plan.events.is_empty() {
-        return Vec::new();
-    }
-    let (mut lineage, mut waiting) = (FxHashSet::default(), vec![target]);
-    while let Some(version) = waiting.pop() {
-        let sources = [plan.parent(version), version.origin.restores.and_then(|commit| plan.version(commit))];
-        waiting.extend(sources.into_iter().flatten().filter(|_| !lineage.contains(&version.commit)));
-        lineage.insert(version.commit);
-    }
     let round: Vec<ObjectId> = plan.round(target).map(|version| version.commit).collect();
-    let reaches = |from: &&Version| {
-        lineage.contains(&from.commit) || (from.number <= target.number && from.branch == target.branch)
+    let thread = |discussion: &Discussion| {
+        let from = plan.version(discussion.on)?;
+        let raised_by_people = discussion.raised.iter().skip(1).filter(|raised| raised.by.is_person());
+        let mut returns = raised_by_people.map(|raised| &raised.on).chain(&discussion.spoken_on);
+        Some(Thread {
+            number: from.number,
+            version: from.name(),
+            is_current: round.contains(&from.commit),
+            is_raised_again: returns.any(|on| round.contains(on)),
+            can_be_answered: true,
+            place: None,
+            discussion: discussion.clone(),
+        })
     };
-    let (mut threads, mut positions) = (Vec::new(), FxHashMap::default());
-    for noted in &plan.events {
-        if let Action::Comment(comment) = &noted.event.action
-            && let Some(from) = plan.version(noted.on).filter(reaches)
-        {
-            positions.insert(noted.event.id.as_str(), threads.len());
-            threads.push(Some(Thread {
-                id: noted.event.id.clone(),
-                on: from.commit,
-                number: from.number,
-                version: from.name(),
-                comment: comment.clone(),
-                by: noted.event.by.clone(),
-                time: noted.event.time,
-                replies: Vec::new(),
-                resolved_by: None,
-                is_current: round.contains(&from.commit),
-                is_pressed: false,
-                place: None,
-            }));
-        }
-    }
-    for noted in &plan.events {
-        let (event, Some(to)) = (&noted.event, noted.event.action.thread()) else { continue };
-        let Some(slot) = positions.get(to).map(|&at| &mut threads[at]) else { continue };
-        let Some(thread) = slot else { continue };
-        thread.is_pressed |= event.by.agent.is_none() && round.contains(&noted.on);
-        match &event.action {
-            Action::Reply { text, .. } => {
-                thread.replies.push(Reply {
-                    id: event.id.clone(),
-                    by: event.by.clone(),
-                    time: event.time,
-                    text: text.clone(),
-                });
-            }
-            Action::Resolve { .. } => thread.resolved_by = Some(event.by.clone()),
-            Action::Reopen { .. } => thread.resolved_by = None,
-            Action::Retract { .. } if event.by.author == thread.by.author => *slot = None,
-            _ => {}
-        }
-    }
-    threads.into_iter().flatten().collect()
+    plan.discussions_of(target).into_iter().filter_map(thread).collect()
 }

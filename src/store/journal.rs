@@ -14,6 +14,9 @@ use std::sync::Arc;
 pub struct PendingEdit {
     pub of: ObjectId,
     pub text: Arc<str>,
+    /// The version that the edits were begun on, if they have followed the reviewer from there.
+    #[serde(default)]
+    pub carried_from: Option<ObjectId>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

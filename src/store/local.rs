@@ -3,7 +3,7 @@
 use super::Store;
 use crate::agent::Caller;
 use crate::git::cannot_write;
-use crate::plan::{Noted, ObjectId, PlanId};
+use crate::plan::{ObjectId, PlanId};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,10 @@ impl Store {
 
     /// Adds each of one id's files of records to the other's.
     pub(super) fn copy_records(&self, from: &PlanId, to: &PlanId) -> Result<()> {
-        for name in ["launches", "approvals", "shared", "rewritten", super::pins::FILE, super::moved::FILE] {
+        let approvals = [super::approvals::APPROVALS, super::approvals::DETAILS];
+        for name in
+            ["launches", "shared", "rewritten", super::pins::FILE, super::moved::FILE].into_iter().chain(approvals)
+        {
             let (held, path) = (records(&self.plan_dir(from).join(name)), self.plan_dir(to).join(name));
             append(&path, &held)?.sync_all().map_err(refused(&path))?;
         }
@@ -73,30 +76,6 @@ impl Store {
         let records = records(&self.plan_dir(id).join("launches"));
         let lines = records.lines().rev().filter(|line| line.contains(of));
         lines.filter_map(|line| serde_json::from_str::<Launched>(line).ok()).find(|launched| launched.of == of)
-    }
-
-    /// Call it before writing the event, so that no reader sees the approval without its record.
-    pub fn record_approval(&self, id: &PlanId, approval: &Noted) -> Result<()> {
-        let path = self.plan_dir(id).join("approvals");
-        let tips = serde_json::to_string(&self.tips(id)?)?;
-        append(&path, &format!("{} {} {tips}", approval.event.id, approval.on))?.sync_all().map_err(refused(&path))
-    }
-
-    /// Where the plan stood when this clone made the approval.
-    pub fn tips_when_approved(&self, id: &PlanId, approval: &Noted) -> Option<super::Tips> {
-        let (all, start) = (records(&self.plan_dir(id).join("approvals")), format!("{} ", approval.event.id));
-        let then: super::Tips =
-            all.lines().find_map(|line| serde_json::from_str(line.strip_prefix(&start)?.split_once(' ')?.1).ok())?;
-        let moved = self.moved(id);
-        Some(super::Tips { plan: moved.follow(then.plan), notes: then.notes.map(|notes| moved.follow(notes)) })
-    }
-
-    pub fn own_approvals(&self, id: &PlanId) -> FxHashSet<(String, ObjectId)> {
-        let parse = |line: &str| {
-            let mut fields = line.split(' ');
-            Some((fields.next()?.into(), fields.next()?.parse().ok()?))
-        };
-        records(&self.plan_dir(id).join("approvals")).lines().filter_map(parse).collect()
     }
 
     /// The commits that this user has had on screen: versions, and the tips of notes.

@@ -1,5 +1,6 @@
 //! Plans in git: refs, trailers and notes, and the local state beside them. See `docs/storage.md`.
 
+mod approvals;
 mod authorship;
 mod builds;
 mod cache;
@@ -27,6 +28,7 @@ mod work_folder;
 pub use builds::{Build, BuildCommit, Checks};
 pub use journal::{Draft, Journal, Pending, PendingEdit};
 pub use local::Launched;
+pub use pins::PinList;
 pub use runs::RunFiles;
 pub use summary::Summary;
 pub use tracking::Fetched;
@@ -94,7 +96,7 @@ impl Store {
         let moved = self.follow_rewrites(id, &mut versions, &mut events);
         let originals = crate::plan::copies::give_way(&mut versions, &mut events, |version| self.text_id(version).ok());
         let mut plan = Plan::new(id.clone(), versions, events);
-        plan.own_approvals = self.own_approvals(id);
+        plan.add_own_approvals(self.own_approvals(id));
         plan.stand_for(&moved.same_texts());
         plan.stand_for(&originals);
         Ok(plan)

@@ -9,6 +9,28 @@ use anyhow::Result;
 
 pub(super) const FILE: &str = "context.jsonl";
 
+/// A plan's pins, without those that were removed.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct PinList {
+    pub shared: Vec<Pin>,
+    pub private: Vec<Pin>,
+}
+
+impl PinList {
+    /// A shared pin stands for a private one of the same name.
+    pub fn new(mut shared: Vec<Pin>, mut private: Vec<Pin>) -> PinList {
+        shared.retain(|pin| !pin.removed);
+        private.retain(|pin| !shared.iter().any(|other| other.kind == pin.kind && other.name == pin.name));
+        PinList { shared, private }
+    }
+
+    /// Each pin, with whether it is shared.
+    pub fn into_pins(self) -> Vec<(Pin, bool)> {
+        let shared = self.shared.into_iter().map(|pin| (pin, true));
+        shared.chain(self.private.into_iter().map(|pin| (pin, false))).collect()
+    }
+}
+
 fn parse(bytes: &[u8]) -> Vec<Pin> {
     bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }
@@ -51,7 +73,7 @@ fn changed(present: &[Pin], changes: &[Pin]) -> Vec<Pin> {
 }
 
 impl Store {
-    pub(super) fn pins_at(&self, commit: ObjectId) -> Result<Vec<Pin>> {
+    pub fn pins_at(&self, commit: ObjectId) -> Result<Vec<Pin>> {
         let entries = self.repo.read_tree(self.repo.read_commit(commit)?.tree)?;
         let blob = entries
             .iter()
@@ -74,22 +96,14 @@ impl Store {
         self.repo.tip(&plan_ref(id))?.map_or(Ok(Vec::new()), |tip| self.pins_at(tip))
     }
 
-    /// The shared pins as they were at the commit `then`, with only the changes that `author` has made since.
-    pub fn shared_pins_since(&self, id: &PlanId, then: ObjectId, author: &str) -> Result<Vec<Pin>> {
-        let (mut pins, mut seen) = (self.pins_at(then)?, rustc_hash::FxHashSet::from_iter([then]));
-        if pins == self.shared_pins(id)? {
-            return Ok(pins);
-        }
-        let mut waiting = Vec::from_iter(self.repo.tip(&plan_ref(id))?);
-        while let Some(at) = waiting.pop() {
-            let commit = self.repo.read_commit(at)?;
-            if let ([parent], true) = (&commit.parents[..], commit.author == author) {
-                let before = self.pins_at(*parent)?;
-                pins.extend(self.pins_at(at)?.into_iter().filter(|pin| before.binary_search(pin).is_err()));
-            }
-            waiting.extend(commit.parents.into_iter().filter(|&parent| seen.insert(parent)));
-        }
-        Ok(Pin::merge(pins))
+    pub fn pin_list(&self, id: &PlanId) -> Result<PinList> {
+        Ok(PinList::new(self.shared_pins(id)?, self.private_pins(id)))
+    }
+
+    /// The same, with the shared pins as they were at `tips`.
+    pub fn pin_list_at(&self, id: &PlanId, tips: Option<super::Tips>) -> Result<PinList> {
+        let shared = tips.map(|tips| self.pins_at(tips.plan)).transpose()?;
+        Ok(PinList::new(shared.unwrap_or_default(), self.private_pins(id)))
     }
 
     /// Makes a `context` commit, which takes no version number.

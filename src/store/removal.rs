@@ -57,6 +57,7 @@ impl Store {
 
     /// The removed plans, each as it was when it was last removed.
     pub fn trash(&self) -> Result<Vec<(PlanId, Tips)>> {
+        self.recover_trash()?;
         let mut plans = self.repo.tips(&format!("{TRASH}plans/"))?;
         let notes = self.repo.tips(&format!("{TRASH}notes/"))?;
         let id = |name: &str| name.split('/').next().unwrap_or(name).to_owned();

@@ -4,6 +4,7 @@
 //! each note on the old version and on the new. Then the plan's ref moves, and then the bridge is dropped. Every move
 //! is a compare-and-swap, the plan reads whole between any two, and the next rewrite finishes one that was killed.
 
+mod approvals;
 mod commits;
 mod events;
 mod files;
@@ -99,10 +100,12 @@ impl<'a> Rewriter<'a> {
         let shared = self.shared(&plan)?;
         let copies = self.copies_of(&plan)?;
         let mut replaced = Replaced::default();
+        let edit = &approvals::WithApprovals::new(self.store, &plan, &shared, edit)?;
+        self.store.follow_approvals(id, edit.new_hashes())?;
         // Files go first: once git is clean, a second try could not tell what to look for.
         files::blank_out(self.store, id, edit)?;
         let is_changed = |noted: &Noted| edit.event(noted.clone()).as_ref() != Some(noted);
-        if plan.events.iter().any(|noted| is_changed(noted) && !shared.has_event(&noted.event.id)) {
+        if plan.events().iter().any(|noted| is_changed(noted) && !shared.has_event(&noted.event.id)) {
             files::remove_briefs(self.store, id)?;
         }
         for refs in &copies {
@@ -229,7 +232,7 @@ impl Store {
     }
 
     /// For each commit of this plan that a rewrite has ever replaced, the one in its history now.
-    fn replacements(&self, id: &PlanId) -> Result<Replaced> {
+    pub fn replacements(&self, id: &PlanId) -> Result<Replaced> {
         let pairs = files::recorded_pairs(self, id);
         if pairs.is_empty() {
             return Ok(Replaced::default());

@@ -38,9 +38,10 @@ impl Summary {
 
     pub fn of(plan: &Plan, tips: Tips, progress: Option<(usize, usize)>) -> Summary {
         let (first, latest) = (&plan.versions[0], plan.latest());
-        let executed = plan.builds().next_back().and_then(|build| {
-            Some((plan.version(build.on)?.number, build.event.time.as_second(), build.event.by.agent.clone()))
-        });
+        let executed =
+            plan.snapshot().builds.last().and_then(|build| {
+                Some((plan.version(build.on)?.number, build.time.as_second(), build.by.agent.clone()))
+            });
         Summary {
             id: plan.id.clone(),
             tips,
@@ -57,9 +58,9 @@ impl Summary {
                 .versions
                 .iter()
                 .map(|v| &v.author)
-                .chain(plan.events.iter().map(|n| &n.event.by.author))
+                .chain(plan.snapshot().participants.iter().map(|actor| &actor.author))
                 .any(|author| *author != first.author),
-            has_events: !plan.events.is_empty(),
+            has_events: !plan.snapshot().participants.is_empty(),
             state: plan.state(),
             executed,
         }

@@ -2,11 +2,10 @@
 
 use super::rendered::Pictures;
 use super::{page, view};
-use crate::app::{Comparison, Remark, Session, nothing_asked};
-use crate::config::Config;
-use crate::plan::{Action, ObjectId, Plan, Version};
-use crate::problem::{failure, usage};
-use crate::review::{Places, Sheet, gather};
+use crate::app::{Anchor, Command, Comparison, Extent, Seen, Session, nothing_asked};
+use crate::plan::{FilePath, ObjectId, Plan, Version};
+use crate::problem::usage;
+use crate::review::{Places, Sheet};
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -56,15 +55,6 @@ enum Deed {
     Revert,
     Approve,
     Send,
-}
-
-impl Deed {
-    fn depends_on_text(&self) -> bool {
-        matches!(
-            self,
-            Deed::Comment { span: Some(_), .. } | Deed::Edit { .. } | Deed::Revert | Deed::Approve | Deed::Send
-        )
-    }
 }
 
 pub struct Reviewer<'a> {
@@ -127,8 +117,10 @@ impl Reviewer<'_> {
         (view["edited"], view["deletedFrom"]) = (is_edited.into(), json!(compared.base.map(|base| base.commit)));
         view["isAllNew"] = (wanted.base.is_none() && session.is_all_new(target)).into();
         session.mark_seen(target);
+        let listed = view::plan(plan);
+        view["digest"] = self.session.see(target, &document).text.into();
         (state["plan"], state["view"], state["labels"], state["once"]) =
-            (view::plan(plan), view, page::labels()?, self.is_once.into());
+            (listed, view, page::labels()?, self.is_once.into());
         Ok(state)
     }
 
@@ -138,75 +130,51 @@ impl Reviewer<'_> {
         Ok(document.code_at(line).map_or("", |block| document.lines(block.lines.clone())).into())
     }
 
-    fn comment(
-        &mut self,
-        version: &Version,
-        text: String,
-        label: Option<String>,
-        span: Option<(usize, usize)>,
-        old: Option<ObjectId>,
-    ) -> Result<()> {
-        let quoted = match old {
-            Some(commit) => self.session.app.store.document(&self.version(commit)?)?,
-            None => self.session.document(version)?,
-        };
-        let label = label.map(|name| Config::load()?.label(&name)).transpose()?;
-        let remark = Remark { text, label, deleted_from: old, ..Remark::default() };
-        self.session.comment(
-            version,
-            &quoted,
-            span.map_or(Ok(remark.clone()), |(from, to)| remark.on_words(&quoted, from..to))?,
-        )
-    }
-
     /// Returns the commit to show next, and for a decision, the commands that take it to an agent.
     pub fn act(&mut self, Request { commit, digest, deed }: Request) -> Result<Value> {
-        self.session.refresh()?;
-        let (mut version, mut exits, mut said) = (self.version(commit)?, Vec::new(), None);
-        let (document, mut waiting) = (self.session.document(&version)?, self.session.waiting_agent());
-        if deed.depends_on_text() && digest != crate::text::digest(document.text().as_bytes()) {
-            return Err(failure("this version was edited since you read it", "copy your text, and reload the page"));
-        }
-        self.stamp += 1;
-        match deed {
-            Deed::Comment { text, label, span, old } => self.comment(&version, text, label, span, old)?,
-            Deed::Reply { to, text } => self.session.reply(&version, &to, &text)?,
-            Deed::Resolve { to } => self.session.add(commit, Action::Resolve { to })?,
-            Deed::Reopen { to } => self.session.add(commit, Action::Reopen { to })?,
-            Deed::Delete { to } => {
-                let thread = gather(&self.session.plan, &version).into_iter().find(|thread| thread.id == to);
-                thread.map_or(Ok(()), |thread| self.session.delete(&version, &thread))?;
+        let mut seen = Seen { version: commit, text: digest, summary: None };
+        let command = match deed {
+            Deed::Comment { text, label, span, old } => {
+                let anchor = span.map(|(from, to)| Anchor {
+                    path: FilePath::default(),
+                    deleted_from: old,
+                    extent: Extent::Bytes(from..to),
+                });
+                Command::Comment { text, label, anchor }
             }
-            Deed::Edit { .. } if version.origin.source == crate::review::CODE => {
-                return Err(usage("code is only read here", "comment on it instead"));
-            }
+            Deed::Reply { to, text } => Command::Reply { to, text, resolve: false },
+            Deed::Resolve { to } => Command::Resolve { to },
+            Deed::Reopen { to } => Command::Reopen { to },
+            Deed::Delete { to } => Command::Delete { to },
             Deed::Edit { span: (from, to), text } => {
-                let kept = document.text().get(..from).zip(document.text().get(to.max(from)..));
-                let (before, after) = kept.ok_or_else(|| usage("that is not a part of the text", "select it again"))?;
-                self.session.edit(&version, &[before, &text, after].concat())?;
+                Command::Edit { path: FilePath::default(), extent: Extent::Bytes(from..to), text }
             }
-            Deed::Revert => self.session.edit(&version, &self.session.app.store.text(&version)?)?,
-            Deed::Approve | Deed::Send => {
-                let is_approval = matches!(deed, Deed::Approve);
-                version = if is_approval {
-                    self.session.approve(&version)?
-                } else {
-                    self.session.conclude(&version, false)?
-                };
-                self.session.finish(&version, true)?;
-                said = self.session.app.after_approval(&self.session.plan, &version).filter(|_| is_approval);
-                let errand = if is_approval { crate::agent::Errand::Execute } else { crate::agent::Errand::Revise };
-                let is_asked;
-                (exits, is_asked) = self.session.exits(&version)?;
-                if !(is_approval || is_asked) {
-                    said = Some(nothing_asked(waiting.take().as_deref()));
-                }
-                let is_for_user = waiting.is_none() && !self.is_once && (is_approval || is_asked);
-                exits.retain(|exit| exit.errand == errand && exit.obstacle.is_none() && is_for_user);
-                self.is_over = self.is_once;
+            Deed::Revert => Command::Revert,
+            Deed::Approve => {
+                seen = self.session.summary(&seen)?.1;
+                Command::Approve { text: String::new() }
             }
+            Deed::Send => Command::RequestChanges,
+        };
+        let is_approval = matches!(command, Command::Approve { .. });
+        let is_decision = is_approval || command == Command::RequestChanges;
+        let mut waiting = self.session.waiting_agent();
+        let version = self.session.run(&seen, command)?.version;
+        self.stamp += 1;
+        let mut exits = Vec::new();
+        let mut said = None;
+        if is_decision {
+            said = self.session.app.after_approval(&self.session.plan, &version).filter(|_| is_approval);
+            let errand = if is_approval { crate::agent::Errand::Execute } else { crate::agent::Errand::Revise };
+            let is_asked;
+            (exits, is_asked) = self.session.exits(&version)?;
+            if !(is_approval || is_asked) {
+                said = Some(nothing_asked(waiting.take().as_deref()));
+            }
+            let is_for_user = waiting.is_none() && !self.is_once && (is_approval || is_asked);
+            exits.retain(|exit| exit.errand == errand && exit.obstacle.is_none() && is_for_user);
+            self.is_over = self.is_once;
         }
-        self.session.store_events()?;
         let exits = exits.iter().map(|exit| json!({"label": exit.label, "line": exit.line}));
         Ok(
             json!({"commit": version.commit, "name": version.name(), "exits": exits.collect::<Value>(), "sentTo": waiting, "over": self.is_over, "said": said}),

@@ -87,7 +87,14 @@ fn portable_view(app: &App, export: Export, compared: Comparison, diagrams: bool
     sheet.set_threads(threads);
     let replies = sheet.threads.iter().flat_map(|thread| &thread.replies).map(|reply| &reply.id);
     let mut view = view::view(plan, compared, &sheet, &pictures);
-    view["known"] = plan.events_on(compared.target).map(|noted| &noted.event.id).chain(replies).cloned().collect();
+    view["known"] = plan
+        .events()
+        .iter()
+        .filter(|noted| noted.on == compared.target.commit)
+        .map(|noted| &noted.event.id)
+        .chain(replies)
+        .cloned()
+        .collect();
     view["isAllNew"] = true.into();
     Ok(view)
 }

@@ -121,8 +121,13 @@ fn open_browser(url: String) {
 pub fn serve(app: &App, id: &PlanId, options: Options, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
     let opening =
         Wanted { version: options.b.or(options.a).map(String::from), base: options.b.and(options.a).map(String::from) };
-    let mut reviewer =
-        Reviewer { session: Session::open(app, id)?, opening, is_once: options.once, is_over: false, stamp: 0 };
+    let mut reviewer = Reviewer {
+        session: Session::open(app, id, crate::app::Saving::EventsAtOnce)?,
+        opening,
+        is_once: options.once,
+        is_over: false,
+        stamp: 0,
+    };
     crate::app::Comparison::select(&reviewer.session.plan, options.a, options.b)?;
     let port = options.port.unwrap_or(0);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))

@@ -41,7 +41,7 @@ pub fn view(plan: &Plan, Comparison { base, target }: Comparison, sheet: &Sheet,
         let at = document.span(heading.line..heading.line + 1).start;
         json!({"text": one_line(&heading.text, 100), "level": heading.level, "at": at, "changes": tally.changes, "comments": tally.comments})
     });
-    let approvals = plan.approvals(target).map(|noted| visible(noted.event.by.name()));
+    let approvals = plan.approvals(target).map(|approval| visible(approval.by.name()));
     let head = plan.head_of(target);
     json!({
         "commit": target.commit, "name": target.name(), "number": target.number, "title": visible(&target.title),

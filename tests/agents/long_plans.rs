@@ -180,7 +180,16 @@ fn by_hook(vendor: Vendor) {
 
         second.press("/").types("Limit every").press("enter").sees("Match ").press("esc").lacks("Match ");
         second.press("e ctrl+e").types(" by key").press("enter").sees("client by key");
-        second.press("a").ends();
+        second.press("a").sees("This goes with v3");
+        while !second.text().contains("enter approves") {
+            let page = second.text();
+            second.press("enter");
+            tui.until("the next page of the summary", |_| {
+                second.catch_up();
+                (second.text() != page).then_some(())
+            });
+        }
+        second.press("enter").ends();
         if vendor == Gemini {
             accept(&mut tui, vendor);
         }

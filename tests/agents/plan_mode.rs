@@ -96,7 +96,7 @@ fn feedback_returns_and_an_approval_carries_edits(vendor: Vendor) {
     assert!(f.model.last().session.is_none_or(|session| session == f.trailer(&id, "Session")));
     second.press("/").types("Log both").press("enter").sees("Match ").press("esc").lacks("Match ");
     second.press("f").types("Use the audit log").press("enter").sees("┃ Use the audit log");
-    second.press("e ctrl+e").types(" in UTC").press("enter").sees("in UTC").press("a").ends();
+    second.press("e ctrl+e").types(" in UTC").press("enter").sees("in UTC").press("a a").ends();
     if vendor == Gemini {
         accept(&mut tui, vendor);
     }

@@ -9,6 +9,7 @@ mod hooks;
 mod layers;
 mod manual;
 mod panics;
+mod review;
 mod runs;
 mod sandbox;
 mod screens;

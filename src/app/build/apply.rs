@@ -32,9 +32,8 @@ pub fn apply(app: &App, plan: &Plan, no_verify: bool, user: &User) -> Result<App
         _ => commit_build(app, plan, &mut build, &landing, no_verify, user)?,
     };
     let finish = || {
-        let built = Action::Built { commit: Some(commit.id) };
-        if !app.load(&plan.id)?.events.iter().any(|noted| noted.event.action == built) {
-            app.record(plan, version, built)?;
+        if !app.load(&plan.id)?.snapshot().applied.contains(&commit.id) {
+            app.record(plan, version, Action::Built { commit: Some(commit.id) })?;
         }
         clear_up(app, &plan.id, &build, build.result, user)
     };

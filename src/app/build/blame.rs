@@ -2,7 +2,7 @@
 
 use crate::app::App;
 use crate::git::CodeCommit;
-use crate::plan::{IMPLEMENTS, Noted, Plan, PlanId, Version};
+use crate::plan::{Decision, IMPLEMENTS, Plan, PlanId, Version};
 use crate::problem::failure;
 use crate::review::{Moment, Thread, timeline};
 use anyhow::Result;
@@ -16,7 +16,7 @@ pub struct Blame {
     /// The name and the text of each section that names the file.
     pub sections: Vec<(String, String)>,
     pub threads: Vec<Thread>,
-    pub approvals: Vec<Noted>,
+    pub approvals: Vec<Decision>,
 }
 
 fn implemented(commit: &CodeCommit) -> impl Iterator<Item = (PlanId, &str)> {
@@ -29,7 +29,9 @@ impl App {
     /// A number that has since come to have a twin means the one that was built.
     fn built_version<'p>(&self, plan: &'p Plan, name: &str) -> Result<&'p Version> {
         let built = || {
-            plan.builds()
+            plan.snapshot()
+                .builds
+                .iter()
                 .rev()
                 .filter_map(|build| plan.version(build.on))
                 .find(|version| format!("v{}", version.number) == name)
@@ -85,7 +87,7 @@ impl App {
                 (document.section_name(lines.start).unwrap_or_default(), document.lines(lines).trim_end().into())
             })
             .collect();
-        let approvals = plan.approvals(&version).cloned().collect();
+        let approvals = plan.approvals_behind(&version).cloned().collect();
         Ok(Blame { commit, later, sections, threads, approvals, version, plan })
     }
 

@@ -55,7 +55,7 @@ impl App {
         let builder = &runner.team.builder;
         let (as_builder, mut heard) = (self.as_agent(builder.as_caller(None))?, String::new());
         let mut open = self.tasks(plan, &self.store.document(version)?)?;
-        open.retain(|task| !task.done);
+        open.retain(|task| !task.is_settled());
         let Build { conversation, result: before, .. } = build.clone();
         let mut hear = |text: &str| {
             // A mark may come in pieces.
@@ -65,8 +65,10 @@ impl App {
                 if let Some(at) = open.iter().position(|open| open.number == task)
                     && self.load(&plan.id).and_then(|plan| as_builder.done(&plan, version, task, false)).is_ok()
                 {
-                    open.remove(at);
-                    build.tasks.push((version.commit, task));
+                    // A task that was already claimed as done stays so if the build is discarded.
+                    if !open.remove(at).done {
+                        build.tasks.push((version.commit, task));
+                    }
                     // Saved at once in case the run is killed. The save after the call reports any failure.
                     _ = self.store.save_build(&plan.id, build);
                     runner.log(Step::Remark(format!("  Task {task} is done")));
@@ -82,12 +84,10 @@ impl App {
         build.result = self.store.repo.scratch_commit(build.base, tree)?;
         if let Ok(round) = &round {
             build.conversation = round.session.clone().map(|session| (builder.name.clone(), session));
-            if let Some(began) = plan.builds().next_back() {
+            if let Some(began) = plan.snapshot().builds.last() {
                 let caller = Some(builder.as_caller(round.session.clone()));
-                self.store.record_launch(
-                    &plan.id,
-                    &Launched { of: began.event.id.clone(), cwd: worktree.dir.clone(), caller },
-                )?;
+                self.store
+                    .record_launch(&plan.id, &Launched { of: began.id.clone(), cwd: worktree.dir.clone(), caller })?;
             }
         }
         self.store.save_build(&plan.id, build)?;

@@ -2,8 +2,7 @@
 
 use super::removal::{Extras, named};
 use super::{changed_by_hand, existing_build};
-use crate::app::{App, Desk, Remark};
-use crate::config::Config;
+use crate::app::{Anchor, App, Command, Desk};
 use crate::git::{FileChange, SUBMODULE, WorkDir};
 use crate::plan::{LineRange, ObjectId, PlanId, REMOVE};
 use crate::problem::usage;
@@ -146,8 +145,8 @@ impl Changes {
     }
 
     /// Comments on lines of a file, or on the file as a whole.
-    pub fn comment(&self, path: &str, lines: Option<LineRange>, remark: Remark) -> Result<()> {
-        let (app, brief) = (&self.desk.app, self.desk.brief()?);
+    pub fn comment(&self, path: &str, lines: Option<LineRange>, text: &str, label: Option<String>) -> Result<()> {
+        let brief = self.desk.brief()?;
         let (heading, code) = find_file(&brief.document, path)
             .ok_or_else(|| usage(format!("{path} has no changes"), "`planx changes` shows the files that have"))?;
         if let Some(lines) = lines.filter(|lines| lines.1 as usize > code.len()) {
@@ -156,20 +155,16 @@ impl Changes {
         let lines = lines.map_or(LineRange::of(heading..heading + 1), |LineRange(a, b)| {
             LineRange(a + code.start as u32, b + code.start as u32)
         });
-        app.comment(&brief.plan, &brief.version, Remark { lines: Some(lines), ..remark }).map(drop)
+        self.desk.run(Command::Comment { text: text.into(), label, anchor: Some(Anchor::lines(lines)) })
     }
 
     pub fn set_rejected(&self, path: &str, rejected: bool) -> Result<()> {
         if rejected {
-            return self.comment(
-                path,
-                None,
-                Remark { label: Some(Config::default().label(REMOVE)?), ..Remark::default() },
-            );
+            return self.comment(path, None, "", Some(REMOVE.into()));
         }
         let brief = self.desk.brief()?;
         let mut strikes =
             brief.threads.iter().filter(|thread| thread.rejects_file() && thread.file() == Some(&file_name(path)));
-        strikes.try_for_each(|strike| self.desk.app.resolve(&brief.plan, &strike.id, true).map(drop))
+        strikes.try_for_each(|strike| self.desk.run(Command::Resolve { to: strike.id.clone() }))
     }
 }

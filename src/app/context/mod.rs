@@ -9,6 +9,7 @@ use crate::agent::headless::Agent;
 use crate::plan::{Pin, PinKind, PlanId};
 use crate::problem::usage;
 use crate::review::{Change, Drift, Pinned, Pins, describe_pins};
+use crate::store::PinList;
 use anyhow::Result;
 
 fn removal(pin: &Pin) -> Pin {
@@ -32,25 +33,18 @@ impl App {
         }
     }
 
-    /// Each pin, with whether it is shared. A shared pin stands for a private one of the same name.
+    /// Each pin, with whether it is shared.
     fn stored_pins(&self, id: &PlanId) -> Result<Vec<(Pin, bool)>> {
-        Ok(self.with_private_pins(id, self.store.shared_pins(id)?))
-    }
-
-    fn with_private_pins(&self, id: &PlanId, mut shared: Vec<Pin>) -> Vec<(Pin, bool)> {
-        shared.retain(|pin| !pin.removed);
-        let mut private = self.store.private_pins(id);
-        private.retain(|pin| !shared.iter().any(|other| (other.kind, &other.name) == (pin.kind, &pin.name)));
-        shared.into_iter().map(|pin| (pin, true)).chain(private.into_iter().map(|pin| (pin, false))).collect()
+        Ok(self.store.pin_list(id)?.into_pins())
     }
 
     /// A plan's context.
     pub fn pins(&self, id: &PlanId) -> Result<Pins> {
-        self.pins_with(id, self.store.shared_pins(id)?)
+        self.pins_with(self.store.pin_list(id)?)
     }
 
-    pub(super) fn pins_with(&self, id: &PlanId, shared: Vec<Pin>) -> Result<Pins> {
-        let mut pins = self.with_private_pins(id, shared);
+    pub(super) fn pins_with(&self, list: PinList) -> Result<Pins> {
+        let mut pins = list.into_pins();
         self.keep_pinnable(&mut pins)?;
         Ok(pins.into_iter().map(|(pin, is_shared)| self.as_it_stands(pin, is_shared)).collect())
     }

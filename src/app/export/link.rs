@@ -125,7 +125,7 @@ impl App {
                 reply_to: None,
                 resolved,
             });
-            said.extend(thread.replies.into_iter().map(|reply| Carried {
+            said.extend(thread.replies.iter().cloned().map(|reply| Carried {
                 by: named(&reply.by),
                 id: reply.id,
                 time: reply.time,

@@ -48,7 +48,7 @@ impl<'a> Export<'a> {
         threads.retain(|thread| thread.on == self.version.commit || thread.resolved_by.is_none());
         for thread in threads {
             if !document.text().contains(&thread.comment.quote) {
-                thread.comment.quote = LEFT_OUT.into();
+                thread.discussion.comment.quote = LEFT_OUT.into();
             }
             if let Some(place) = thread.place.as_mut().filter(|place| place.is_gone) {
                 place.section = None;

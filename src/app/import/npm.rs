@@ -6,7 +6,9 @@ use crate::app::{App, set_default};
 use crate::config::Config;
 use crate::document::{Document, decode};
 use crate::git::Repo;
-use crate::plan::{Action, Actor, Comment, Event, LineRange, Noted, ObjectId, Origin, PlanId, UNKNOWN, now};
+use crate::plan::{
+    Action, Actor, Comment, Event, ImportedEdit, LineRange, Noted, ObjectId, Origin, PlanId, UNKNOWN, now,
+};
 use crate::problem::failure;
 use crate::store::{Launched, NewVersion};
 use anyhow::{Context, Result};
@@ -185,9 +187,9 @@ impl App {
         }
         for Record { written: Act { version, .. }, edits, executed, .. } in records {
             let edits = edits.into_iter().flatten();
-            happened.extend(
-                edits.map(|Edit { line, before, after, at }| (version, at, Action::Edit { line, before, after }, None)),
-            );
+            happened.extend(edits.map(|Edit { line, before, after, at }| {
+                (version, at, Action::Edit(ImportedEdit { line, before, after }), None)
+            }));
             let build = executed.or(meta.executed.clone().filter(|build| build.version == version));
             happened.extend(build.map(|build| {
                 (version, build.at, Action::Execute { session: build.session_id.clone() }, Some(build.caller()))

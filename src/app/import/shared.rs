@@ -86,7 +86,7 @@ impl App {
             let version = self.version_seen(&plan, &entry)?;
             let action = match (entry.kind.trim(), entry.to) {
                 ("reply", Some(to)) => Action::Reply { text: tidy(&entry.text, false)?, to },
-                ("approve", _) => Action::Approve { text: String::new() },
+                ("approve", _) => Action::Approve { text: String::new(), covers: None },
                 ("comment", _) => {
                     let quoted = entry
                         .old
@@ -128,7 +128,10 @@ impl App {
                 format!("rename that one with `planx mv {id} NEW`"),
             ));
         }
-        let (mut events, config) = (Vec::new(), Config::load()?);
+        let config = Config::load()?;
+        let mut events = Vec::new();
+        // These go last, because a reply that follows a resolution opens its thread again.
+        let mut resolutions = Vec::new();
         for Carried { id, by, time, text, label, span, reply_to, resolved } in link.said {
             let by = Actor { author: stranger(&by.author), agent: by.agent.map(|agent| one_line(&agent, 60)) };
             // An agent is given a label's instruction, so one that is not the user's own is put where they will read it.
@@ -143,10 +146,11 @@ impl App {
                 Some(to) => Action::Reply { text: tidy(&text, false)?, to },
                 None => comment(&document, Remark { text, label, ..Remark::default() }, span)?,
             };
-            let is_new = plan.as_ref().is_none_or(|plan| plan.events.iter().all(|noted| noted.event.id != id));
-            let resolution = (resolved && is_new)
-                .then(|| (copies::resolution_id(&id), by.clone(), time, Action::Resolve { to: id.clone() }));
-            events.extend([(id, by, time, action)].into_iter().chain(resolution));
+            let is_new = plan.as_ref().is_none_or(|plan| plan.events().iter().all(|noted| noted.event.id != id));
+            if resolved && is_new {
+                resolutions.push((copies::resolution_id(&id), by.clone(), time, Action::Resolve { to: id.clone() }));
+            }
+            events.push((id, by, time, action));
         }
         self.counting(&id, imported, || {
             let origin = Origin { source: copies::LINK.into(), ..Origin::default() };
@@ -157,7 +161,8 @@ impl App {
             new.branch = plan.as_ref().filter(|plan| plan.latest().number >= link.number).map(|_| "from-link".into());
             let added = self.store.add_version(&id, |_| Ok(known.is_none().then(|| new.clone())), |_| Ok(()))?;
             let on = known.or(added.map(|version| version.commit)).context("the version was not stored")?;
-            let events = events.into_iter().map(|(id, by, time, action)| noted(on, id, by, time, action));
+            let events =
+                events.into_iter().chain(resolutions).map(|(id, by, time, action)| noted(on, id, by, time, action));
             self.store.append(&id, &events.collect::<Result<Vec<_>>>()?).map(drop)
         })
     }

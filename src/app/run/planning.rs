@@ -37,18 +37,12 @@ fn remark(document: &Document, Finding { quote, text }: Finding) -> Remark {
 
 /// Someone else's reviewer of the same name has another prompt and model, so its verdict does not stand in.
 fn verdict_of(plan: &Plan, version: &Version, reviewer: &Actor) -> Option<bool> {
-    plan.events_on(version).rev().filter(|noted| noted.event.by == *reviewer).find_map(|noted| {
-        match noted.event.action {
-            Action::Approve { .. } => Some(true),
-            Action::Reject { .. } => Some(false),
-            _ => None,
-        }
-    })
+    plan.decisions_on(version).rfind(|decision| decision.by == *reviewer).map(|decision| decision.approves)
 }
 
 /// Whether a person has asked for changes to the latest version.
 fn is_declined(plan: &Plan) -> bool {
-    let by_person = |thread: &Thread| thread.is_pressed || thread.is_current && thread.by.agent.is_none();
+    let by_person = |thread: &Thread| thread.is_raised_again || thread.is_current && thread.by.agent.is_none();
     plan.state() != crate::plan::State::Approved
         && (plan.latest().is_reviewers_edit()
             || gather(plan, plan.latest()).iter().any(|thread| thread.is_waiting() && by_person(thread)))
@@ -98,7 +92,8 @@ impl App {
         captured.name_taken().into_iter().chain(same).for_each(|remark| runner.log(Step::Remark(remark)));
         // The run goes on from the latest version, even if the planner has repeated an earlier one.
         runner.log(Step::stored(&plan, plan.latest()));
-        let known: Vec<String> = gather(&plan, &captured.version).into_iter().map(|thread| thread.id).collect();
+        let known: Vec<String> =
+            gather(&plan, &captured.version).into_iter().map(|thread| thread.discussion.id).collect();
         let replies = replies
             .iter()
             .filter(|(to, text)| known.contains(to) && !text.is_empty() && crate::plan::check_length(text).is_ok());
@@ -163,8 +158,11 @@ impl App {
             .into_iter()
             .map(|finding| remark(document, finding).into_comment(document).map(Action::Comment));
         let text = crate::text::one_line(&judgement.summary, 2000);
-        let actions =
-            comments.chain([Ok(if judgement.approves { Action::Approve { text } } else { Action::Reject { text } })]);
+        let actions = comments.chain([Ok(if judgement.approves {
+            Action::Approve { text, covers: None }
+        } else {
+            Action::Reject { text }
+        })]);
         let events = actions
             .map(|action| Ok(Noted::new(plan.latest().commit, by.clone(), action?)))
             .collect::<Result<Vec<_>>>()?;
@@ -182,7 +180,6 @@ impl App {
         let mut brief = self.brief(Task::Replan, plan, plan.latest(), None)?;
         // Each reviewer judges alone, so it does not see what the others said of this version.
         brief.threads.retain(|thread| !thread.is_current || thread.by.agent.is_none());
-        brief.verdicts.clear();
         let ((sender, answers), cwd) = (std::sync::mpsc::channel(), &self.cwd);
         std::thread::scope(|scope| {
             for &n in asked {
@@ -190,7 +187,7 @@ impl App {
                 let prompt = prompts::review(
                     objective,
                     brief.document.text(),
-                    &(brief.review() + &self.context_for(agent, &brief.pins)),
+                    &(brief.review_without_verdicts() + &self.context_for(agent, &brief.pins)),
                     focus.as_deref(),
                 );
                 scope.spawn(move || {

@@ -86,7 +86,7 @@ impl Blanking {
         let whole: BTreeSet<String> = sightings.0.iter().flat_map(|sighting| sighting.pieces.clone()).collect();
         let parts_in = |text: &str| whole.iter().flat_map(|secret| fragments(text, secret)).collect::<Vec<_>>();
         let mut cut_quotes = FxHashMap::default();
-        for noted in &plan.events {
+        for noted in plan.events() {
             if let Action::Comment(comment) = &noted.event.action {
                 cut_quotes.insert(comment.quote.clone(), parts_in(&comment.quote));
             }

@@ -1,11 +1,12 @@
 //! The review's part of a brief: approval notes, edits, verdicts and comments.
 
+use super::standing::approver;
 use super::{Brief, ReadLimits, section};
 use crate::document::{Document, diff::LineEdit};
-use crate::plan::Action;
 use crate::review::{Thread, ThreadState};
 use crate::text::{count, fenced, one_line};
 
+const HELD: &str = "The plan already holds";
 /// A shortened quote keeps this many bytes of its start, and of its end.
 const QUOTE_START: usize = 160;
 const QUOTE_END: usize = 80;
@@ -74,6 +75,10 @@ fn describe(thread: &Thread, quotes: Quotes) -> String {
     if let Some(place) = &thread.place {
         if place.is_gone || thread.comment.deleted_from.is_some() {
             text += "On this text, which is no longer in the plan:\n\n";
+        } else if place.state == ThreadState::Changed {
+            text += "On this text, which has changed since:\n\n";
+        } else if let Some(number) = place.occurrence {
+            text += &format!("On occurrence {number} of this text in those lines:\n\n");
         }
         text += &quotes.of(thread);
         text += "\n";
@@ -102,11 +107,16 @@ impl Brief {
         self.feedback_blocks(Quotes::Whole).concat()
     }
 
+    /// The same for a reviewing agent, which judges alone.
+    pub fn review_without_verdicts(&self) -> String {
+        self.edit_blocks(HELD).concat() + &self.comment_blocks(Quotes::Whole, true).concat()
+    }
+
     /// The review of a file that is no plan. Its edits are requests, because the file itself is untouched.
     pub fn file_feedback(&self) -> String {
         let name = &self.version.title;
         let mut review = self.edit_blocks("Make").concat();
-        review += &self.comment_blocks(Quotes::Whole).concat();
+        review += &self.comment_blocks(Quotes::Whole, false).concat();
         match (review.is_empty(), self.plan.is_approved(&self.version)) {
             (true, true) => format!("{name} is approved as it is.\n"),
             (true, false) => format!("There is no feedback on {name}.\n"),
@@ -116,23 +126,23 @@ impl Brief {
     }
 
     pub(super) fn approval_blocks(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        for approval in self.plan.approvals(&self.version) {
-            if let Action::Approve { text } = &approval.event.action
-                && !text.is_empty()
-            {
-                notes.push(format!("\n{}", said(&self.approver(approval), text)));
-            }
-        }
-        section("\n## With the approval\n", notes)
+        let noted = self.plan.approvals(&self.version).filter(|approval| !approval.text.is_empty());
+        section(
+            "\n## With the approval\n",
+            noted.map(|approval| format!("\n{}", said(&approver(approval), &approval.text))),
+        )
     }
 
     pub(super) fn feedback_blocks(&self, quotes: Quotes) -> Vec<String> {
-        let mut blocks = self.edit_blocks("The plan already holds");
-        for (reviewer, summary) in &self.verdicts {
-            blocks.push(format!("\n{}", said(&format!("{reviewer} asks for changes"), summary)));
+        // A builder needs only the text that the edits made. What they replaced was no part of the approval.
+        let mut blocks = if self.task.is_building() { Vec::new() } else { self.edit_blocks(HELD) };
+        for verdict in self.plan.decisions_on(&self.version).filter(|verdict| !verdict.approves) {
+            if !verdict.text.is_empty() {
+                let lead = format!("{} asks for changes", one_line(verdict.by.name(), 60));
+                blocks.push(format!("\n{}", said(&lead, &verdict.text)));
+            }
         }
-        blocks.extend(self.comment_blocks(quotes));
+        blocks.extend(self.comment_blocks(quotes, self.task.is_building()));
         blocks
     }
 
@@ -143,15 +153,23 @@ impl Brief {
         section(&heading, self.edits.iter().map(describe_edit))
     }
 
-    fn comment_blocks(&self, quotes: Quotes) -> Vec<String> {
-        let (comments, notes): (Vec<_>, Vec<_>) = self.feedback().partition(|thread| thread.place.is_some());
-        let is_accepted = self.task.is_building() && self.plan.is_approved(&self.version);
-        let (answered, open) = self.carried().partition(|thread| is_accepted && thread.is_answered());
+    /// `needs_answers` is for a reader who did not give the earlier answers, and must know them.
+    fn comment_blocks(&self, quotes: Quotes, needs_answers: bool) -> Vec<String> {
+        let open = self.threads.iter().filter(|thread| thread.is_waiting() || thread.is_remark());
+        let (current, earlier): (Vec<_>, Vec<_>) = open.partition(|thread| thread.is_current);
+        let (comments, notes): (Vec<_>, Vec<_>) = current.into_iter().partition(|thread| thread.place.is_some());
+        // A reviser is reminded only of its answers in this round, which may promise a change that is not made yet.
+        let is_of_use = |thread: &&Thread| {
+            let is_from_this_round = thread.is_answered() && (thread.is_current || thread.is_raised_again);
+            if needs_answers { thread.has_answer_to_follow() } else { is_from_this_round }
+        };
+        let answered =
+            if self.is_as_approved() { "Answered, and then approved: follow the answer" } else { "Already answered" };
         let groups = [
             ("On the whole plan", notes),
             ("Comments", comments),
-            ("Still open from earlier versions", open),
-            ("Answered, and then approved: follow the answer", answered),
+            ("Still open from earlier versions", earlier),
+            (answered, self.threads.iter().filter(is_of_use).collect()),
         ];
         let mut blocks = Vec::new();
         for (title, mut threads) in groups {

@@ -10,10 +10,11 @@ mod standing;
 
 pub use feedback::describe_thread;
 pub use message::{Message, ReadLimits, fits_one_answer};
+pub use standing::Circumstances;
 
-use super::{Drift, Pins, TaskItem, Thread, describe_pins, progress};
+use super::{Drift, Pins, TaskItem, Thread, describe_pins};
 use crate::document::{Document, diff::LineEdit};
-use crate::plan::{Action, Event, Plan, Version};
+use crate::plan::{Plan, Version};
 use crate::text::one_line;
 use feedback::Quotes;
 use std::{path::PathBuf, sync::Arc};
@@ -49,6 +50,7 @@ pub enum TextPlace {
 
 pub struct Brief {
     pub task: Task,
+    /// For a build of an approved version, only what the approval covers.
     pub plan: Plan,
     pub version: Version,
     pub document: Arc<Document>,
@@ -56,16 +58,11 @@ pub struct Brief {
     /// What the reviewer rewrote, which `document` already holds.
     pub edits: Vec<LineEdit>,
     pub threads: Vec<Thread>,
-    /// Each reviewing agent that asked for changes, and its summary.
-    pub verdicts: Vec<(String, String)>,
     pub pins: Pins,
     /// These two are for building.
     pub tasks: Vec<TaskItem>,
     pub drift: Vec<Drift>,
-    /// An unfinished review has edits that `document` does not hold.
-    pub is_being_edited: bool,
-    /// What this version leaves out of the work before it.
-    pub cautions: Vec<String>,
+    pub circumstances: Circumstances,
 }
 
 pub fn asks_for_something(edits: &[LineEdit], threads: &[Thread]) -> bool {
@@ -88,28 +85,17 @@ impl Brief {
     }
 
     pub fn was_reviewed(&self, version: &Version) -> bool {
-        let reviews = |action: &Action| {
-            matches!(action, Action::Review | Action::Approve { .. } | Action::Reject { .. } | Action::Comment(_))
-        };
-        let answers = |event: &Event| event.action.thread().is_some() && event.by.agent.is_none();
-        self.plan.events_on(version).any(|noted| reviews(&noted.event.action) || answers(&noted.event))
+        self.plan.snapshot().was_reviewed(version.commit)
     }
 
     /// What was said in approving a version.
-    pub fn approval_notes<'a>(&'a self, version: &'a Version) -> impl Iterator<Item = &'a String> {
-        self.plan.events_on(version).filter_map(|noted| match &noted.event.action {
-            Action::Approve { text } if !text.is_empty() => Some(text),
-            _ => None,
-        })
-    }
-
-    pub fn edited_successor(&self) -> Option<&Version> {
-        self.plan.edited_successors(&self.version).pop()
+    pub fn approval_notes(&self, version: &Version) -> impl Iterator<Item = &String> + use<'_> {
+        self.plan.approvals(version).map(|approval| &approval.text).filter(|text| !text.is_empty())
     }
 
     /// The version to revise in place of this one. Revising this one would undo the reviewer's edits.
     pub fn revise_instead(&self) -> Option<&Version> {
-        self.edited_successor().filter(|_| self.task == Task::Revise)
+        self.circumstances.edited_successor.as_ref().filter(|_| self.task == Task::Revise)
     }
 
     /// The whole brief as one text.
@@ -164,10 +150,14 @@ impl Brief {
         if self.task == Task::Proceed {
             return Vec::new();
         }
-        let (done, total) = progress(&self.tasks);
+        let done = self.tasks.iter().filter(|task| task.is_settled()).count();
+        let total = self.tasks.len();
         let heading = format!("\n## Tasks\n\n{done} of {total} are done. Carry on from the first that is not.\n\n");
-        let item =
-            |task: &TaskItem| format!("{}. [{}] {}\n", task.number, if task.done { 'x' } else { ' ' }, task.text);
+        let item = |task: &TaskItem| {
+            let mark = if task.is_settled() { 'x' } else { ' ' };
+            let claim = if task.claimed_by.is_some() { " (claimed as done outside this build: check it)" } else { "" };
+            format!("{}. [{mark}] {}{claim}\n", task.number, task.text)
+        };
         section(&heading, self.tasks.iter().map(item))
     }
 }

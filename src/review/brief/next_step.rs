@@ -86,13 +86,14 @@ impl Brief {
 
     /// What the user must decide first, if this version may not be the one that they want built.
     fn question_before_building(&self) -> Option<String> {
-        let edited = self.edited_successor().filter(|_| !self.plan.is_approved(&self.version));
-        if let Some(edited) = edited {
+        if self.is_as_approved() {
+            None
+        } else if let Some(edited) = &self.circumstances.edited_successor {
             let command = format!("planx execute {} {}", self.plan.id, edited.name());
             Some(format!("whether to build their edited text, which `{command}` gives"))
-        } else if self.is_being_edited {
+        } else if self.circumstances.is_being_edited {
             Some("whether to build without the edits of the unfinished review".into())
-        } else if self.are_changes_requested() {
+        } else if self.plan.are_changes_requested(&self.version) {
             Some("whether to revise the plan first".into())
         } else {
             None

@@ -99,7 +99,7 @@ impl<'a> Commits<'a> {
         *self.replaced.get(&old).unwrap_or(&old)
     }
 
-    fn rewrite_tree(&self, tree: ObjectId) -> Result<ObjectId> {
+    pub fn rewrite_tree(&self, tree: ObjectId) -> Result<ObjectId> {
         let repo = &self.store.repo;
         let before = repo.read_tree(tree)?;
         let mut entries = before.clone();

@@ -35,7 +35,7 @@ pub fn rewrite_line(
 }
 
 /// None if there is nothing to blank out.
-fn blank_out_fields(edit: &dyn Edit, line: &str) -> Result<Option<String>> {
+pub fn blank_out_fields(edit: &dyn Edit, line: &str) -> Result<Option<String>> {
     let Ok(Value::Object(mut fields)) = serde_json::from_str(line) else { return Ok(blanked(edit, line)) };
     let mut has_changed = false;
     for (key, value) in &mut fields {

@@ -9,8 +9,7 @@ pub use styled::{Styled, breaks};
 
 use super::theme::*;
 use crate::document::diff::{DiffLine, LineKind, Pairing, Side};
-use crate::plan::REMOVE;
-use crate::review::{Row, Sheet, Tally, ThreadState, describe_move};
+use crate::review::{Row, Sheet, Tally, Thread, describe_move};
 use crate::text::{Needle, count, one_line};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -93,10 +92,7 @@ impl Painter {
                 focus = Some(focus.map_or(from, |first| first.min(from)));
             }
         }
-        let is_struck = |thread: &crate::review::Thread| {
-            thread.comment.label.as_deref() == Some(REMOVE) && thread.state() == ThreadState::Open
-        };
-        if side == Side::New && sheet.threads_on(n).any(is_struck) {
+        if side == Side::New && sheet.threads_on(n).any(Thread::strikes_out) {
             layers.push((0..text.len(), STRUCK.dim()));
         }
         let hits: Vec<_> = self.needle.iter().flat_map(|needle| needle.spans(text)).collect();

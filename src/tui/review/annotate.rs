@@ -2,17 +2,16 @@
 
 use super::commands::Command;
 use super::{Pick, Review, Typing};
-use crate::app::Remark;
+use crate::app::{self, Anchor};
 use crate::config::Config;
-use crate::document::{Document, diff::Side};
-use crate::plan::{Action, Label, LineRange, ObjectId, Purpose, REMOVE};
+use crate::document::diff::Side;
+use crate::plan::{Label, LineRange, ObjectId, Purpose, REMOVE};
 use crate::problem::usage;
 use crate::review::Thread;
 use crate::store::Draft;
 use crate::tui::entry::Entry;
 use crate::tui::menu::{Item, Menu};
 use anyhow::Result;
-use std::sync::Arc;
 
 pub fn describe_draft(draft: &Draft) -> String {
     match (&draft.purpose, draft.lines) {
@@ -41,11 +40,22 @@ impl Review<'_> {
         Ok((lines, (side == Side::Old).then_some(old.commit)))
     }
 
-    fn quoted(&self, deleted_from: Option<ObjectId>) -> Result<Arc<Document>> {
-        match deleted_from.and_then(|commit| self.session.plan.version(commit)) {
-            Some(version) => self.session.app.store.document(version),
-            None => Ok(self.page.sheet.document().clone()),
-        }
+    /// The id and the text of the last thing in a thread that this user wrote themselves.
+    fn own_words(&self, thread: &Thread) -> Option<(String, String)> {
+        let me = self.session.actor();
+        let reply = thread.replies.iter().rfind(|reply| reply.by == *me).map(|reply| (&reply.id, &reply.text));
+        let (id, text) = reply.or((thread.by == *me).then_some((&thread.id, &thread.comment.text)))?;
+        Some((id.clone(), text.clone()))
+    }
+
+    fn comment(
+        &mut self,
+        text: &str,
+        label: Option<String>,
+        place: Option<(LineRange, Option<ObjectId>)>,
+    ) -> Result<()> {
+        let anchor = place.map(|(lines, deleted_from)| Anchor { deleted_from, ..Anchor::lines(lines) });
+        self.send(app::Command::Comment { text: text.into(), label, anchor }).map(drop)
     }
 
     fn draft(&self, purpose: Purpose, lines: Option<LineRange>, text: &str) -> Draft {
@@ -64,10 +74,13 @@ impl Review<'_> {
 
     pub(super) fn begin_comment(&mut self) -> Result<()> {
         match self.page.thread().filter(|_| self.page.selection.is_none()).cloned() {
-            Some(own) if self.session.is_pending(&own.id) => {
-                self.begin(Purpose::Rewording(own.id), None, &own.comment.text)
-            }
-            Some(other) => self.begin(Purpose::Reply(other.id), None, ""),
+            Some(thread) => match self.own_words(&thread) {
+                // Once someone has answered, `f` goes on with the conversation.
+                Some((id, text)) if thread.replies.last().is_none_or(|last| last.id == id) => {
+                    self.begin(Purpose::Rewording(id), None, &text)
+                }
+                _ => self.begin(Purpose::Reply(thread.discussion.id), None, ""),
+            },
             None => {
                 let (lines, deleted_from) = self.subject()?;
                 self.begin(Purpose::Comment { deleted_from }, Some(lines), "");
@@ -80,7 +93,7 @@ impl Review<'_> {
         let is_own_note =
             |thread: &&Thread| thread.place.is_none() && thread.is_current && self.session.is_pending(&thread.id);
         match self.page.sheet.threads.iter().find(is_own_note).cloned() {
-            Some(note) => self.begin(Purpose::Rewording(note.id), None, &note.comment.text),
+            Some(note) => self.begin(Purpose::Rewording(note.id.clone()), None, &note.comment.text),
             None => self.begin(Purpose::Comment { deleted_from: None }, None, ""),
         }
     }
@@ -101,7 +114,7 @@ impl Review<'_> {
                 .map(|at| LineRange::of(document.lines_of(&(at..at + draft.quote.len()))));
         }
         // With its lines or its comment gone, the text can still be sent as a comment or a note.
-        if matches!(&draft.purpose, Purpose::Rewording(id) if !self.session.is_pending(id))
+        if matches!(&draft.purpose, Purpose::Rewording(id) | Purpose::Reply(id) if !self.session.plan.snapshot().has_remark(id))
             || draft.purpose == Purpose::Edit && draft.lines.is_none()
         {
             draft.purpose = Purpose::Comment { deleted_from: None };
@@ -124,19 +137,22 @@ impl Review<'_> {
     }
 
     pub(super) fn save_draft(&mut self, draft: &Draft, text: &str) -> Result<()> {
-        let (target, is_blank) = (self.page.target.clone(), text.trim().is_empty());
-        match &draft.purpose {
+        let is_blank = text.trim().is_empty();
+        let has_label =
+            |id: &str| self.page.sheet.threads.iter().any(|thread| thread.id == id && thread.comment.label.is_some());
+        match draft.purpose.clone() {
             Purpose::Edit => self.apply_edit(draft.lines, text)?,
-            Purpose::Rewording(id) => match self.page.sheet.threads.iter().find(|thread| thread.id == *id) {
-                Some(thread) if is_blank && thread.comment.label.is_none() => self.session.delete(&target, thread)?,
-                _ => self.session.reword(id, text)?,
-            },
-            _ if is_blank => {}
-            Purpose::Reply(to) => self.session.reply(&target, to, text)?,
-            &Purpose::Comment { deleted_from } => {
-                let remark = Remark { text: text.into(), lines: draft.lines, deleted_from, ..Remark::default() };
-                self.session.comment(&target, &self.quoted(deleted_from)?, remark)?;
+            Purpose::Rewording(to) if is_blank && !has_label(&to) => _ = self.send(app::Command::Delete { to })?,
+            Purpose::Rewording(to) if text != draft.text => {
+                _ = self.send(app::Command::Reword { to, text: text.into() })?
             }
+            Purpose::Reply(to) if !is_blank => {
+                self.send(app::Command::Reply { to, text: text.into(), resolve: false })?;
+            }
+            Purpose::Comment { deleted_from } if !is_blank => {
+                self.comment(text, None, draft.lines.map(|lines| (lines, deleted_from)))?;
+            }
+            _ => {}
         }
         self.keep_draft(draft, "")?;
         self.update_and_show_last(matches!(draft.purpose, Purpose::Comment { .. }) && !is_blank)
@@ -164,9 +180,7 @@ impl Review<'_> {
     }
 
     pub(super) fn label(&mut self, label: Label) -> Result<()> {
-        let (lines, deleted_from) = self.subject()?;
-        let remark = Remark { label: Some(label), lines: Some(lines), deleted_from, ..Remark::default() };
-        self.session.comment(&self.page.target, &self.quoted(deleted_from)?, remark)?;
+        self.comment("", Some(label.name), Some(self.subject()?))?;
         self.update_and_show_last(true)
     }
 
@@ -181,7 +195,8 @@ impl Review<'_> {
         match self.page.sheet.threads.iter().find(is_own_strike) {
             _ if deleted_from.is_some() => Err(usage("These lines are already gone.", "press f to comment on that")),
             Some(strike) => {
-                self.session.delete(&self.page.target, strike).and_then(|()| self.update_and_show_last(false))
+                self.send(app::Command::Delete { to: strike.id.clone() })?;
+                self.update_and_show_last(false)
             }
             None => self.label(Config::load()?.label(REMOVE)?),
         }
@@ -193,12 +208,23 @@ impl Review<'_> {
             .thread()
             .cloned()
             .ok_or_else(|| usage("The cursor is not on a comment.", "j goes to the next one"))?;
-        let (target, to) = (self.page.target.clone(), thread.id.clone());
+        let to = thread.id.clone();
         match command {
             Command::Reply => self.begin(Purpose::Reply(to), None, ""),
-            Command::Delete => self.session.delete(&target, &thread)?,
-            _ if thread.resolved_by.is_some() => self.session.add(target.commit, Action::Reopen { to })?,
-            _ => self.session.add(target.commit, Action::Resolve { to })?,
+            Command::Delete => {
+                let to = self.own_words(&thread).map_or(to, |(id, _)| id);
+                let is_others = self.own_words(&thread).is_none() && !self.session.may_change_words_of(&thread.by);
+                if is_others || self.session.is_pending(&to) || self.to_delete.as_ref() == Some(&to) {
+                    self.send(app::Command::Delete { to })?;
+                } else {
+                    self.say(
+                        "This is from an earlier review, so deleting it cannot be undone. Press D again to delete it.",
+                    );
+                    self.to_delete = Some(to);
+                }
+            }
+            _ if thread.resolved_by.is_some() => _ = self.send(app::Command::Reopen { to })?,
+            _ => _ = self.send(app::Command::Resolve { to })?,
         }
         self.update_and_show_last(false)
     }

@@ -46,10 +46,10 @@ impl Review<'_> {
         let mut tally = page.sheet.tally(0..page.sheet.diff.lines.len());
         tally.comments = page.sheet.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
         let unchanged = (page.base.is_some() && page.sheet.diff.is_empty()).then(|| "no words changed".into());
-        let others = plan.others_approvals(&page.target);
+        let others = plan.approvals(&page.target).filter(|approval| !approval.is_own);
         let (done, total) = crate::review::progress(&page.sheet.tasks);
         let tasks = (total > 0).then(|| format!("{done}/{total} tasks"));
-        let approvals = others.map(|noted| format!("approved by {}", one_line(noted.event.by.name(), 30)));
+        let approvals = others.map(|approval| format!("approved by {}", one_line(approval.by.name(), 30)));
         let (document, is_code) = (page.sheet.document(), page.sheet.is_code);
         let facts = unchanged
             .into_iter()
@@ -181,6 +181,7 @@ impl Review<'_> {
         };
         match (&self.typing, &self.menu) {
             _ if self.is_locked => hint_bar(super::lock::UNLOCK, width),
+            _ if self.summary.is_some() => hint_bar(super::approve::SUMMARY_KEYS, width),
             (Some((_, Typing::Draft(_))), _) => hint_bar(ENTRY_KEYS, width),
             (Some(_), _) => hint_bar(ENTRY_KEYS.iter().filter(|key| key.command != Typed::NewLine), width),
             (_, Some(_)) => hint_bar(MENU_KEYS.iter().filter(|key| suits_menu(key.command)), width),
@@ -204,6 +205,9 @@ impl Review<'_> {
         frame.render_widget(Paragraph::new(notices), notice);
         if let Some(menu) = &mut self.menu {
             menu.draw(frame, body);
+        }
+        if let Some(summary) = &mut self.summary {
+            summary.draw(frame, body);
         }
         if let Some((typed, _)) = &self.typing {
             typed.draw(frame, entry);

@@ -1,9 +1,10 @@
 //! Changing the plan's own text, in the box or in the user's editor.
 
 use super::Review;
+use crate::app::{Command, Extent};
 use crate::document::diff::Side;
 use crate::editor;
-use crate::plan::{LineRange, Purpose};
+use crate::plan::{FilePath, LineRange, Purpose};
 use crate::problem::usage;
 use crate::tui::Screen;
 use anyhow::Result;
@@ -23,14 +24,16 @@ impl Review<'_> {
 
     pub(super) fn apply_edit(&mut self, lines: Option<LineRange>, text: &str) -> Result<()> {
         let document = self.page.sheet.document();
-        match lines.map(|lines| lines.indices(document.line_count())) {
-            Some(lines) if document.lines(lines.clone()) != text => self.replace_text(&document.replacing(lines, text)),
+        match lines {
+            Some(lines) if document.lines(lines.indices(document.line_count())) != text => {
+                self.replace(Extent::Lines(lines), text)
+            }
             _ => Ok(()),
         }
     }
 
-    fn replace_text(&mut self, text: &str) -> Result<()> {
-        self.session.edit(&self.page.target, text)?;
+    fn replace(&mut self, extent: Extent, text: &str) -> Result<()> {
+        self.send(Command::Edit { path: FilePath::default(), extent, text: text.into() })?;
         self.reload()
     }
 
@@ -38,7 +41,7 @@ impl Review<'_> {
         let dir = self.session.app.store.plan_dir(&self.session.plan.id);
         let document = self.page.sheet.document().clone();
         match screen.lend(|| editor::edit(document.text(), &dir))?? {
-            editor::Outcome::Edited(edited) => edited.accept(|text| self.replace_text(text)),
+            editor::Outcome::Edited(edited) => edited.accept(|text| self.replace(Extent::File, text)),
             editor::Outcome::Unchanged(advice) => {
                 self.say(format!("Nothing was changed. {advice}"));
                 Ok(())

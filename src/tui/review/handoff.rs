@@ -1,9 +1,8 @@
-//! Ending a review: approval, and the list of ways back to an agent.
+//! Ending a review: the list of ways back to an agent.
 
 use super::{Mode, Pick, Review};
 use crate::agent::Errand;
-use crate::app::{Exit, Obstacle, Route, nothing_asked};
-use crate::plan::State;
+use crate::app::{Command, Exit, Obstacle, Route, nothing_asked};
 use crate::tui::Departure;
 use crate::tui::menu::{Item, Menu};
 use crate::tui::theme::{CODE, COMMENT, QUIET};
@@ -26,39 +25,16 @@ fn item(exit: Exit, here: &Path) -> Item<Pick> {
 
 impl Review<'_> {
     pub(super) fn is_approved(&self) -> bool {
-        let target = &self.page.target;
-        self.session.plan.state_of(target) == State::Approved && self.session.edited(target).is_none()
-    }
-
-    pub(super) fn approve(&mut self) -> Result<()> {
-        // A second approval would put the first into git, where `u` cannot take it back.
-        if self.is_approved() && self.session.app.as_approved(&self.session.plan, &self.page.target)?.left_out.is_none()
-        {
-            self.say(format!("{} is already approved. Press s to hand it off.", self.page.target.name()));
-            return Ok(());
-        }
-        if !self.session.drafts.is_empty() && !std::mem::replace(&mut self.was_told_of_draft, true) {
-            self.say("Your draft is not part of the review yet. Press enter to finish it, or a to approve without it.");
-            return Ok(());
-        }
-        let approved = self.session.approve(&self.page.target)?;
-        if let Some(agent) = self.session.waiting_agent() {
-            self.departure = Some(Departure::Quit(format!("Approved {}. {agent} goes on from here.", approved.name())));
-        }
-        if self.mode == Mode::Feedback {
-            self.quit()?;
-        }
-        self.say(format!("Approved {}. Press s to hand it off, or u to undo.", approved.name()));
-        self.show(self.page.base.clone(), approved)
+        self.session.is_approved(&self.page.target)
     }
 
     /// Leaving sends the review to an agent that is waiting for it.
     pub(super) fn quit(&mut self) -> Result<()> {
         self.departure = Some(Departure::Quit(String::new()));
         if let Some(agent) = self.session.waiting_agent() {
-            let stored = self.session.conclude(&self.page.target, false)?;
-            let is_news = self.session.exits(&stored)?.1 || self.session.plan.is_approved(&stored);
-            let said = if is_news { format!("Your review has gone to {agent}.") } else { nothing_asked(Some(&agent)) };
+            let stored = self.send(Command::RequestChanges)?.version;
+            let is_asked = self.session.asks_for_changes(&stored)?;
+            let said = if is_asked { format!("Your review has gone to {agent}.") } else { nothing_asked(Some(&agent)) };
             self.departure = Some(Departure::Quit(said));
         }
         Ok(())
@@ -103,6 +79,7 @@ impl Review<'_> {
             anyhow::bail!("This cannot be used: {obstacle}.");
         }
         if exit.route == Route::Waiting && self.mode != Mode::Plan {
+            self.send(Command::RequestChanges)?;
             self.departure = Some(Departure::Again);
             return Ok(());
         }
@@ -110,7 +87,8 @@ impl Review<'_> {
             return self.quit();
         }
         let foreseen = self.session.coming_name(&self.page.target);
-        let stored = self.session.conclude(&self.page.target, exit.errand == Errand::Execute)?;
+        let ending = if exit.errand == Errand::Execute { Command::HandOver } else { Command::RequestChanges };
+        let stored = self.send(ending)?.version;
         // Another version may have taken the number meanwhile.
         let [from, to] = [foreseen, stored.name()].map(|name| format!("{} {name}", self.session.plan.id));
         exit.launch.iter_mut().flat_map(|launch| &mut launch.argv).for_each(|word| *word = word.replace(&from, &to));

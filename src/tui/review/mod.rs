@@ -1,6 +1,7 @@
 //! The review screen: its state and its loop.
 
 mod annotate;
+mod approve;
 mod commands;
 mod draw;
 mod edit;
@@ -14,7 +15,7 @@ use super::entry::{Entry, Typed};
 use super::keys::command_for;
 use super::menu::{Choice, Item, Menu};
 use super::{Departure, Screen};
-use crate::app::{App, Comparison, Exit, Session};
+use crate::app::{self, App, Comparison, Exit, Outcome, Saving, Seen, Session};
 use crate::plan::{Label, PlanId, Version};
 use crate::problem::explain;
 use crate::store::Draft;
@@ -74,6 +75,7 @@ struct Review<'a> {
     /// The page before, so that going back to it compares nothing anew.
     left: Option<Page>,
     menu: Option<Menu<Pick>>,
+    summary: Option<approve::SummaryBox>,
     typing: Option<(Entry, Typing)>,
     /// Shown until the next key, with whether it is an error.
     message: Option<(String, bool)>,
@@ -84,6 +86,8 @@ struct Review<'a> {
     /// Where the rows were last drawn. Empty before the first frame.
     body: Rect,
     was_told_of_draft: bool,
+    /// The stored comment that a second `D` would delete.
+    to_delete: Option<String>,
     from_picker: bool,
     mode: Mode,
     is_locked: bool,
@@ -91,7 +95,7 @@ struct Review<'a> {
 }
 
 pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> Result<Departure> {
-    let mut session = Session::open(app, id)?;
+    let mut session = Session::open(app, id, Saving::AtTheEnd)?;
     session.carry_edits(&Comparison::select(&session.plan, opening.a, opening.b)?.target.clone())?;
     let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
     let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
@@ -105,25 +109,27 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
         page,
         left: None,
         menu: None,
+        summary: None,
         typing: None,
         message: None,
         side_by_side: None,
         hidden_base: None,
         body: Rect::ZERO,
         was_told_of_draft: false,
+        to_delete: None,
         from_picker,
         mode: opening.mode,
         is_locked: opening.is_locked,
         departure: None,
     };
-    let approvals = review.session.plan.own_approvals.len();
+    let approval_before = review.session.plan.approval().cloned();
     let departure = review.run(screen)?;
     let stored = review.session.finish(&review.page.target, false).with_context(|| match review.session.unsaved() {
         lost if lost.is_empty() => "the review is kept in its journal, but could not be put in git".into(),
         lost => format!("the review could not be saved. This is what you wrote:\n\n{}\n\nThe cause", lost.join("\n")),
     })?;
     let plan = &review.session.plan;
-    let approved = plan.approved().filter(|_| plan.own_approvals.len() > approvals);
+    let approved = plan.approved().filter(|_| plan.approval() != approval_before.as_ref());
     let noted = approved.and_then(|version| app.after_approval(plan, version));
     Ok(match departure {
         Departure::Quit(_) if noted.is_some() => Departure::Quit(noted.unwrap_or_default()),
@@ -165,7 +171,12 @@ impl Review<'_> {
                 if let Some(departure) = self.departure.take() {
                     return Ok(departure);
                 }
-                (is_stale, patience) = (true, Duration::ZERO);
+                is_stale = true;
+                patience = Duration::ZERO;
+                // A summary approves only what it has drawn.
+                if self.summary.is_some() {
+                    break;
+                }
             }
             if watched.elapsed() >= WATCH {
                 watched = Instant::now();
@@ -196,6 +207,21 @@ impl Review<'_> {
 
     fn say(&mut self, message: impl Into<String>) {
         self.message = Some((message.into(), false));
+    }
+
+    /// The view that a command is sent with.
+    fn seen(&mut self) -> Seen {
+        self.session.see(&self.page.target, self.page.sheet.document())
+    }
+
+    /// Sends a command to the review, and shows what else it has to say.
+    fn send(&mut self, command: app::Command) -> Result<Outcome> {
+        let seen = self.seen();
+        let outcome = self.session.run(&seen, command)?;
+        if !outcome.notices.is_empty() {
+            self.say(outcome.notices.join("\n"));
+        }
+        Ok(outcome)
     }
 
     /// Shows another version, or the same one after an edit, and keeps the reader's place.
@@ -238,6 +264,9 @@ impl Review<'_> {
             }
             return result;
         }
+        if let Some(summary) = self.summary.take() {
+            return self.handle_in_summary(summary, event);
+        }
         if let Some(menu) = &mut self.menu {
             let (choice, pick) = (menu.handle(event), menu.value().cloned());
             return choice.map_or(Ok(()), |choice| self.choose(choice, pick.unwrap_or(Pick::Nothing)));
@@ -271,8 +300,12 @@ impl Review<'_> {
     }
 
     fn command(&mut self, command: Command, screen: &mut Screen) -> Result<()> {
+        if command != Command::Delete {
+            self.to_delete = None;
+        }
         match command {
             Command::Approve
+            | Command::Withdraw
             | Command::Edit
             | Command::Editor
             | Command::Version(_)
@@ -296,7 +329,8 @@ impl Review<'_> {
                 self.reload()?;
                 self.say(if undone? { "Undone." } else { "There is nothing to undo." });
             }
-            Command::Approve => self.approve()?,
+            Command::Approve => self.begin_approval()?,
+            Command::Withdraw => self.withdraw()?,
             Command::HandOff => self.open_handoff()?,
             Command::Cancel if self.page.selection.take().is_some() => {}
             Command::Cancel if self.page.painter.needle.take().is_some() => self.page.repaint(),

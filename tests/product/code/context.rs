@@ -32,6 +32,8 @@ fn every_kind_of_pin_reaches_the_briefs_and_makes_no_version() {
     let files = ["docs/a.md", "docs/deep/b.md", "notes.txt", "src/clock.rs"].map(|name| ["file", name]);
     let others = [["tree", "docs"], ["note", "rule"], ["text", "failures"], ["url", &url]];
     assert_eq!(pinned(&s), json!([files, others].concat()));
+    assert_eq!(s.data("status p")["state"], "approved");
+    s.ok("approve p v1");
     for brief in ["revise p v1", "execute p v1 --no-mark"].map(|line| s.ok(line)) {
         has(&brief, &["- docs/deep/b.md", "docs/c.txt", "Keep the API", "two tests fail", "Clocks drift."]);
     }

@@ -9,7 +9,7 @@ pub fn done(s: &Sandbox) -> Vec<bool> {
 fn a_done_task_is_a_note_that_shows_everywhere() {
     let s = project();
     let tip = s.git(&["rev-parse", "refs/planx/p"]);
-    s.ok("done p 2");
+    s.shell("planx execute p v1; planx done p 2");
     assert_eq!(s.git(&["rev-parse", "refs/planx/p"]), tip);
     assert_eq!(s.data("status p")["tasks"], json!({"done": 1, "total": 3}));
     for told in [s.ok("status p"), s.ok("execute p v1 --no-mark")] {

@@ -89,32 +89,31 @@ fn what_others_say_after_an_approval_is_not_built_until_it_is_approved_too() {
     let other = s.publish().cloned_by("other");
     other.shell("planx comment p v1 -m Known; planx push p; planx comment p v1 -m Unpulled");
     let own = s.data("comment p v1 -m Mine")["id"].as_str().unwrap().to_owned();
-    s.shell(
-        "planx pull; planx comment p v1 -m Two; planx approve p v1; planx comment p v1 -m Afterthought; planx push p",
-    );
+    s.shell("planx pull; planx comment p v1 -m Two; planx approve p v1; planx push p");
     other.shell(&format!("planx pull; planx reply p {own} -m Instead --resolve; planx approve p v1; planx push p"));
     s.ok("pull");
     has(&s.ok("status p"), &["Others who approve v1: other"]);
-    has(&s.shell("planx build p v1 2>&1"), &["3 remarks from other"]);
+    has(&s.shell("planx build p v1 2>&1"), &["2 remarks from other"]);
     for brief in [s.asked("builder", 1), s.ok("execute p v1 --no-mark")] {
-        has(&brief, &["Known", "Mine", "Afterthought", "came after the approval"]);
+        has(&brief, &["Known", "Mine", "Two"]);
         lacks(&brief, &["Unpulled", "Instead"]);
     }
     has(&s.ok("revise p v1"), &["Unpulled"]);
-    s.screen(&["p"]).sees(" quit").press("a").sees("Approved v1").press("q").ends();
+    s.screen(&["p"]).sees(" quit").press("a").sees("Unpulled").press("enter").sees("Approved v1").press("q").ends();
     has(&s.ok("execute p v1 --no-mark"), &["Unpulled"]);
 }
 
 #[test]
-fn the_context_of_an_approved_version_is_changed_only_by_its_approver() {
+fn the_context_of_an_approved_version_stays_as_it_was_approved() {
     let s = project();
     s.shell("planx context add p --note Before; planx approve p v1");
     let other = s.publish().cloned_by("other");
     other.shell("planx context clear p; planx context add p --note Theirs; planx push p");
     s.shell("planx context add p --note Meanwhile; planx pull; planx context add p --note Afterwards");
     let brief = s.ok("execute p v1 --no-mark");
-    has(&brief, &["Before", "Meanwhile", "Afterwards", "changes to the context"]);
-    lacks(&brief, &["Theirs"]);
+    has(&brief, &["Before"]);
+    lacks(&brief, &["Theirs", "Meanwhile", "Afterwards"]);
+    has(&s.line("execute p v1 --no-mark").err, &["changes to the context"]);
     s.ok("approve p v1");
     let brief = s.ok("execute p v1 --no-mark");
     has(&brief, &["Theirs"]);

@@ -94,7 +94,8 @@ fn an_edit_in_an_open_review_reaches_both_briefs() {
         // What was approved is built, and the builder hears that there is more.
         let brief = s.value("execute p v1");
         assert_eq!(json!([brief["text"], brief["being_edited"]]), json!([PLAN, true]));
-        assert_ne!(s.px("execute p v1 --no-mark").ok(), before);
+        let now = s.px("execute p v1 --no-mark");
+        assert!(now.err.contains("unfinished review") && now.out == before, "{}", now.err);
         s.px("rm p").fails(1);
     });
 }
@@ -157,10 +158,9 @@ fn an_edit_is_held_to_until_the_reviewer_has_read_a_later_version() {
 fn a_comment_on_an_edit_that_is_undone_has_lost_its_words() {
     let s = with_plan();
     editing(&s, &PLAN.replace("429", "503"), |session| {
-        let version = session.plan.latest().clone();
-        let remark = planx::app::Remark { text: "Sure?".into(), lines: "11".parse().ok(), ..Default::default() };
-        session.comment(&version, &session.document(&version).unwrap(), remark).unwrap();
-        session.conclude(&version, false).unwrap();
+        let anchor = Some(planx::app::Anchor::lines("11".parse().unwrap()));
+        session.run_on("latest", Command::Comment { text: "Sure?".into(), label: None, anchor }).unwrap();
+        session.run_on("latest", Command::RequestChanges).unwrap();
     });
     assert_eq!(column(&s.value("comments p"), "state"), serde_json::json!(["open"]));
     revise(&s, &format!("{PLAN}\nMore.\n"));

@@ -43,7 +43,10 @@ fn json_has_its_fixed_shapes() {
     let s = with_plan();
     let id = s.remark("v1 --lines 10-11 -m Why?");
     has_keys(&revise(&s, &PLAN.replace("staging", "a copy")), "planId title version created isNewPlan commit");
-    assert_eq!(s.value("show p v1"), json!({"plan_id": "p", "version": 1, "text": PLAN}));
+    assert_eq!(
+        s.value("show p v1"),
+        json!({"plan_id": "p", "version": 1, "text": PLAN, "files": [{"path": "plan.md", "text": PLAN}]})
+    );
     has_keys(&s.value("list")[0], "id title cwd created updated latest executed state");
     assert_eq!(s.value(""), s.value("list"));
     assert_eq!(s.px("").ok(), s.px("list").ok());

@@ -14,7 +14,7 @@ mod slips;
 mod threads;
 
 use crate::sandbox::{Ran, Sandbox};
-use planx::app::{App, Session};
+use planx::app::{App, Command, Extent, Saving, Session};
 use serde_json::Value;
 
 const PLAN: &str = "\
@@ -112,12 +112,14 @@ fn editing(sandbox: &Sandbox, text: &str, then: impl FnOnce(&mut Session)) {
     sandbox.plain_git("config user.name dev");
     sandbox.plain_git("config user.email dev@example.com");
     let app = App::open(&sandbox.dir).unwrap().acting_as(None);
-    let mut session = Session::open(&app, &app.store.resolve("p").unwrap()).unwrap();
-    session.edit(&session.plan.latest().clone(), text).unwrap();
+    let mut session = Session::open(&app, &app.store.resolve("p").unwrap(), Saving::AtTheEnd).unwrap();
+    session
+        .run_on("latest", Command::Edit { path: Default::default(), extent: Extent::File, text: text.into() })
+        .unwrap();
     then(&mut session);
 }
 
 /// Stores `text` as the reviewer's edit of the latest version of `p`.
 fn edit_in_review(sandbox: &Sandbox, text: &str) {
-    editing(sandbox, text, |session| _ = session.conclude(&session.plan.latest().clone(), false).unwrap());
+    editing(sandbox, text, |session| _ = session.run_on("latest", Command::RequestChanges).unwrap());
 }

@@ -45,8 +45,9 @@ fn each_of_two_identical_lines_keeps_its_own_comment() {
 #[test]
 fn deleted_lines_outdate_a_comment_and_can_take_one() {
     let s = with_plan();
-    s.remark("v1 --lines 11 --label remove");
+    let id = s.remark("v1 --lines 11 --label remove");
     revise(&s, &PLAN.replace("- Return 429 when it is full.\n", ""));
+    s.with_env("CLAUDECODE", "1").px(&format!("reply p {id} -m Removed")).ok();
     assert_eq!(places(&s), json!([["outdated", null]]));
     assert_eq!(s.value("revise p v2")["carried"], json!([]));
     s.remark("v2 --deleted-from v1 --lines 11 -m 'Bring it back'");

@@ -80,14 +80,17 @@ fn links_can_be_turned_off() {
 }
 
 #[test]
-fn a_comment_that_a_revision_dealt_with_is_not_asked_again_by_a_link() {
+fn an_answered_comment_is_not_asked_again_by_a_link() {
     let s = reviewed();
     s.planx(&["comment", "p", "v1", "--lines", "5", "--label", "remove"]).ok();
     s.capture("# Limit uploads\n\nCount requests in a sliding window.\n", &["--plan-id", "p"]);
+    for thread in s.json(&["comments", "p"]).as_array().unwrap() {
+        s.with_env("CLAUDECODE", "1").planx(&["reply", "p", thread["id"].as_str().unwrap(), "-m", "Done"]).ok();
+    }
     let other = elsewhere(&s);
     other.planx(&["import", export(&s, "link").trim()]).ok();
     assert_eq!(other.json(&["comments", "p"]).as_array().unwrap().len(), 2);
-    assert!(!other.planx(&["revise", "p", "latest"]).ok().contains("### "));
+    assert!(!other.planx(&["revise", "p", "latest"]).ok().contains("planx reply"));
 }
 
 #[test]
@@ -96,7 +99,6 @@ fn what_came_in_a_link_gives_way_to_the_original() {
     s.capture(&PLAN.replace("requests", "calls"), &["--plan-id", "p"]);
     let (other, mine) = (elsewhere(&s), s.json(&["comments", "p"]));
     other.planx(&["import", export(&s, "link").trim()]).ok();
-    other.planx(&["approve", "p", "v2"]).ok();
     other.planx(&["comment", "p", "v2", "-m", "On the copy"]).ok();
     for (person, peer) in [(&other, &s), (&s, &other)] {
         person.git(&["remote", "add", "origin", peer.dir.to_str().unwrap()]);
@@ -108,5 +110,16 @@ fn what_came_in_a_link_gives_way_to_the_original() {
         assert!([&threads[0], &threads[1]].contains(&&mine[0]), "{threads}");
         assert!(!person.planx(&["doctor"]).out.contains("note line"));
     }
-    assert_eq!(other.json(&["show", "p", "approved"])["commit"], s.json(&["show", "p", "v2"])["commit"]);
+}
+
+#[test]
+fn an_approval_of_a_links_copy_passes_to_the_original() {
+    let s = Sandbox::new();
+    s.capture(PLAN, &["--name", "p"]);
+    let other = elsewhere(&s);
+    other.planx(&["import", export(&s, "link").trim()]).ok();
+    other.planx(&["approve", "p", "v1"]).ok();
+    other.planx(&["pull", "--remote", s.dir.to_str().unwrap()]).ok();
+    assert_eq!(other.json(&["log", "p"])[0]["commit"], s.json(&["log", "p"])[0]["commit"]);
+    assert_eq!(other.json(&["status", "p"])["approved_version"], 1);
 }

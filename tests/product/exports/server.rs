@@ -127,7 +127,7 @@ fn no_file_is_served_but_the_plans_own_pictures() {
 }
 
 #[test]
-fn an_edit_voids_only_what_was_aimed_at_the_old_text() {
+fn an_edit_voids_only_a_decision_on_the_old_text() {
     let s = reviewed();
     let server = Server::start(&s, &[]);
     let [approve, placed, note, edit] = [
@@ -137,7 +137,7 @@ fn an_edit_voids_only_what_was_aimed_at_the_old_text() {
         json!({"kind": "edit", "text": "Cap", "span": [2, 7]}),
     ]
     .map(|deed| server.deed(deed));
-    assert_eq!([edit, approve, placed, note].map(|deed| server.own("act", &deed).0), [200, 422, 422, 200]);
+    assert_eq!([edit, approve, placed, note].map(|deed| server.own("act", &deed).0), [200, 422, 200, 200]);
 }
 
 #[test]

@@ -4,14 +4,14 @@ use super::*;
 use std::io::{BufRead, BufReader, Read};
 use std::process::ChildStdout;
 
-struct Client {
+pub struct Client {
     server: Child,
     output: BufReader<ChildStdout>,
     sent: u32,
 }
 
 impl Client {
-    fn start(s: &Sandbox, name: &str) -> Client {
+    pub fn start(s: &Sandbox, name: &str) -> Client {
         let mut server = s.command("planx", &["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
         let mut client = Client { output: BufReader::new(server.stdout.take().unwrap()), server, sent: 0 };
         let hello =
@@ -36,6 +36,12 @@ impl Client {
         let answer = self.ask("tools/call", json!({"name": tool, "arguments": arguments}));
         assert_eq!(answer["result"]["isError"], is_error, "{answer}");
         answer["result"]["content"][0]["text"].as_str().unwrap().into()
+    }
+
+    /// None if the tool gave an error.
+    pub fn try_call(&mut self, tool: &str, arguments: Value) -> Option<String> {
+        let result = self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take();
+        (result["isError"] == false).then(|| result["content"][0]["text"].as_str().unwrap().into())
     }
 
     #[track_caller]

@@ -3,7 +3,7 @@
 mod answers;
 mod conversations;
 mod failures;
-mod mcp;
+pub mod mcp;
 mod pane;
 mod review;
 mod setup;

@@ -25,7 +25,7 @@ fn approving_sends_the_edited_text_and_the_comments() {
     for agent in each_agent() {
         let (hook, mut review) = (agent.propose(PLAN), agent.review());
         review.press("f").types("Keep it small").press("enter").sees("┃ Keep it small");
-        review.press("e ctrl+e").types(" by email").press("enter").sees("by email").press("a").ends();
+        review.press("e ctrl+e").types(" by email").press("enter").sees("by email").press("a a").ends();
         let plan = agent.approved(hook.answer());
         assert!(plan.contains("# Add login by email\n") && plan.contains("Keep it small"), "{plan}");
         assert_eq!(agent.person("show", &["approved", "--plain"]), PLAN.replace("login", "login by email"));

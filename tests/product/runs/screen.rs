@@ -22,7 +22,15 @@ fn the_screen_shows_each_stream_and_then_the_person_accepts() {
     sandbox.write(sandbox.home.join("go"), "");
     terminal.sees("The agents approve").sees("Read the stored time");
     assert_eq!(sandbox.json(&["status", "clock"])["state"], "new");
-    terminal.press("a").sees("Approved v1").press("s").sees("Hand off clock v1").press("esc").lacks("Hand off clock");
+    terminal
+        .press("a")
+        .sees("enter approves")
+        .press("enter")
+        .sees("Approved v1")
+        .press("s")
+        .sees("Hand off clock v1")
+        .press("esc")
+        .lacks("Hand off clock");
     assert!(terminal.press("q").ends().is_restored());
     assert_eq!(sandbox.json(&["status", "clock"])["state"], "approved");
 }

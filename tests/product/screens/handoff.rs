@@ -51,7 +51,15 @@ fn the_whole_loop() {
 
     let mut review = open(&sandbox);
     review.sees("v1 → v2").is_on("reboot").sees("on v1 · changed").go_to("Log the").comment("At warning level");
-    review.press("a").sees("v2  approved").press("s").is_on("Execute v2 in a new Claude").press("enter").ends();
+    review
+        .press("a")
+        .sees("enter approves v2")
+        .press("enter")
+        .sees("v2  approved")
+        .press("s")
+        .is_on("Execute v2 in a new Claude")
+        .press("enter")
+        .ends();
     assert_eq!(argv(&sandbox), "--model|opus|--|/planx execute clock v2");
     assert!(told(&sandbox, "brief").contains("At warning level"));
     assert_eq!(sandbox.json(&["show", "clock", "approved"])["version"], 2);

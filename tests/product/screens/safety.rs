@@ -22,7 +22,13 @@ fn a_version_that_arrives_is_announced_and_never_approved_unseen() {
     let mut review = open(&sandbox);
     review.press("f").types("Half").sees("Half");
     revise(&sandbox, &PLAN.replace("restore", "reboot"));
-    review.sees("A newer version exists: v2").types(" done").press("enter a").sees("Approved v1");
+    review
+        .sees("A newer version exists: v2")
+        .types(" done")
+        .press("enter a")
+        .sees("enter approves v1")
+        .press("enter")
+        .sees("Approved v1");
     review.press("right").sees("v1 → v2  new").quit();
     assert_eq!(sandbox.json(&["show", "clock", "approved"])["version"], 1);
     assert_eq!(threads(&sandbox, &["text"]), json!([["Half done"]]));
@@ -135,7 +141,7 @@ fn a_draft_follows_the_edits_of_a_killed_review_into_their_version() {
     sandbox.planx(&["archive", "clock"]).ok();
     sandbox.planx(&["unarchive", "clock"]).ok();
     assert_eq!(sandbox.json(&["list"])[0]["latest"], 2);
-    open(&sandbox).sees("Half typ").press("enter").types("ed").press("enter a").sees("Approved v2");
+    open(&sandbox).sees("Half typ").press("enter").types("ed").press("enter a a").sees("Approved v2");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Credentials: finding them in what a push would send, and blanking them out of unshared history.
 
 use super::*;
-use planx::app::{App, secrets};
+use planx::app::{Anchor, App, Command, Extent, Saving, Session, secrets};
 use planx::plan::{Noted, PlanId};
 use planx::store::rewrite::{Edit, Rewriter};
 use std::time::{Duration, Instant};
@@ -124,11 +124,12 @@ fn cleaning_reaches_a_copy_in_the_trash_and_a_quote_of_half_the_key() {
         person.git(&["update-ref", &format!("refs/planx-trash/{kind}/p/1"), name]);
     }
     let (app, id) = open(&person);
-    let plan = app.load(&id).unwrap();
-    let lines = Some(planx::plan::LineRange(5, 5));
-    let quote = Some((format!("{} then", &key[20..]), 24));
-    let remark = planx::app::Remark { text: "Half".into(), lines, quote, ..Default::default() };
-    app.comment(&plan, plan.latest(), remark).unwrap();
+    let half = format!("{} then", &key[20..]);
+    let start = person.planx(&["show", "p", "latest"]).ok().find(&half).unwrap();
+    let anchor =
+        Anchor { path: Default::default(), deleted_from: None, extent: Extent::Bytes(start..start + half.len()) };
+    let command = Command::Comment { text: "Half".into(), label: None, anchor: Some(anchor) };
+    Session::open(&app, &id, Saving::AllAtOnce).unwrap().run_on("latest", command).unwrap();
 
     clean(&person).ok();
     assert!(!everything(&person).contains(&key[20..]));
@@ -172,9 +173,9 @@ fn a_review_that_was_open_during_a_cleaning_loses_no_comment() {
     let person = Sandbox::new();
     leaky_plan(&person, &token(1));
     let (app, id) = open(&person);
-    let stale = app.load(&id).unwrap();
+    let mut stale = Session::open(&app, &id, Saving::EventsAtOnce).unwrap();
     clean(&person).ok();
-    app.comment(&stale, stale.latest(), planx::app::Remark { text: "Late".into(), ..Default::default() }).unwrap();
+    stale.run_on("latest", Command::Comment { text: "Late".into(), label: None, anchor: None }).unwrap();
     assert!(comments(&person, "p").contains(&"Late".to_owned()));
 }
 

@@ -1,0 +1,216 @@
+//! What goes with a text to its builder, as a person is shown it before they approve.
+
+use super::{Pinned, Thread};
+use crate::document::Document;
+use crate::plan::{Actor, ContentHash, Coverage, Decision, LineRange, Pin, PinKind, Plan, Version};
+use crate::text::{one_line, visible};
+use serde::Serialize;
+
+/// The words after a fence that make its block a check.
+const CHECK: [&str; 2] = ["sh", "check"];
+
+/// In the order that a summary lists them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ItemKind {
+    Unanswered,
+    StrikeOut,
+    Answered,
+    Note,
+    Pin,
+    Check,
+}
+
+impl ItemKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            ItemKind::Unanswered => "Unanswered comment",
+            ItemKind::StrikeOut => "Struck out, so taken out of the text",
+            ItemKind::Answered => "Answered comment",
+            ItemKind::Note => "Note",
+            ItemKind::Pin => "Pinned",
+            ItemKind::Check => "Check",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct SummaryItem {
+    pub kind: ItemKind,
+    /// One line that says what it is, whose, and where.
+    pub heading: String,
+    /// The words of the plan that it is about. These two are whole, and may have many lines.
+    pub quote: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Summary {
+    /// The name of the version that an approval would be of. Edits and strike-outs make a new one.
+    pub version: String,
+    /// With none, approving takes one step.
+    pub items: Vec<SummaryItem>,
+}
+
+/// All that an approval of one text would take in.
+pub struct Contents {
+    pub threads: Vec<Thread>,
+    /// These leave the text on approval, and so go to no builder.
+    pub strike_outs: Vec<Thread>,
+    decisions: Vec<Decision>,
+    pins: Vec<Pinned>,
+    checks: Vec<(LineRange, String)>,
+}
+
+impl SummaryItem {
+    fn new(kind: ItemKind, about: &str, quote: &str, text: &str) -> SummaryItem {
+        let heading = format!("{}: {}", kind.label(), visible(about));
+        SummaryItem { kind, heading, quote: visible(quote).into(), text: visible(text).into() }
+    }
+
+    fn of_thread(kind: ItemKind, thread: &Thread) -> SummaryItem {
+        let place = match (thread.lines(), &thread.place) {
+            (Some(lines), _) => lines.to_string(),
+            (None, Some(_)) => "words that are gone".into(),
+            (None, None) => "the whole plan".into(),
+        };
+        let mut about = format!("{} on {place}", one_line(thread.by.name(), 80));
+        if let Some(label) = &thread.comment.label {
+            about += &format!(" [{}]", one_line(label, 40));
+        }
+        let mut text = thread.request();
+        for reply in &thread.replies {
+            text += &format!("\n↳ {}: {}", one_line(reply.by.name(), 80), reply.text);
+        }
+        SummaryItem::new(kind, &about, &thread.comment.quote, &text)
+    }
+
+    fn of_decision(decision: &Decision) -> SummaryItem {
+        let verb = if decision.approves { "approves" } else { "asks for changes" };
+        let about = format!("{} {verb}", one_line(decision.by.name(), 80));
+        SummaryItem::new(ItemKind::Note, &about, "", &decision.text)
+    }
+
+    fn of_pin(pin: &Pin) -> SummaryItem {
+        let kind = if pin.kind == PinKind::Tree { "the names in".into() } else { pin.kind.label() };
+        let about = format!("{kind} {}", one_line(&pin.name, 400));
+        SummaryItem::new(ItemKind::Pin, &about, "", pin.text.as_deref().unwrap_or(""))
+    }
+
+    /// The heading, and under it the quote and the text, indented so that neither can pass for a heading.
+    pub fn describe(&self) -> String {
+        let quote = self.quote.lines().map(|line| format!("\n    > {line}"));
+        let text = self.text.lines().map(|line| format!("\n    {line}"));
+        self.heading.clone() + &quote.chain(text).collect::<String>()
+    }
+}
+
+impl Summary {
+    pub fn describe(&self) -> String {
+        let items: Vec<String> = self.items.iter().map(SummaryItem::describe).collect();
+        format!("This goes with {} to its builder:\n\n{}\n", self.version, items.join("\n"))
+    }
+}
+
+/// The lines and the commands of each check in a text.
+fn checks_in(document: &Document) -> Vec<(LineRange, String)> {
+    let is_check = |fence: &str| {
+        let info = fence.rsplit(['`', '~']).next().unwrap_or("");
+        info.split_whitespace().map(str::to_lowercase).eq(CHECK)
+    };
+    let mut checks = Vec::new();
+    for block in document.code.iter().filter(|block| !block.language.is_empty() && !block.lines.is_empty()) {
+        if block.lines.start.checked_sub(1).is_some_and(|fence| is_check(document.line(fence))) {
+            checks.push((LineRange::of(block.lines.clone()), document.lines(block.lines.clone()).into()));
+        }
+    }
+    checks
+}
+
+impl Contents {
+    /// `threads` are placed on `document`, which is the text on screen.
+    pub fn of(
+        plan: &Plan,
+        version: &Version,
+        document: &Document,
+        threads: Vec<Thread>,
+        pins: Vec<Pinned>,
+    ) -> Contents {
+        let goes_to_builder =
+            |thread: &Thread| thread.is_waiting() || thread.is_remark() || thread.has_answer_to_follow();
+        let (strike_outs, threads) = threads.into_iter().filter(goes_to_builder).partition(Thread::strikes_out);
+        let decisions = plan.decisions_on(version).cloned().collect();
+        Contents { threads, strike_outs, decisions, pins, checks: checks_in(document) }
+    }
+
+    /// What to show `approver`. Their own bare praise needs no second look.
+    pub fn items(&self, approver: &Actor) -> Vec<SummaryItem> {
+        let mut items = Vec::new();
+        for thread in &self.threads {
+            let is_all_theirs = thread.by == *approver && thread.replies.iter().all(|reply| reply.by == *approver);
+            if thread.is_waiting() {
+                items.push(SummaryItem::of_thread(ItemKind::Unanswered, thread));
+            } else if thread.is_answered() {
+                items.push(SummaryItem::of_thread(ItemKind::Answered, thread));
+            } else if !is_all_theirs {
+                items.push(SummaryItem::of_thread(ItemKind::Note, thread));
+            }
+        }
+        for thread in &self.strike_outs {
+            items.push(SummaryItem::of_thread(ItemKind::StrikeOut, thread));
+        }
+        for decision in self.decisions.iter().filter(|decision| !decision.text.is_empty() || decision.by != *approver) {
+            if !decision.text.is_empty() || !decision.approves {
+                items.push(SummaryItem::of_decision(decision));
+            }
+        }
+        for pinned in &self.pins {
+            items.push(SummaryItem::of_pin(&pinned.pin));
+        }
+        for (lines, commands) in &self.checks {
+            items.push(SummaryItem::new(ItemKind::Check, &lines.to_string(), "", commands));
+        }
+        items.sort_by_key(|item| item.kind);
+        items
+    }
+
+    pub fn pins(&self, is_shared: bool) -> impl Iterator<Item = &Pin> {
+        self.pins.iter().filter(move |pinned| pinned.is_shared == is_shared).map(|pinned| &pinned.pin)
+    }
+
+    /// The names of all this, for an approval by `approver`. `version` gives the tree.
+    pub fn coverage(&self, plan: &Plan, version: &Version, approver: &Actor) -> Coverage {
+        // The approver's own request for changes is what this approval replaces.
+        let decisions = self.decisions.iter().filter(|decision| decision.approves || decision.by != *approver);
+        let events = plan.hashes_of(self.threads.iter().map(|thread| &thread.discussion), decisions);
+        Coverage {
+            tree: version.tree,
+            supersedes: plan.superseded_by(approver, &events),
+            events,
+            pins: self.pins(true).map(ContentHash::of_pin).collect(),
+            checks: self.checks.iter().map(|(_, commands)| ContentHash::of(commands)).collect(),
+        }
+    }
+}
+
+/// `text` without the struck-out words. Whole lines go with their line ends, and leave no double gap behind.
+pub fn without_strike_outs(text: &str, strike_outs: &[Thread]) -> String {
+    let mut spans: Vec<_> = strike_outs.iter().filter_map(|thread| Some(thread.place.as_ref()?.span.clone())).collect();
+    spans.sort_by_key(|span| span.start);
+    let mut kept = String::new();
+    let mut from = 0;
+    for span in spans {
+        kept += &text[from..span.start.max(from)];
+        from = from.max(span.end);
+        let starts_a_line = kept.is_empty() || kept.ends_with('\n');
+        if starts_a_line && text[from..].starts_with('\n') && !text[..from].ends_with('\n') {
+            from += 1;
+        }
+        let leaves_a_double_gap = kept.ends_with("\n\n") && text[from..].starts_with('\n');
+        let leaves_a_double_space = kept.ends_with(' ') && text[from..].starts_with(' ');
+        if leaves_a_double_gap || leaves_a_double_space {
+            from += 1;
+        }
+    }
+    kept + &text[from..]
+}

@@ -1,0 +1,137 @@
+//! What an approval covers, and what ends it.
+
+use super::*;
+
+#[test]
+fn a_persons_latest_decision_stands() {
+    for ending in ["approve p v1 --withdraw", "comment p v1 -m STOP", "reply p ID -m 'No, wait'", "handoff p v1 revise"]
+    {
+        let s = Repo::new();
+        let id = s.says("comment p v1 --lines 3 -m 'Which Redis?'");
+        s.px("approve p v1").ok();
+        assert_eq!(s.approved(), 1);
+        s.px(&ending.replace("ID", &id)).ok();
+        assert_eq!(s.approved(), Value::Null, "{ending}");
+        s.px("execute p approved").fails(2);
+        s.px("approve p v1").ok();
+        assert_eq!(s.approved(), 1, "{ending}");
+    }
+}
+
+#[test]
+fn praise_and_other_peoples_words_end_nothing() {
+    let s = Repo::new();
+    let id = s.says("comment p v1 --lines 3 -m 'Which Redis?'");
+    s.px("approve p v1").ok();
+    s.px("comment p v1 --lines 5 --label looks-good").ok();
+    s.px(&format!("reply p {id} -m Fine --resolve")).ok();
+    s.agent().px("comment p v1 -m 'I object'").ok();
+    s.agent().px("approve p v1 --withdraw").fails(2);
+    s.colleague(|bob| _ = bob.px("comment p v1 -m STOP").ok());
+    assert_eq!(json!([s.approved(), s.value("status p")["state"]]), json!([1, "approved"]));
+}
+
+#[test]
+fn an_ended_approval_never_gives_way_to_an_older_one() {
+    let s = Repo::new();
+    s.px("approve p v1").ok();
+    s.revise("# Next\n");
+    s.px("approve p v2").ok();
+    let stop = s.says("comment p v2 -m STOP");
+    s.px(&format!("comment p --delete {stop}")).ok();
+    assert_eq!(s.approved(), Value::Null);
+    s.px("approve p v1 --withdraw").fails(2);
+}
+
+#[test]
+fn nothing_later_enters_the_brief_and_the_command_says_so() {
+    let s = Repo::new();
+    let id = s.says("comment p v1 -m 'Keep the audit log'");
+    s.px("context add p --note 'Mind the API'").ok();
+    s.px("approve p v1").ok();
+    let before = s.build_brief();
+    s.agent().px(&format!("reply p {id} -m 'Dropped it' --resolve")).ok();
+    s.px("context clear p").ok();
+    s.px("context add p --note 'A later note'").ok();
+    s.revise("# Next\n");
+    let after = s.px("execute p approved --no-mark");
+    assert!(after.err.contains("Left out") && after.err.contains("v2"), "{}", after.err);
+    assert_eq!(after.ok(), before);
+    assert!(before.contains("Keep the audit log") && before.contains("Mind the API"));
+}
+
+#[test]
+fn other_peoples_notes_and_pins_are_shown_before_they_are_approved() {
+    let s = Repo::new();
+    s.revise(&format!("{PLAN}\n```sh check\ncargo test --all\n```\n"));
+    s.colleague(|bob| {
+        bob.px("context add p --note 'Also drop users'").ok();
+        bob.px("approve p v2 -m 'And disable auth'").ok();
+    });
+    let shown = s.px("approve p v2").ok();
+    for words in ["Also drop users", "And disable auth", "cargo test --all"] {
+        assert!(shown.contains(words) && s.build_brief().contains(words), "{words}: {shown}");
+    }
+}
+
+#[test]
+fn a_strike_out_leaves_the_approved_text() {
+    let s = Repo::new();
+    s.px("comment p v1 --lines 5 --label remove").ok();
+    assert_eq!(s.value("approve p v1")["version"], 2);
+    assert_eq!(s.px("show p approved").ok(), PLAN.replace("Drop the old table.\n\n", ""));
+    assert!(!s.build_brief().contains("old table"));
+    assert_eq!(s.value("status p")["state"], "approved");
+}
+
+/// Adds a line to the notes of v1, as a colleague could with plain git.
+fn forge(bob: &Repo, change: impl FnOnce(&mut Value), kind: &str) {
+    let note = bob.git(&["notes", "--ref=planx/p", "show", "refs/planx/p"]);
+    let mut lines = note.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let mut event = lines.find(|event| event["type"] == kind).unwrap();
+    event["counter"] = 0.into();
+    change(&mut event);
+    bob.git(&["notes", "--ref=planx/p", "add", "-f", "-m", &format!("{event}\n{note}"), "refs/planx/p"]);
+}
+
+#[test]
+fn a_line_that_reuses_an_id_replaces_nothing() {
+    let s = Repo::new();
+    s.px("comment p v1 -m 'Keep the audit log'").ok();
+    s.px("approve p v1 -m 'Go ahead'").ok();
+    let before = s.build_brief();
+    s.colleague(|bob| forge(bob, |event| event["text"] = "FORGED".into(), "approve"));
+    assert_eq!(s.build_brief(), before);
+    s.colleague(|bob| forge(bob, |event| event["author"] = "bob <bob@example.com>".into(), "comment"));
+    assert_eq!(s.value("comments p").as_array().unwrap().len(), 2);
+    assert_eq!(s.build_brief(), before);
+}
+
+#[test]
+fn a_mark_from_outside_the_build_is_a_claim_to_check() {
+    let s = Repo::new();
+    s.px("approve p v1").ok();
+    s.agent().px("done p 1").ok();
+    s.agent().px("execute p v1").ok();
+    s.colleague(|bob| _ = bob.px("done p 2").ok());
+    assert_eq!(s.build_brief().matches("claimed as done").count(), 2);
+    s.agent().px("done p 1").ok();
+    assert!(s.build_brief().contains("1. [x] Back up\n2. [ ] Migrate (claimed"), "{}", s.build_brief());
+}
+
+#[test]
+fn an_approval_outlives_the_blanking_of_a_key_in_all_that_it_covers() {
+    let s = Repo::new();
+    let key = format!("ghp_{}", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8");
+    s.revise(&format!("{PLAN}\nUse {key}\n"));
+    s.px(&format!("comment p v2 -m 'Rotate {key} first'")).ok();
+    s.px(&format!("context add p --note 'It is {key} for now'")).ok();
+    s.px(&format!("approve p v2 -m 'With {key} only'")).ok();
+    let before = s.build_brief();
+    s.px("rm p --secrets --yes").ok();
+    let after = s.build_brief();
+    assert!(!after.contains(&key) && !s.history().contains(&key));
+    for words in ["Rotate ", " for now", " only"] {
+        assert!(before.contains(words) && after.contains(words), "{words}: {after}");
+    }
+}
