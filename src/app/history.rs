@@ -43,7 +43,7 @@ impl App {
         Ok(())
     }
 
-    fn check_not_in_use(&self, id: &PlanId) -> Result<()> {
+    pub(super) fn check_not_in_use(&self, id: &PlanId) -> Result<()> {
         if self.store.build(id).is_some() {
             return Err(failure(
                 format!("plan `{id}` has a build that is not applied"),

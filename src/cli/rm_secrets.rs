@@ -21,7 +21,7 @@ pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
     }
     cleaning.apply(&app.store)?;
 
-    let said = if !removable.is_empty() {
+    let mut said = if !removable.is_empty() {
         "Blanked them out, and kept the comments and approvals. The old objects stay in the git directory until \
          `git gc --prune=now`."
             .into()
@@ -30,6 +30,10 @@ pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
     } else {
         "Nothing was blanked out.".into()
     };
+    if *cleaning.id_after() != id {
+        said += &format!("\nThe plan's id is now {}.", cleaning.id_after());
+    }
+    let id = cleaning.id_after();
     cx.report(json!({"plan_id": id, "blanked": removable, "shared": shared, "unreachable": unreachable}), &said)?;
     if shared.is_empty() {
         return Ok(());

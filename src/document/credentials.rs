@@ -18,13 +18,13 @@ enum Check {
 }
 
 /// The credential is the first group if there is one, else the whole match. Where two overlap, the earlier row wins.
-const FORMATS: [(&str, Check, &str); 25] = [
+const FORMATS: [(&str, Check, &str); 26] = [
     (
         "a private key",
         Check::KeyBody,
         r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\\[rn]|[^\\]){0,160}?((?:[A-Za-z0-9+/]{60,}=*(?:[ \t\r\n>]|\\[rn])*)+(?:[A-Za-z0-9+/=]+(?:[ \t\r\n>]|\\[rn])*-----END)?)",
     ),
-    ("an AWS access key", Check::Prefix, r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?-u:\b)"),
+    ("an AWS access key", Check::Prefix, r"((?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16})(?:(?-u:\b)|_)"),
     ("a GitHub token", Check::Prefix, r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_[A-Za-z0-9_]{60,}"),
     ("a GitLab token", Check::Prefix, r"gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-[A-Za-z0-9_.-]{19,}[A-Za-z0-9_-]"),
     ("an Anthropic key", Check::Prefix, r"sk-ant-[a-z]+[0-9]{2}-[A-Za-z0-9_-]{32,}"),
@@ -55,6 +55,12 @@ const FORMATS: [(&str, Check, &str); 25] = [
         "a password",
         Check::Password,
         r#"(?i-u:passw(?:or)?d|passphrase)["'`*]*[ \t]*[:=]+[ \t"'`*]*([A-Za-z0-9][A-Za-z0-9!#%&*+/=?@^_~$-]{7,})(?:[ \t\r\n"'`,;]|\.?$|\.[ \r\n])"#,
+    ),
+    // With a dot it could be code, such as `config.db2`, so it must look random.
+    (
+        "a password",
+        Check::Random,
+        r#"(?i-u:passw(?:or)?d|passphrase)["'`*]*[ \t]*[:=]+[ \t"'`*]*([A-Za-z0-9][A-Za-z0-9!#%&*+./=?@^_~$-]{6,}[A-Za-z0-9!#%&+/=?@^_~$-])"#,
     ),
 ];
 
@@ -123,7 +129,8 @@ fn passes(check: Check, found: &str) -> bool {
 /// Whether a token at `start` is only the end of a longer word, as `sk-` is in `task-`.
 fn is_inside_word(text: &str, start: usize) -> bool {
     let before = &text[..start];
-    before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !before.ends_with("\\n")
+    let follows_escape = matches!(before.as_bytes(), [.., b'\\', b'n' | b't'] | [.., b'%', b'0'..=b'9', _]);
+    before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !follows_escape
 }
 
 fn lines_of_key(body: &str) -> Vec<String> {
@@ -139,7 +146,7 @@ pub fn find(text: &str) -> Vec<Credential> {
         for groups in pattern.captures_iter(text) {
             let found = groups.get(1).unwrap_or(groups.get_match());
             let overlaps = by_start.range(..found.end()).next_back().is_some_and(|(_, c)| c.span.end > found.start());
-            let is_part_of_word = groups.get(1).is_none() && is_inside_word(text, found.start());
+            let is_part_of_word = found.start() == groups.get_match().start() && is_inside_word(text, found.start());
             if overlaps || is_part_of_word || !passes(check, found.as_str()) {
                 continue;
             }

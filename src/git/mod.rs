@@ -29,7 +29,7 @@ pub use code::{CodeCommit, Snapshot};
 pub use kept::{KeptFiles, link_all};
 pub use landing::{Landing, Proposal};
 pub use objects::{Commit, Entry, NewCommit, merge_texts};
-pub use own_commits::credited_author;
+pub use own_commits::{credited_author, without_credit};
 pub use program::file_history;
 pub use transport::{PushOutcome, RefUpdate, Remote};
 pub use trees::{FileChange, Merged, SUBMODULE};

@@ -24,6 +24,12 @@ pub fn credited_author(message: &str) -> Option<&str> {
     message.lines().next_back()?.strip_prefix(AUTHOR_TRAILER)
 }
 
+/// `message` without the line that [`credited_author`] reads.
+pub fn without_credit(message: &str) -> &str {
+    let start = credited_author(message).and_then(|_| message.rfind(&format!("\n{AUTHOR_TRAILER}")));
+    start.map_or(message, |start| &message[..=start])
+}
+
 impl Repo {
     fn signs(&self) -> bool {
         let settings = self.settings();

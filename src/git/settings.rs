@@ -129,6 +129,13 @@ impl Repo {
         self.identities().author.clone()
     }
 
+    /// Whether any of the user's git settings gives this address, even one that another overrides.
+    pub fn is_configured_email(&self, email: &str) -> bool {
+        let from_library = Settings::from_library(self).map(|settings| settings.0).unwrap_or_default();
+        let mut settings = self.settings().0.iter().chain(&from_library);
+        settings.any(|setting| setting.key == "user.email" && setting.value == email)
+    }
+
     /// False if `git commit` would refuse for want of an address.
     pub fn has_identity(&self) -> bool {
         !self.identities().author.ends_with("<unknown>")

@@ -2,7 +2,7 @@
 //! still name the old commits, and are read through this.
 
 use super::local::{append, records, refused};
-use super::{Launched, Store, message};
+use super::{Launched, Store, message, plan_ref};
 use crate::git::Commit;
 use crate::plan::{Action, Noted, ObjectId, Plan, PlanId, Version};
 use anyhow::Result;
@@ -32,6 +32,15 @@ impl Moved {
 
     pub fn follow(&self, commit: ObjectId) -> ObjectId {
         self.0.get(&commit).map_or(commit, |new| new.commit)
+    }
+
+    fn follow_events(&self, events: &mut [Noted]) {
+        for noted in events {
+            noted.on = self.follow(noted.on);
+            if let Action::Comment(comment) = &mut noted.event.action {
+                comment.deleted_from = comment.deleted_from.map(|from| self.follow(from));
+            }
+        }
     }
 
     /// The moves that kept the text.
@@ -190,12 +199,23 @@ impl Store {
             version.parent = version.parent.map(|parent| moved.follow(parent));
             version.origin.restores = version.origin.restores.map(|restored| moved.follow(restored));
         }
-        for noted in events {
-            noted.on = moved.follow(noted.on);
-            if let Action::Comment(comment) = &mut noted.event.action {
-                comment.deleted_from = comment.deleted_from.map(|from| moved.follow(from));
-            }
-        }
+        moved.follow_events(events);
         moved
+    }
+
+    /// New events as they are to be stored. A review that was open during a rewrite names the old commits, and only
+    /// this clone knows what became of those.
+    pub(super) fn on_present_commits(&self, id: &PlanId, events: Vec<&Noted>) -> Result<Vec<Noted>> {
+        let mut events: Vec<Noted> = events.into_iter().cloned().collect();
+        let mut moved = self.moved(id);
+        if !moved.0.is_empty()
+            && let Some(tip) = self.repo.tip(&plan_ref(id))?
+        {
+            for (present, _) in self.repo.commits_since(&[], tip)? {
+                moved.0.remove(&present);
+            }
+            moved.follow_events(&mut events);
+        }
+        Ok(events)
     }
 }

@@ -181,9 +181,9 @@ impl Store {
             if new.is_empty() {
                 return Ok(tip);
             }
-            for Noted { on, event } in new {
+            for Noted { on, event } in self.on_present_commits(id, new)? {
                 counter = counter.saturating_add(1);
-                notes.add_line(*on, &crate::text::safe_json(&Event { counter, ..event.clone() })?);
+                notes.add_line(on, &crate::text::safe_json(&Event { counter, ..event })?);
             }
             notes.commit(&self.repo, tip.as_slice(), &format!("{id}: review")).map(Some)
         });

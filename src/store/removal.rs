@@ -1,7 +1,7 @@
 //! Taking a plan off its refs: to another id, to the trash, or for good.
 
 use super::{Store, Tips, index::INDEX, join_tips, local::refused, no_plan, notes_ref, one_of, plan_ref};
-use crate::plan::PlanId;
+use crate::plan::{Plan, PlanId};
 use crate::problem::usage;
 use anyhow::Result;
 use std::{collections::BTreeSet, fs, path::Path};
@@ -45,6 +45,22 @@ impl Store {
         self.take(from, |tips| self.merge_in(to, tips).map(drop))?;
         _ = fs::remove_file(self.cache_file(from));
         if self.trashed(from).is_some() { Ok(()) } else { remove_dir(&self.plan_dir(from)) }
+    }
+
+    /// Gives the copies of `plan` that are in the trash as `from` the id `to`.
+    pub fn rename_in_trash(&self, plan: &Plan, from: &PlanId, to: &PlanId) -> Result<()> {
+        for (when, tip) in self.repo.tips(&format!("{TRASH}plans/{from}/"))? {
+            if !self.are_related(plan, &self.load_at(from, Tips { plan: tip, notes: None })?)? {
+                continue;
+            }
+            let name = |kind: &str, id: &PlanId| format!("{TRASH}{kind}/{id}/{when}");
+            let notes = self.repo.tip(&name("notes", from))?;
+            self.repo.update(&name("notes", to), |present| Ok(notes.or(present)))?;
+            self.repo.update(&name("plans", to), |_| Ok(Some(tip)))?;
+            self.repo.update(&name("plans", from), |_| Ok(None))?;
+            self.repo.update(&name("notes", from), |_| Ok(None))?;
+        }
+        Ok(())
     }
 
     pub fn move_to_trash(&self, id: &PlanId) -> Result<()> {

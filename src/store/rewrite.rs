@@ -10,14 +10,14 @@ mod events;
 mod files;
 
 pub(super) use commits::ancestry;
-pub(super) use events::STRUCTURE;
+pub(super) use events::holds_words;
 
 use super::local::refused;
 use super::moved::{Moved, Successor};
 use super::shared_history::{RemoteRefs, SharedHistory};
 use super::{Store, no_plan, notes_ref, plan_ref};
 use crate::git::Commit;
-use crate::plan::{Noted, ObjectId, Plan, PlanId};
+use crate::plan::{Event, Noted, ObjectId, Plan, PlanId};
 use crate::problem::failure;
 use anyhow::Result;
 use commits::Commits;
@@ -38,6 +38,16 @@ pub trait Edit {
         Vec::new()
     }
 
+    /// Plan ids to replace in every text, each with one of the same length.
+    fn new_ids(&self) -> &[(PlanId, PlanId)] {
+        &[]
+    }
+
+    /// Another address for an event's author. Unlike a change by [`Edit::event`], it ends no approval.
+    fn event_author(&self, _event: &Event) -> Option<String> {
+        None
+    }
+
     /// The event to keep in place of this one, or None to drop it.
     fn event(&self, noted: Noted) -> Option<Noted> {
         Some(noted)
@@ -56,15 +66,16 @@ impl Edit for Unchanged {}
 
 /// None if nothing in `text` is to be blanked out.
 fn blanked(edit: &dyn Edit, text: &str) -> Option<String> {
-    let spans = edit.blank_out(text);
-    if spans.is_empty() {
-        return None;
+    let mut renamed = text.to_owned();
+    for (old, new) in edit.new_ids() {
+        renamed = renamed.replace(old.as_str(), new.as_str());
     }
-    let mut bytes = text.as_bytes().to_vec();
+    let spans = edit.blank_out(&renamed);
+    let mut bytes = renamed.into_bytes();
     for span in spans {
         bytes[span].fill(BLANK);
     }
-    Some(String::from_utf8_lossy(&bytes).into())
+    (bytes != text.as_bytes()).then(|| String::from_utf8_lossy(&bytes).into())
 }
 
 /// The names of the two refs of one copy of a plan: the plan itself, or one in the trash.
@@ -115,6 +126,17 @@ impl<'a> Rewriter<'a> {
             self.tidy_up(id, &copies)?;
         }
         Ok(replaced)
+    }
+
+    /// The copies of `plan` in the trash, which a rewrite changes too.
+    pub fn trashed_copies(&self, plan: &Plan) -> Result<Vec<super::Tips>> {
+        let mut trashed = Vec::new();
+        for refs in self.copies_of(plan)?.iter().filter(|refs| refs.plan != plan_ref(&plan.id)) {
+            if let Some(tip) = self.store.repo.tip(&refs.plan)? {
+                trashed.push(super::Tips { plan: tip, notes: self.store.repo.tip(&refs.notes)? });
+            }
+        }
+        Ok(trashed)
     }
 
     fn copies_of(&self, plan: &Plan) -> Result<Vec<RefPair>> {

@@ -8,12 +8,16 @@ use super::local::{append, records, refused};
 use super::notes::Notes;
 use super::tracking::TRACKING;
 use super::{Store, notes_ref, plan_ref};
+use crate::disk::{self, Outlives};
 use crate::plan::{Event, ObjectId, Plan, PlanId};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::path::PathBuf;
 
 /// The local record of commits that a remote is known to have had, even if it has them no longer.
 const RECORD: &str = "shared";
+/// What [`RemoteRefs`] held when a fetch began. It is left behind only by a fetch that was killed.
+const BEFORE_FETCH: &str = "before-fetch";
 
 /// The refs here that copy a remote's plans, by plan id. Read it once for any number of plans.
 pub struct RemoteRefs {
@@ -25,6 +29,8 @@ pub struct RemoteRefs {
 pub struct SharedHistory {
     commits: FxHashSet<ObjectId>,
     lines: FxHashSet<String>,
+    /// The commits that those lines are on.
+    noted: FxHashSet<ObjectId>,
 }
 
 impl SharedHistory {
@@ -38,7 +44,8 @@ impl SharedHistory {
             // A note is only added to, so a tip holds the lines of all its ancestors.
             if !shared.has_commit(tip) {
                 shared.add_ancestry(store, tip)?;
-                for note in Notes::read(&mut Objects::open(store, id), Some(tip))?.by_version.values() {
+                for (on, note) in Notes::read(&mut Objects::open(store, id), Some(tip))?.by_version {
+                    shared.noted.insert(on);
                     shared.lines.extend(note.text.lines().map(String::from));
                 }
             }
@@ -72,7 +79,7 @@ impl SharedHistory {
 }
 
 impl RemoteRefs {
-    pub fn read(store: &Store) -> Result<RemoteRefs> {
+    fn read_refs(store: &Store) -> Result<RemoteRefs> {
         let mut tips: FxHashMap<String, Vec<ObjectId>> = FxHashMap::default();
         let mut indexes = Vec::new();
         // A user's own refspec can copy plans to `refs/remotes/origin/planx/*` or `refs/notes/origin/planx/*`.
@@ -88,9 +95,27 @@ impl RemoteRefs {
         }
         let named: FxHashSet<ObjectId> = tips.values().flatten().copied().collect();
         for index in indexes {
-            for commit in store.indexed(Some(index), &named)?.into_iter().filter(|commit| !named.contains(commit)) {
+            for commit in store
+                .indexed(Some(index), &named)
+                .unwrap_or_default()
+                .into_iter()
+                .filter(|commit| !named.contains(commit))
+            {
                 if let Some(id) = store.plan_named_in(commit) {
                     tips.entry(id.to_string()).or_default().push(commit);
+                }
+            }
+        }
+        Ok(RemoteRefs { tips })
+    }
+
+    pub fn read(store: &Store) -> Result<RemoteRefs> {
+        let RemoteRefs { mut tips } = RemoteRefs::read_refs(store)?;
+        for line in records(&store.before_fetch_file()).lines() {
+            if let Some((id, Ok(tip))) = line.split_once(' ').map(|(id, tip)| (id, tip.parse())) {
+                let known = tips.entry(id.into()).or_default();
+                if !known.contains(&tip) && store.repo.read_commit(tip).is_ok() {
+                    known.push(tip);
                 }
             }
         }
@@ -111,12 +136,12 @@ impl RemoteRefs {
                 }
             }
         }
+        let mut shared = SharedHistory::reachable(store, &plan.id, &versions, &notes)?;
         // A shared note names its version's commit for good, even if the version itself was never sent.
-        for &tip in &notes {
-            let noted = Notes::read(&mut Objects::open(store, &plan.id), Some(tip))?.by_version.into_keys();
-            versions.extend(noted.filter(|&commit| plan.version(commit).is_some()));
+        for commit in shared.noted.clone().into_iter().filter(|&commit| plan.version(commit).is_some()) {
+            shared.add_ancestry(store, commit)?;
         }
-        SharedHistory::reachable(store, &plan.id, &versions, &notes)
+        Ok(shared)
     }
 }
 
@@ -142,13 +167,52 @@ impl Store {
     /// clones keep a plan that has been withdrawn.
     pub fn remember_shared(&self, id: &PlanId, commits: impl IntoIterator<Item = ObjectId>) -> Result<()> {
         let path = self.plan_dir(id).join(RECORD);
-        let known = records(&path);
-        for commit in commits.into_iter().map(|commit| commit.to_string()) {
-            if !known.contains(&commit) {
-                append(&path, &commit)?.sync_all().map_err(refused(&path))?;
+        let mut known: FxHashSet<ObjectId> = records(&path).lines().filter_map(|line| line.parse().ok()).collect();
+        let mut waiting: Vec<ObjectId> = commits.into_iter().collect();
+        let mut lines = Vec::new();
+        // Ancestors are recorded too, because `git gc` removes a tip that was fetched and never merged.
+        while let Some(commit) = waiting.pop() {
+            if known.insert(commit) {
+                lines.push(commit.to_string());
+                waiting.extend(self.repo.read_commit(commit).map(|read| read.parents).unwrap_or_default());
             }
         }
-        Ok(())
+        if lines.is_empty() {
+            return Ok(());
+        }
+        append(&path, &lines.join("\n"))?.sync_all().map_err(refused(&path))
+    }
+
+    fn before_fetch_file(&self) -> PathBuf {
+        self.repo.local_dir().join(BEFORE_FETCH)
+    }
+
+    /// Runs `fetch`, and records the shared commits that it leaves no ref to: those of a plan that someone has
+    /// withdrawn or replaced.
+    pub(super) fn remembering_shared(&self, fetch: impl FnOnce() -> Result<()>) -> Result<()> {
+        let path = self.before_fetch_file();
+        let before = RemoteRefs::read(self)?;
+        let mut lines = String::new();
+        for (id, tips) in &before.tips {
+            lines.extend(tips.iter().map(|tip| format!("{id} {tip}\n")));
+        }
+        disk::replace(&path, lines.as_bytes(), Outlives::Process).map_err(refused(&path))?;
+        // A fetch that fails may have pruned already.
+        let fetched = fetch();
+        let after = RemoteRefs::read_refs(self)?;
+        for (name, tips) in before.tips {
+            let Ok(id) = PlanId::parse(&name) else { continue };
+            let present = after.tips.get(&name).map_or(&[][..], Vec::as_slice);
+            let is_reached = |old: ObjectId| {
+                present.contains(&old) || present.iter().any(|&new| self.repo.contains(new, old).unwrap_or(false))
+            };
+            let dropped: Vec<ObjectId> = tips.into_iter().filter(|&old| !is_reached(old)).collect();
+            if !dropped.is_empty() {
+                self.remember_shared(&id, dropped)?;
+            }
+        }
+        _ = std::fs::remove_file(path);
+        fetched
     }
 
     /// Fetches from every remote, and from where it is pushed to, to learn what plain git has sent there. Returns the

@@ -157,7 +157,7 @@ impl Reader<'_> {
             "approve" => format!("an approval of {version}"),
             other => format!("the `{other}` event {} on {version}", field("id")),
         };
-        for key in fields.keys().filter(|key| !super::rewrite::STRUCTURE.contains(&key.as_str())) {
+        for key in fields.keys().filter(|key| super::rewrite::holds_words(field("type"), key)) {
             let name = if key == "text" { event.clone() } else { format!("the {key} of {event}") };
             (self.visit)(TextPlace::field(name), field(key));
         }

@@ -67,7 +67,7 @@ impl Store {
         let mut refspecs =
             vec![format!("+{PLANS}*:{to}plans/*"), format!("+{NOTES}*:{to}notes/*"), format!("+{INDEX}*:{to}index*")];
         refspecs.extend(except.iter().flat_map(|id| [format!("^{}", plan_ref(id)), format!("^{}", notes_ref(id))]));
-        self.repo.fetch(remote, &to, &refspecs)?;
+        self.remembering_shared(|| self.repo.fetch(remote, &to, &refspecs))?;
         let named = self.repo.tips(&format!("{to}plans/"))?;
         let misnamed = named.iter().map(|(name, _)| name.clone()).filter(|name| PlanId::parse(name).is_err()).collect();
         let plans = join_tips(named, &self.repo.tips(&format!("{to}notes/"))?);
@@ -79,7 +79,7 @@ impl Store {
     }
 
     /// The id in the trailers of the nearest version.
-    pub(super) fn plan_named_in(&self, commit: ObjectId) -> Option<PlanId> {
+    pub fn plan_named_in(&self, commit: ObjectId) -> Option<PlanId> {
         let read = |id: ObjectId| self.repo.read_commit(id).ok();
         let mut line = std::iter::successors(read(commit), |commit| read(*commit.parents.first()?));
         line.find_map(|commit| Trailers::of(&commit.message).get("Plan").map(PlanId::parse))?.ok()

@@ -20,7 +20,7 @@ impl App {
     /// The text as it is stored; with `review`, followed by its threads; then any earlier versions.
     pub fn export_markdown(&self, export: Export, review: bool) -> Result<String> {
         let Export { plan, version, .. } = export;
-        export.check(&self.store, Carries { threads: review, earlier_texts: true, notes: false })?;
+        export.check_texts(&self.store, Carries { threads: review, earlier_texts: true, notes: false })?;
         let document = self.store.document(version)?;
         let mut threads = if review { self.threads(plan, version, &document)? } else { Vec::new() };
         export.trim_threads(&mut threads, &document);

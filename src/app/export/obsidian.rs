@@ -20,6 +20,7 @@ impl App {
     /// Writes a new note, or finds the same one already there. `vault` overrides the configured one.
     pub fn export_obsidian(&self, export: Export, review: bool, vault: Option<&Path>) -> Result<PathBuf> {
         let Export { plan, version, .. } = export;
+        export.check_id()?;
         let settings = Config::load()?.obsidian;
         let hint = format!("set `vault` under [obsidian] in {}, or give --out FOLDER", config::path().display());
         let configured = settings.vault.map(|vault| {

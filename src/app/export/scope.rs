@@ -58,6 +58,25 @@ impl<'a> Export<'a> {
 
     /// Fails, saying where, if what would go holds something that looks like a credential.
     pub fn check(&self, store: &Store, carries: Carries) -> Result<()> {
+        self.check_texts(store, carries)?;
+        self.check_id()
+    }
+
+    /// The id was made from the first title, and keeps a credential that later versions have dropped.
+    pub(super) fn check_id(&self) -> Result<()> {
+        if self.allow_secrets {
+            return Ok(());
+        }
+        let id = &self.plan.id;
+        let mut sources = Sightings::default();
+        for text in self.plan.versions.iter().map(|version| version.title.as_str()).chain([id.as_str()]) {
+            sources.search(TextPlace::field(String::new()), text);
+        }
+        sources.in_id(id, "the plan's id").stop(id, "exported", &format!("planx export {id}"))
+    }
+
+    /// The whole check for a format that does not name the plan's id.
+    pub(super) fn check_texts(&self, store: &Store, carries: Carries) -> Result<()> {
         if self.allow_secrets {
             return Ok(());
         }

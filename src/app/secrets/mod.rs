@@ -1,6 +1,7 @@
 //! Keeping credentials from leaving the machine. See `docs/secrets.md`.
 
 mod cleaning;
+mod ids;
 
 pub use cleaning::Cleaning;
 

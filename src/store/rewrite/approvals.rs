@@ -7,7 +7,7 @@ use super::commits::Commits;
 use super::events::blank_out_fields;
 use super::{Edit, blanked};
 use crate::git::Commit;
-use crate::plan::{Action, ContentHash, Event, Noted, ObjectId, Pin, Plan};
+use crate::plan::{Action, ContentHash, Event, Noted, ObjectId, Pin, Plan, PlanId};
 use crate::store::shared_history::SharedHistory;
 use crate::store::{Store, pins};
 use crate::text::safe_json;
@@ -68,6 +68,9 @@ impl<'a> WithApprovals<'a> {
     }
 
     fn renamed(&self, mut event: Event) -> Event {
+        if let Some(author) = self.edit.event_author(&event) {
+            event.by.author = author;
+        }
         if let Action::Approve { covers: Some(covers), .. } = &mut event.action {
             covers.tree = *self.trees.get(&covers.tree).unwrap_or(&covers.tree);
             for hash in covers.events.iter_mut().chain(&mut covers.pins).chain(&mut covers.supersedes) {
@@ -86,6 +89,10 @@ impl<'a> WithApprovals<'a> {
 impl Edit for WithApprovals<'_> {
     fn blank_out(&self, text: &str) -> Vec<Range<usize>> {
         self.edit.blank_out(text)
+    }
+
+    fn new_ids(&self) -> &[(PlanId, PlanId)] {
+        self.edit.new_ids()
     }
 
     fn event(&self, noted: Noted) -> Option<Noted> {

@@ -3,7 +3,7 @@
 use super::events::{event_id, rewrite_line};
 use super::files::{self, replace_ids};
 use super::{Edit, Replaced, blanked};
-use crate::git::{Commit, Entry, NewCommit};
+use crate::git::{Commit, Entry, NewCommit, without_credit};
 use crate::plan::{ObjectId, PlanId};
 use crate::store::cache::Objects;
 use crate::store::notes::Notes;
@@ -126,6 +126,7 @@ impl<'a> Commits<'a> {
         let mut parents: Vec<ObjectId> = old.parents.iter().map(|old| *moved.get(old).unwrap_or(old)).collect();
         parents.dedup();
         let author = self.edit.author(id, old);
+        let message = if author.is_some() { without_credit(&message) } else { &message };
         if author.is_none() && tree == old.tree && parents == old.parents && message == old.message {
             return Ok(id);
         }
@@ -134,7 +135,7 @@ impl<'a> Commits<'a> {
             parents: &parents,
             author: author.as_ref().unwrap_or(&old.author),
             time: Timestamp::from_second(old.seconds)?,
-            message: &message,
+            message,
         })
     }
 

@@ -7,8 +7,14 @@ use crate::text::safe_json;
 use anyhow::Result;
 use serde_json::Value;
 
-/// The fields of an event that hold nobody's words.
-pub const STRUCTURE: [&str; 6] = ["type", "id", "to", "time", "author", "deleted_from"];
+/// Whether the field `key` of an event of this type can hold what someone has typed.
+pub fn holds_words(event_type: &str, key: &str) -> bool {
+    match key {
+        "type" | "id" | "time" | "author" | "deleted_from" => false,
+        "to" => event_type == "rename",
+        _ => true,
+    }
+}
 
 /// The id of the event on a line, even of a type that this planx does not know.
 pub fn event_id(line: &str) -> Option<String> {
@@ -37,9 +43,10 @@ pub fn rewrite_line(
 /// None if there is nothing to blank out.
 pub fn blank_out_fields(edit: &dyn Edit, line: &str) -> Result<Option<String>> {
     let Ok(Value::Object(mut fields)) = serde_json::from_str(line) else { return Ok(blanked(edit, line)) };
+    let event_type = fields.get("type").and_then(Value::as_str).unwrap_or("").to_owned();
     let mut has_changed = false;
     for (key, value) in &mut fields {
-        if !STRUCTURE.contains(&key.as_str())
+        if holds_words(&event_type, key)
             && let Some(new) = value.as_str().and_then(|text| blanked(edit, text))
         {
             *value = new.into();

@@ -3,7 +3,7 @@
 //! A new id is as long as the old, and so is a text that is blanked out. So files are patched in place, and a record
 //! that another process appends meanwhile is not lost.
 
-use super::{BLANK, Edit, Replaced, blanked};
+use super::{Edit, Replaced, blanked};
 use crate::disk::{self, Outlives};
 use crate::plan::{ObjectId, PlanId};
 use crate::store::index::INDEX;
@@ -166,7 +166,9 @@ pub fn blank_out(store: &Store, id: &PlanId, edit: &dyn Edit) -> Result<()> {
     let work_files = store.work_folders().iter().flat_map(WorkFolder::files).collect();
     for path in [state_files(store, id), work_files].concat() {
         patch(&path, |text| {
-            edit.blank_out(text).into_iter().map(|span| (span.start, vec![BLANK; span.len()])).collect()
+            let new = blanked(edit, text).unwrap_or_default();
+            let bytes = text.bytes().zip(new.bytes()).enumerate();
+            bytes.filter(|(_, (old, new))| old != new).map(|(at, (_, new))| (at, vec![new])).collect()
         })?;
     }
     Ok(())

@@ -83,7 +83,7 @@ fn store_as_first_release(person: &Sandbox) {
     person.git(&["update-ref", "refs/notes/planx/p", blank.trim()]);
     new_plan(person, "p");
     let message = "p v2: p\n\nPlanx-Format: 1\nPlanx-Kind: version\nPlanx-Version: 2\nPlanx-Source: import";
-    let as_writer = person.with_env("GIT_AUTHOR_NAME", "writer");
+    let as_writer = person.with_env("GIT_AUTHOR_NAME", "writer").with_env("GIT_AUTHOR_EMAIL", "writer@example.com");
     let imported = as_writer.git(&["commit-tree", "refs/planx/p^{tree}", "-p", "refs/planx/p", "-m", message]);
     person.git(&["update-ref", "refs/planx/p", imported.trim()]);
     let launches = person.dir.join(".git/planx/plans/p/launches");

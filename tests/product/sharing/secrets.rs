@@ -276,3 +276,140 @@ fn a_push_stops_at_a_credential_until_it_is_cleaned_or_allowed() {
     ann.planx(&["mv", "p", "renamed"]).ok();
     ann.planx(&["push"]).ok();
 }
+
+/// The refs of a repository and all that they reach, in lower case.
+fn all_of(server: &Sandbox) -> String {
+    let script = "git for-each-ref; git rev-list --objects --no-object-names --all | git cat-file --batch";
+    server.run("sh", &["-c", script]).ok().to_lowercase()
+}
+
+#[test]
+fn an_id_that_holds_a_credential_is_neither_exported_nor_pushed() {
+    let aws = format!("AKIA{}", token(4)[4..20].to_uppercase());
+    let cases = [("Use", aws.clone(), false), ("Use", aws, true), ("Rotate the deployment token", token(1), false)];
+    for (words, key, is_renamed) in cases {
+        let (server, [a, b]) = team(["a", "b"]);
+        let first = plan(&format!("{words} {key}"), "One.");
+        a.capture(&first, &[]);
+        let id = ids(&a).remove(0);
+        let part = key[4..16].to_lowercase();
+        assert!(id.contains(&part), "{id}");
+        a.planx(&["rm", &id]).ok();
+        a.capture(&first, &[]);
+        a.capture(&plan("Clean", "Two."), &["--plan-id", &id, "--title", "Clean"]);
+        a.planx(&["comment", &id, "v2", "-m", "why?"]).ok();
+        a.planx(&["approve", &id, "v2"]).ok();
+        a.planx(&["export", &id]).ok();
+        for format in ["html", "link", "obsidian"] {
+            assert!(a.planx(&["export", &id, "--format", format, "--out", "out"]).fails(1).contains("plan's id"));
+        }
+        if is_renamed {
+            a.planx(&["mv", &id, "better"]).ok();
+        }
+
+        let new_id = a.json(&["rm", &id, "--secrets", "--yes"])["plan_id"].as_str().unwrap().to_owned();
+        assert!(!all_of(&a).contains(&part));
+        a.planx(&["show", &new_id, "approved"]).ok();
+        a.planx(&["export", &new_id, "--format", "html"]).ok();
+        a.planx(&["push", &id]).ok();
+        assert!(!all_of(&server).contains(&part));
+        b.planx(&["pull"]).ok();
+        assert_eq!(comments(&b, &new_id), ["why?"]);
+    }
+}
+
+#[test]
+fn a_credential_given_to_mv_is_cleaned_from_the_renames() {
+    let (server, [a]) = team(["a"]);
+    let key = token(1).to_lowercase();
+    new_plan(&a, "p");
+    a.planx(&["mv", "p", &key]).ok();
+    a.planx(&["push", &key]).fails(1);
+    a.planx(&["mv", &key, "p"]).ok();
+    clean(&a).ok();
+    a.planx(&["push", "p"]).ok();
+    assert!(!all_of(&server).contains(&key));
+}
+
+#[test]
+fn a_plan_that_a_colleague_withdrew_stays_shared() {
+    let (_server, [a, b]) = team(["a", "b"]);
+    a.capture(&plan("p", &token(1)), &["--name", "p"]);
+    a.planx(&["push", "p", "--allow-secrets"]).ok();
+    b.planx(&["pull"]).ok();
+    revise(&b, "p", "Two.");
+    b.planx(&["push"]).ok();
+    // This fetches v2 without merging it.
+    clean(&a).fails(1);
+    let tip = a.git(&["rev-parse", "refs/planx/p"]);
+    b.planx(&["rm", "p", "--remote", "--yes"]).ok();
+    a.planx(&["pull"]).ok();
+    a.git(&["gc", "-q", "--prune=now"]);
+    clean(&a).fails(1);
+    assert_eq!(a.git(&["rev-parse", "refs/planx/p"]), tip);
+}
+
+#[test]
+fn a_comment_on_a_commit_that_was_replaced_reaches_colleagues() {
+    let (_server, [a, b]) = team(["a", "b"]);
+    a.capture(&plan("p", &token(1)), &["--name", "p"]);
+    let (app, id) = open(&a);
+    let old = app.store.load(&id).unwrap().latest().commit;
+    clean(&a).ok();
+    let by = planx::plan::Actor { author: "a <a@example.com>".into(), agent: None };
+    let late = planx::plan::Comment { text: "late".into(), ..Default::default() };
+    app.store.append(&id, &[Noted::new(old, by, planx::plan::Action::Comment(late))]).unwrap();
+    a.planx(&["push", "p"]).ok();
+    b.planx(&["pull"]).ok();
+    assert_eq!(comments(&b, "p"), ["late"]);
+}
+
+#[test]
+fn an_earlier_address_goes_nowhere_even_after_a_cleaning() {
+    for is_cleaned in [false, true] {
+        let (server, [a, b]) = team(["a", "b"]);
+        leaky_plan(&a, &token(1));
+        new_plan(&b, "theirs");
+        b.planx(&["comment", "theirs", "v1", "-m", "mine"]).ok();
+        b.planx(&["push", "theirs"]).ok();
+        a.planx(&["pull"]).ok();
+        a.planx(&["comment", "theirs", "v1", "-m", "yours?"]).ok();
+        a.git(&["config", "user.name", "A. Worker"]);
+        a.git(&["config", "user.email", "a@work.example"]);
+        if is_cleaned {
+            clean(&a).ok();
+        }
+        a.planx(&["push", "--all", "--allow-secrets"]).ok();
+        assert!(!all_of(&server).contains("a@example.com"));
+        a.planx(&["show", "p", "approved"]).ok();
+        assert!(a.planx(&["execute", "p", "approved"]).ok().contains("I will drop"));
+        b.planx(&["pull"]).ok();
+        assert_eq!(comments(&b, "p"), comments(&a, "p"));
+        assert_eq!(comments(&b, "theirs"), ["mine", "yours?"]);
+    }
+}
+
+#[test]
+fn a_credential_only_in_the_trash_or_a_private_pin_is_cleaned() {
+    let person = Sandbox::new();
+    let [in_trash, in_pin] = [token(1), token(2)];
+    new_plan(&person, "p");
+    revise(&person, "p", &in_trash);
+    person.planx(&["rm", "p"]).ok();
+    new_plan(&person, "p");
+    person.planx_with_input(&["context", "add", "p", "--name", "log"], in_pin.as_bytes()).ok();
+    clean(&person).ok();
+    let left = everything(&person);
+    assert!(!left.contains(&in_trash) && !left.contains(&in_pin));
+}
+
+#[test]
+fn a_credential_is_found_in_emphasis_in_a_url_and_with_a_dot() {
+    let aws = format!("AKIA{}", token(4)[4..20].to_uppercase());
+    let password = ["k8Hq", "2mZr"].join(".");
+    for (before, key, after) in [("_", aws, "_"), ("?next=a%3D", token(1), ""), ("DB_PASSWORD=", password, ".")] {
+        let found = planx::document::credentials::find(&format!("{before}{key}{after}"));
+        assert_eq!(found.into_iter().flat_map(|found| found.pieces).collect::<Vec<_>>(), [key]);
+    }
+    assert!(planx::document::credentials::find("password = config.db2.value").is_empty());
+}
