@@ -122,7 +122,22 @@ fn a_blocked_command_fails_a_codex_build_unless_it_wrote_a_scratch_file() {
     for name in ["in-checkout.txt", "at-home.txt", ".codex/by-node.txt", ".codex/notes.txt"] {
         assert!(error.contains(name), "{name}: {error}");
     }
-    f.build(Codex, [Reply::shell("echo x > $TMPDIR/log"), write("guard.txt")]).ok();
+    let to_shared_folder = format!("echo x > {}", f.path("tmp/log").display());
+    f.build(Codex, [Reply::shell(to_shared_folder), write("guard.txt")]).ok();
+    assert!(!f.path("tmp/log").exists());
+}
+
+#[test]
+fn a_codex_builder_has_a_temporary_folder_for_each_call() {
+    let f = Fixture::new(&[Codex]);
+    let mktemp = which::which("mktemp").unwrap();
+    for name in ["first.txt", "resumed.txt"] {
+        let command = format!("file=$({}) && echo x > $file && echo $file > {name}", mktemp.display());
+        f.build(Codex, [Reply::shell(command)]).ok();
+        let made = fs::read_to_string(f.worktree().join(name)).unwrap();
+        let made = std::path::Path::new(made.trim());
+        assert!(made.starts_with(f.path("tmp")) && !made.exists(), "{}", made.display());
+    }
 }
 
 #[test]

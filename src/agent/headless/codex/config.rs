@@ -48,6 +48,7 @@ pub struct Permissions {
     reads_everywhere: bool,
     paths: BTreeMap<PathBuf, Grant>,
     glob_depth: Value,
+    temp_dir: Option<PathBuf>,
 }
 
 impl Permissions {
@@ -59,6 +60,14 @@ impl Permissions {
     /// The closest entry above a path decides for it.
     fn is_denied(&self, path: &Path) -> bool {
         path.ancestors().find_map(|dir| self.paths.get(dir)) == Some(&Grant::Deny)
+    }
+
+    /// Gives commands an empty folder for temporary files. The system's may hold other programs' files.
+    pub fn grant_temp_dir(&mut self, dir: PathBuf) {
+        if !self.is_denied(&dir) {
+            self.paths.insert(dir.clone(), Grant::Write);
+            self.temp_dir = Some(dir);
+        }
     }
 
     /// The entries under `dir` that name nothing yet.
@@ -148,7 +157,7 @@ impl<'a> Config<'a> {
     pub fn permissions(&self, access: Access, decoy: String) -> Permissions {
         let (table, reads_everywhere) = filesystem(&self.user);
         let glob_depth = table["glob_scan_max_depth"].clone();
-        let mut permissions = Permissions { reads_everywhere, paths: BTreeMap::new(), glob_depth };
+        let mut permissions = Permissions { reads_everywhere, paths: BTreeMap::new(), glob_depth, temp_dir: None };
         let cwd = self.place.cwd;
         let widest = if access == Access::Edit { Grant::Write } else { Grant::Read };
         for (path, grant) in self.entries(&table) {
@@ -198,6 +207,12 @@ impl<'a> Config<'a> {
             "features.plugins=false".into(),
             "features.apps=false".into(),
         ];
+        if let Some(dir) = &permissions.temp_dir {
+            let dir = to_toml(&dir.to_string_lossy().into())?;
+            for variable in ["TMPDIR", "TMP", "TEMP"] {
+                overrides.push(format!("shell_environment_policy.set.{variable}={dir}"));
+            }
+        }
 
         let mut disabled = serde_json::Map::new();
         for (name, server) in members(&self.servers) {

@@ -6,8 +6,8 @@ mod transcript;
 
 use super::dialect::{Dialect, Invocation, Line, Stream, flag, text_of, words};
 use super::place::{files_under, read_text};
-use super::{Event, Place, Usage};
-use anyhow::Result;
+use super::{Access, Event, Place, Usage};
+use anyhow::{Context, Result};
 use config::Config;
 use refusals::Scope;
 use serde_json::Value;
@@ -34,7 +34,13 @@ fn prepare(line: Line) -> Result<Invocation> {
     // These must come before `resume`, and be given again: a resumed thread does not remember them.
     if line.restrict {
         let config = Config::read(line.place, &line.own)?;
-        let permissions = config.permissions(line.question.access, line.file("denied", "")?);
+        let decoy = line.file("denied", "")?;
+        let mut permissions = config.permissions(line.question.access, decoy.clone());
+        if line.question.access == Access::Edit {
+            let temp_dir = PathBuf::from(decoy).with_file_name("tmp");
+            fs::create_dir(&temp_dir).context("cannot make a temporary folder")?;
+            permissions.grant_temp_dir(temp_dir);
+        }
         cleanup.placeholders = permissions.missing_paths(line.place.cwd);
         for setting in config.overrides(&permissions)? {
             args.extend(flag("-c", Some(&setting)));
