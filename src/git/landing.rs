@@ -38,8 +38,8 @@ pub struct Proposal<'a> {
     pub tree: ObjectId,
     pub message: &'a str,
     pub no_verify: bool,
-    /// Decides on another tree, if the user's hooks have made one.
-    pub accept_tree: &'a dyn Fn(ObjectId) -> Result<()>,
+    /// Decides on another tree, if the user's hooks have made one. The flag is set by ctrl+c.
+    pub accept_tree: &'a dyn Fn(ObjectId, &AtomicBool) -> Result<()>,
     /// Is told of the commit just before the branch moves to it.
     pub record: &'a dyn Fn(ObjectId) -> Result<()>,
 }
@@ -227,7 +227,7 @@ impl<'a> Landing<'a> {
         let message = interruption.check().and(message)?;
         let tree = index.write_tree()?;
         if tree != proposal.tree {
-            (proposal.accept_tree)(tree)?;
+            (proposal.accept_tree)(tree, &interruption.has_come)?;
         }
 
         let commit = user_commit.write(proposal.head, tree, &message)?;

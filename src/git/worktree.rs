@@ -108,6 +108,11 @@ impl Repo {
         if absent.is_empty() { Ok(()) } else { checkout.write_files(commit, &absent) }
     }
 
+    /// Moves a worktree's HEAD back to `parent`, which leaves the commit's changes staged.
+    pub fn uncommit(&self, checkout: &WorkDir, parent: ObjectId) -> Result<()> {
+        checkout.run(&["reset", "--quiet", "--soft", &parent.to_string()]).map(drop)
+    }
+
     /// Where a worktree is now. None if it is gone, or belongs to the repository that this one is a copy of.
     pub fn locate_worktree(&self, worktree: &Worktree) -> Option<PathBuf> {
         let git_dir = self.git_dir_of(worktree);

@@ -47,6 +47,9 @@ pub struct Checks {
     pub commands: Vec<String>,
     pub idle_limit: Duration,
     pub total_limit: Duration,
+    /// Whether a reviewer must approve too.
+    #[serde(default)]
+    pub has_reviewer: bool,
 }
 
 /// The commit that `apply` made. It is recorded before the branch moves, so it may never have landed.

@@ -10,6 +10,8 @@ use crate::problem::{failure, usage};
 use crate::store::{Build, BuildCommit};
 use crate::text::{count, one_line};
 use anyhow::Result;
+use std::cell::RefCell;
+use std::sync::atomic::AtomicBool;
 
 pub struct Applied {
     pub commit: BuildCommit,
@@ -71,8 +73,8 @@ fn commit_build(
         doubts::wrong_branch(repo, build),
         doubts::submodule_edits(&changes, &rejected),
         doubts::changed_hooks(repo, &touched)?,
-        app.unfinished_build(id),
-        doubts::failing_checks(app, id, build, head, tree, user)?,
+        doubts::unfinished_run(app, id, build),
+        doubts::failing_checks(app, id, build, head, tree, user, &AtomicBool::new(false))?,
     ];
     let doubts: Vec<String> = doubts.into_iter().flatten().collect();
     if !doubts.is_empty() {
@@ -80,13 +82,25 @@ fn commit_build(
     }
     warn_of_loose_ends(app, plan, version, &changes, user)?;
 
-    let accept_tree = |from_hooks| {
+    // Checking what a hook made updates the build's record, which is then saved with the commit.
+    let result = build.result;
+    let build = RefCell::new(build);
+    let accept_tree = |from_hooks, interrupted: &AtomicBool| {
         let names = named(repo.changed_files(tree, from_hooks)?.iter().map(|change| &change.file));
-        (user.confirm)(&format!("A commit hook has changed {names} since the build was checked."), "Commit that?")
+        let mut doubt =
+            format!("A commit hook has changed {names} (see `git diff {} {}`).", tree.short(), from_hooks.short());
+        let failing = doubts::failing_checks(app, id, &mut build.borrow_mut(), head, from_hooks, user, interrupted)?;
+        if let Some(failing) = failing {
+            doubt += &format!(" {failing}");
+        }
+        (user.confirm)(&doubt, "Commit that?")
     };
     let files: Vec<String> = kept.iter().map(|file| file.path.clone()).collect();
-    let describe = |id| BuildCommit { id, result: build.result, files: files.clone(), rejected: rejected.clone() };
-    let record = |commit| app.store.save_build(id, &Build { commit: Some(describe(commit)), ..build.clone() });
+    let describe = |id| BuildCommit { id, result, files: files.clone(), rejected: rejected.clone() };
+    let record = |commit| {
+        let committed = Build { commit: Some(describe(commit)), ..build.borrow().clone() };
+        app.store.save_build(id, &committed)
+    };
     let message = commit_message(plan, version, kept.len());
     let proposal = Proposal { head, tree, message: &message, no_verify, accept_tree: &accept_tree, record: &record };
     let commit = landing.land(&proposal)?;

@@ -1,6 +1,6 @@
 //! The rounds of a build: the builder, then the checks, then a reviewer.
 
-use super::checks::{Checker, checks_of};
+use super::checks::{Checker, Failed, checks_of};
 use super::start::open_build;
 use crate::agent::headless::{Agent, Question};
 use crate::app::run::{Round, Runner, read_judgement};
@@ -34,7 +34,11 @@ fn run_checks(app: &App, runner: &Runner, id: &PlanId, build: &mut Build) -> Res
     let warn = |text: &str| runner.log(Step::Remark(format!("  {text}")));
     let checker = Checker { store: &app.store, id, run: &run, warn: &warn };
     let base = build.base;
-    let Some(mut failures) = checker.check(build, base, tree)? else { return Ok(String::new()) };
+    let Some(Failed { mut failures, unseen }) = checker.check(build, base, tree)? else { return Ok(String::new()) };
+    if let Some(unseen) = unseen {
+        warn(&unseen);
+        failures += &format!("{unseen}\n");
+    }
     if !rejected.is_empty() {
         failures += &format!("The checks ran without the rejected changes to {}.\n", rejected.join(", "));
     }

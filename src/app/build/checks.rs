@@ -1,8 +1,9 @@
 //! Running a build's checks on one exact tree.
 //!
-//! They run in a worktree of their own. So they see no rejected or ignored file, nothing that they write can pass for
+//! They run in a worktree of their own. So they see no rejected file, nothing that they write can pass for
 //! the builder's work, and a person can go on editing the build meanwhile.
 
+use super::packages::share_packages;
 use super::removal::{Extras, named, remove_check_worktree};
 use crate::agent::headless::{Agent, Backend, Failure, Limits};
 use crate::git::{Repo, WorkDir};
@@ -11,12 +12,16 @@ use crate::store::{Build, Checks, Store};
 use crate::text::{fenced, one_line};
 use crate::workflow::Team;
 use anyhow::Result;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 pub(super) fn checks_of(team: &Team) -> Checks {
     let Limits { idle, total } = team.limits();
-    Checks { commands: team.checks.clone(), idle_limit: idle, total_limit: total }
+    Checks {
+        commands: team.checks.clone(),
+        idle_limit: idle,
+        total_limit: total,
+        has_reviewer: team.build_reviewer.is_some(),
+    }
 }
 
 /// Checks are the user's own commands, so a shell runs them, with the user's rights.
@@ -26,17 +31,21 @@ fn in_shell(check: &str) -> Agent {
     Agent { name: one_line(check, 40), backend: Backend::Command(command.into()), model: None }
 }
 
-/// Gives the checks the packages that were installed in the build's worktree. A link to the folder would not do: the
-/// links in it to a workspace's own packages would lead back to the build's files.
-fn share_packages(from: &Path, to: &Path, output: &[PathBuf]) -> Result<()> {
-    for packages in output.iter().filter(|folder| folder.ends_with("node_modules")) {
-        let place = to.join(packages);
-        if place.parent().is_some_and(|parent| dunce::canonicalize(parent).is_ok_and(|real| real == parent)) {
-            _ = fs::remove_dir_all(&place);
-            crate::git::link_all(&from.join(packages), &place)?;
-        }
+/// Names what the build's worktree has and the checks' lacks, since that may be why a check fails only there.
+fn describe_unseen(repo: &Repo, build: &Build, extras: &Extras, checked_in: &Path) -> Result<Option<String>> {
+    let mut unseen: Vec<PathBuf> = extras.unsaved.iter().chain(&extras.output).cloned().collect();
+    unseen.retain(|path| checked_in.join(path).symlink_metadata().is_err());
+    if let Some(worktree) = repo.open_worktree(&build.worktree, build.result)? {
+        unseen.extend(repo.submodule_edits(&worktree, build.result)?.into_iter().map(|edit| edit.file));
     }
-    Ok(())
+    if unseen.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "Checks see only what would be committed, and so not the build's {}. A check that needs an ignored file must \
+         make it.",
+        one_line(&named(&unseen), 1000)
+    )))
 }
 
 /// What the checks wrote, so that nothing goes unnamed when their worktree is next reset.
@@ -51,6 +60,13 @@ fn describe_writes(repo: &Repo, worktree: &WorkDir, checked: ObjectId) -> Result
         one_line(&named(written.iter().map(|change| &change.file)), 1000),
         repo.scratch_commit(checked, tree)?.short()
     )))
+}
+
+pub(super) struct Failed {
+    /// Each check that failed, with its output.
+    pub failures: String,
+    /// A sentence on the build's files that the checks did not have.
+    pub unseen: Option<String>,
 }
 
 pub(super) struct Checker<'a> {
@@ -79,18 +95,18 @@ impl Checker<'_> {
         Ok(repo.add_worktree(&worktree, commit)?.0)
     }
 
-    /// Runs the build's checks on `tree` as a commit on `parent`, and records a pass. Returns what went wrong, if any
-    /// check failed.
-    pub fn check(&self, build: &mut Build, parent: ObjectId, tree: ObjectId) -> Result<Option<String>> {
+    /// Runs the build's checks on `tree` as a change staged on `parent`, and records a pass. Returns what went wrong,
+    /// if any check failed.
+    pub fn check(&self, build: &mut Build, parent: ObjectId, tree: ObjectId) -> Result<Option<Failed>> {
         let repo = &self.store.repo;
         let commit = repo.scratch_commit(parent, tree)?;
         let worktree = self.check_out(build, commit)?;
         repo.fill_in_changes(&worktree, parent, commit)?;
-        let mut ignored = Vec::new();
+        repo.uncommit(&worktree, parent)?;
+        let mut extras = Extras::default();
         if let Some(dir) = repo.locate_worktree(&build.worktree) {
-            let extras = Extras::find(&dir, &repo.files_in(build.result)?)?;
+            extras = Extras::find(&dir, &repo.files_in(build.result)?)?;
             share_packages(&dir, &worktree.dir, &extras.output)?;
-            ignored = extras.unsaved;
         }
 
         let mut failures = String::new();
@@ -110,10 +126,7 @@ impl Checker<'_> {
         if failures.is_empty() {
             return Ok(None);
         }
-        if !ignored.is_empty() {
-            let names = one_line(&named(&ignored), 1000);
-            failures += &format!("Checks see only what would be committed, and so none of these: {names}.\n");
-        }
-        Ok(Some(failures))
+        let unseen = describe_unseen(repo, build, &extras, &worktree.dir)?;
+        Ok(Some(Failed { failures, unseen }))
     }
 }

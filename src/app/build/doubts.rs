@@ -1,16 +1,18 @@
 //! The reasons to ask a person before a build is applied. Each is a sentence.
 
-use super::checks::{Checker, checks_of};
+use super::checks::{Checker, Failed, checks_of};
 use super::removal::named;
 use super::start::belongs_elsewhere;
 use super::{Changes, User, last_build_run};
 use crate::agent::headless::{Agent, Call, Checkout, Limits, Question};
-use crate::app::App;
+use crate::app::{App, Status};
 use crate::git::{FileChange, Repo};
 use crate::plan::{ObjectId, PlanId};
 use crate::store::Build;
+use crate::workflow::Outcome;
 use anyhow::Result;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(super) fn wrong_branch(repo: &Repo, build: &Build) -> Option<String> {
     let branch = build.branch.as_deref().filter(|branch| belongs_elsewhere(repo, branch, build.base))?;
@@ -37,6 +39,15 @@ pub(super) fn changed_hooks(repo: &Repo, changes: &[FileChange]) -> Result<Optio
     Ok((!names.is_empty()).then(|| format!("The build changes git hooks, which your commit may run: {names}.")))
 }
 
+/// A run that lacked only passing checks leaves no doubt of its own, because `apply` runs them again.
+pub(super) fn unfinished_run(app: &App, id: &PlanId, build: &Build) -> Option<String> {
+    let is_at_limit = last_build_run(app, id)?.status == Status::Ended(Outcome::Limit);
+    if is_at_limit && build.checks.as_ref().is_some_and(|checks| !checks.has_reviewer) {
+        return None;
+    }
+    app.unfinished_build(id)
+}
+
 /// Runs the checks on the tree that would land on `head`, unless it is the one that they last passed on.
 pub(super) fn failing_checks(
     app: &App,
@@ -45,6 +56,7 @@ pub(super) fn failing_checks(
     head: ObjectId,
     tree: ObjectId,
     user: &User,
+    interrupted: &AtomicBool,
 ) -> Result<Option<String>> {
     // 0.1.0 did not record the checks, so they are read as its last run read them.
     if build.checks.is_none()
@@ -63,12 +75,14 @@ pub(super) fn failing_checks(
     (user.warn)("Running the checks, which have not passed on exactly what would be committed.");
     let limits = Limits { idle: checks.idle_limit, total: checks.total_limit };
     let checkout = Checkout { top: app.top().into(), cwd: app.cwd.clone() };
+    let is_stopped = || interrupted.load(Ordering::SeqCst);
     let run = |check: &Agent, dir: &Path| {
-        let call = Call { question: Question::reading("", dir), checkout: &checkout, limits, is_stopped: &|| false };
+        let call = Call { question: Question::reading("", dir), checkout: &checkout, limits, is_stopped: &is_stopped };
         check.call(call, &mut |_| {}).map(drop)
     };
     let checker = Checker { store: &app.store, id, run: &run, warn: user.warn };
-    let Some(failures) = checker.check(build, head, tree)? else { return Ok(None) };
-    (user.warn)(&failures);
+    let Some(Failed { failures, unseen }) = checker.check(build, head, tree)? else { return Ok(None) };
+    anyhow::ensure!(!is_stopped(), "it was interrupted");
+    (user.warn)(&(failures + &unseen.unwrap_or_default()));
     Ok(Some("The checks fail on what would be committed.".into()))
 }

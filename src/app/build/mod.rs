@@ -7,6 +7,7 @@ mod changes;
 mod checks;
 mod discard;
 mod doubts;
+mod packages;
 mod removal;
 mod start;
 

@@ -14,10 +14,7 @@ fn hook(s: &Sandbox, name: &str, script: &str) {
 /// A build whose check records each tree that it sees, and passes unless `needed` is missing or `broken` is there.
 fn checked() -> Sandbox {
     let s = approved("echo built > src/guard.rs; echo built > needed; echo built > spare");
-    s.stub(
-        "check",
-        "git rev-parse 'HEAD^{tree}' >> ~/checked; git diff --quiet HEAD && [ -e needed ] && [ ! -e broken ]",
-    );
+    s.stub("check", "git write-tree >> ~/checked; git diff --quiet && [ -e needed ] && [ ! -e broken ]");
     s.workflow("agent: builder, checks: [check]");
     s.ok("build p v1");
     s
@@ -102,6 +99,51 @@ fn a_hook_that_changes_the_tree_is_asked_about() {
     s.ok("apply p --yes");
     assert_eq!(s.git(&["show", "HEAD:src/guard.rs"]), "formatted\n");
     assert_eq!(s.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn what_a_hook_makes_is_checked_before_it_lands() {
+    let s = checked();
+    hook(&s, "pre-commit", "git rm -qf needed");
+    has(&s.line("apply p").fails(2), &["`check` failed"]);
+
+    hook(&s, "pre-commit", "echo formatted > src/guard.rs; git add src/guard.rs");
+    let error = s.line("apply p").fails(2);
+    lacks(&error, &["`check` failed"]);
+    let command = error.split('`').find(|span| span.starts_with("git diff")).unwrap();
+    has(&s.shell(command), &["-built\n+formatted"]);
+    s.ok("apply p --yes");
+    assert!(s.shell("cat ~/checked").ends_with(&s.git(&["rev-parse", "HEAD^{tree}"])));
+    left_nothing(&s);
+}
+
+#[test]
+fn a_signal_ends_the_checks_of_what_a_hook_made() {
+    let s = checked();
+    hook(&s, "pre-commit", "echo formatted > src/guard.rs; git add src/guard.rs");
+    s.stub("check", "kill $(cat ~/pid); sleep 30 && : > ~/finished");
+    let before = s.user_state();
+    has(&s.run("sh", &["-c", "echo $$ > ~/pid; exec planx apply p --yes"]).fails(1), &["interrupted"]);
+    assert!(!s.home.join("finished").exists());
+    assert_eq!(s.user_state(), before);
+}
+
+#[test]
+fn a_build_mended_by_hand_is_asked_about_only_if_its_reviewer_has_not_approved() {
+    for reviewer in ["", ", reviewer: judge"] {
+        let s = approved("echo built > src/guard.rs");
+        s.stub("judge", "exit 1");
+        s.workflow(&format!("agent: builder, checks: ['cat needed']{reviewer}"));
+        s.line("build p v1 --max-iterations 1").fails(3);
+        has(&s.line("apply p").fails(2), &["`cat needed` failed"]);
+        s.in_worktree().write("needed", "mine\n");
+        s.ok("changes p --print");
+        if reviewer.is_empty() {
+            s.ok("apply p");
+        } else {
+            has(&s.line("apply p").fails(2), &["--yes"]);
+        }
+    }
 }
 
 #[test]

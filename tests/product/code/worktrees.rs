@@ -153,6 +153,43 @@ fn checks_see_installed_packages_and_no_other_ignored_file() {
 }
 
 #[test]
+fn checks_use_the_builds_virtual_environment_on_their_own_files() {
+    let s = approved(
+        r#"echo new > src/guard.rs; echo bad > src/clock.rs
+        mkdir -p .venv/bin .venv/lib/python3/site-packages; : > .venv/pyvenv.cfg
+        echo "$PWD/src" > .venv/lib/python3/site-packages/project.pth
+        printf '#!/bin/sh\ncat "$(cat %s/.venv/lib/*/*/project.pth)/clock.rs" > ~/seen\n' "$PWD" > .venv/bin/tool
+        chmod +x .venv/bin/tool"#,
+    )
+    .with_file_tools();
+    s.workflow("agent: builder, checks: [.venv/bin/tool]");
+    s.ok("build p v1");
+    assert_eq!(s.in_worktree().shell(": > ~/seen; echo own > src/clock.rs; .venv/bin/tool; cat ~/seen"), "own\n");
+    s.shell("planx changes p --reject src/clock.rs; planx apply p");
+    assert_eq!(s.shell("cat ~/seen"), CLOCK);
+}
+
+#[test]
+fn a_failed_check_names_what_only_the_build_has() {
+    let s = approved("mkdir -p cache; : > cache/CACHEDIR.TAG; : > a.log; : > remade.log; echo new > lib/util.txt");
+    s.add_submodule();
+    s.workflow("agent: builder, checks: [fail]");
+    s.stub("fail", ": > remade.log; exit 1");
+    let shown = s.shell("planx build p v1 --max-iterations 2 2>&1 || :");
+    for text in [shown, s.asked("builder", 2)] {
+        has(&text, &["a.log, cache, lib/util.txt"]);
+        lacks(&text, &["remade.log"]);
+    }
+}
+
+#[test]
+fn a_check_that_asks_git_for_the_change_sees_it() {
+    let s = approved("echo 'trailing ' > src/guard.rs");
+    s.workflow("agent: builder, checks: ['git diff --check HEAD']");
+    s.line("build p v1 --max-iterations 1").fails(3);
+}
+
+#[test]
 fn snapshots_and_checkouts_run_nothing_that_a_builder_wrote() {
     let s = approved(
         "mkdir -p hooks; for name in hooks/post-index-change hooks/reference-transaction monitor filter; do
