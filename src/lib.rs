@@ -3,6 +3,7 @@
 //! Imports point only downward, in the order of `docs/architecture.md`.
 
 pub mod agent;
+pub mod api;
 pub mod app;
 pub mod cli;
 pub mod config;

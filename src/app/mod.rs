@@ -21,7 +21,6 @@ mod handoff;
 mod history;
 mod hook_answer;
 mod import;
-pub mod json;
 mod listing;
 mod plan_file;
 mod private_files;

@@ -1,5 +1,6 @@
 use super::Context;
-use crate::app::{Desk, json};
+use crate::api::brief::BriefView;
+use crate::app::Desk;
 use crate::tui::{self, Mode, Opening, Screen};
 use anyhow::Result;
 use std::path::PathBuf;
@@ -56,7 +57,7 @@ impl Args {
         }
         let brief = desk.brief()?;
         if cx.json {
-            return cx.print_json(&json::brief(&brief));
+            return cx.print_json(&BriefView::new(&brief));
         }
         match cx.app() {
             Ok(app) => cx.tell(&app, "annotate", &brief.file_feedback()),

@@ -1,8 +1,8 @@
 use super::Context;
+use crate::api::build::AppliedBuild;
 use crate::app::{Applied, User, apply};
 use crate::text::count;
 use anyhow::Result;
-use serde_json::json;
 
 /// Commit a build on the current branch, leaving your other work as it is
 ///
@@ -41,13 +41,13 @@ impl Args {
         if !commit.rejected.is_empty() {
             said += &format!(" Left out: {}.", commit.rejected.join(", "));
         }
-        let data = json!({
-            "plan_id": plan.id,
-            "version": version.number,
-            "commit": commit.id,
-            "files": commit.files,
-            "rejected": commit.rejected,
-        });
+        let data = AppliedBuild {
+            plan_id: &plan.id,
+            version: version.number,
+            commit: commit.id,
+            files: &commit.files,
+            rejected: &commit.rejected,
+        };
         cx.report(data, &said)
     }
 }

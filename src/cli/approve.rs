@@ -1,8 +1,8 @@
 use super::context::{keeping, message};
 use super::{Context, Named};
+use crate::api::approval::{Approved, Withdrawn};
 use crate::app::{Command, Session};
 use anyhow::Result;
-use serde_json::json;
 use std::io::{IsTerminal, Write, stdin};
 
 /// Approve exactly this version, with the comments and pins that it lists
@@ -28,7 +28,8 @@ impl Args {
         if self.withdraw {
             let version = review.run_on(&self.named.version, Command::Withdraw)?.version;
             let said = format!("Withdrew your approval of {} {}.", review.plan.id, version.name());
-            return cx.report(json!({"plan_id": review.plan.id, "version": version.number, "withdrawn": true}), &said);
+            let withdrawn = Withdrawn { plan_id: &review.plan.id, version: version.number, withdrawn: true };
+            return cx.report(withdrawn, &said);
         }
         let text = message(self.message.as_deref())?;
         let named = review.plan.select(&self.named.version)?.clone();
@@ -67,9 +68,13 @@ impl Args {
             }
             None => format!("Approved {id} {name} ({}).", version.commit.short()),
         };
-        let json = json!({
-            "plan_id": id, "version": version.number, "commit": version.commit, "agent": agent, "summary": summary.items,
-        });
-        cx.report(json, &said)
+        let approved = Approved {
+            plan_id: id,
+            version: version.number,
+            commit: version.commit,
+            agent: agent.as_deref(),
+            summary: &summary.items,
+        };
+        cx.report(approved, &said)
     }
 }

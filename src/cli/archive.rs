@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api::history::Archived;
 use anyhow::Result;
-use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,6 +14,6 @@ impl Args {
         let plan = app.plan(&self.id)?;
         app.archive(&plan, archived)?;
         let verb = if archived { "Archived" } else { "Unarchived" };
-        cx.report(json!({"plan_id": plan.id, "archived": archived}), &format!("{verb} {}.", plan.id))
+        cx.report(Archived { plan_id: &plan.id, archived }, &format!("{verb} {}.", plan.id))
     }
 }

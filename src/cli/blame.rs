@@ -1,5 +1,5 @@
 use super::Context;
-use crate::app::json;
+use crate::api::blame::BlameView;
 use crate::problem::usage;
 use anyhow::Result;
 
@@ -20,16 +20,13 @@ impl Args {
             place.ok_or_else(|| usage(format!("`{}` names no line", self.place), "write it as src/main.rs:12"))?;
         let blame = cx.app()?.blame(file, line)?;
         if cx.json {
-            return cx.print_json(&json::blame(&blame));
+            return cx.print_json(&BlameView::new(&blame));
         }
         let mut lines = vec![format!("{} {}: {}", blame.plan.id, blame.version.name(), blame.version.title)];
         lines.push(format!("Built in {} by {}.", blame.commit.id.short(), blame.commit.author));
-        lines.extend(
-            blame
-                .later
-                .iter()
-                .map(|commit| format!("The line was changed later, in {}: {}", commit.id.short(), commit.subject)),
-        );
+        for commit in &blame.later {
+            lines.push(format!("The line was changed later, in {}: {}", commit.id.short(), commit.subject));
+        }
         let approver = |approval: &crate::plan::Decision| {
             format!("{}{}", approval.by.name(), if approval.by.agent.is_some() { " (an agent)" } else { "" })
         };
@@ -39,9 +36,15 @@ impl Args {
         } else {
             format!("Approved by {}.", approvers.join(", "))
         });
-        lines.extend(blame.sections.is_empty().then(|| "No section names this file.".into()));
-        lines.extend(blame.sections.iter().map(|(_, text)| format!("\n{text}")));
-        lines.extend(blame.threads.iter().map(|thread| format!("\n{}", super::comments::describe(thread).trim_end())));
+        if blame.sections.is_empty() {
+            lines.push("No section names this file.".into());
+        }
+        for (_, text) in &blame.sections {
+            lines.push(format!("\n{text}"));
+        }
+        for thread in &blame.threads {
+            lines.push(format!("\n{}", super::comments::describe(thread).trim_end()));
+        }
         cx.say(&lines.join("\n"))
     }
 }

@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api::history::{self, DeletedBranch};
 use anyhow::Result;
-use serde_json::{Value, json};
 
 /// List a plan's named alternatives
 #[derive(clap::Args)]
@@ -18,18 +18,19 @@ impl Args {
         let plan = app.plan(&self.id)?;
         if let Some(name) = self.delete {
             app.delete_branch(&plan, &name)?;
-            return cx.report(json!({"plan_id": plan.id, "deleted": name}), &format!("Deleted the branch {name}."));
+            let deleted = DeletedBranch { plan_id: &plan.id, deleted: &name };
+            return cx.report(deleted, &format!("Deleted the branch {name}."));
+        }
+        if cx.json {
+            return cx.print_json(&history::branches(&plan));
         }
         let branches = plan.branches();
-        if cx.json {
-            let entries = branches
-                .iter()
-                .map(|(name, head)| json!({"name": name, "version": head.number, "commit": head.commit}));
-            return cx.print_json(&entries.collect::<Value>());
-        }
         if branches.is_empty() {
             cx.warn(&format!("No branches. Make one with `planx capture FILE --plan-id {} --branch NAME`.", plan.id));
         }
-        branches.iter().try_for_each(|(name, head)| cx.say(&format!("{name}  {}  {}", head.name(), head.title)))
+        for (name, head) in branches {
+            cx.say(&format!("{name}  {}  {}", head.name(), head.title))?;
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 use super::Context;
 use super::runs::Manner;
+use crate::api::build::DiscardedBuild;
 use anyhow::Result;
-use serde_json::json;
 
 /// Have an agent build a version in a worktree of its own
 ///
@@ -38,7 +38,7 @@ impl Args {
                 "Discarded the build of {id}. Until git prunes it, `git show {}` has its changes.",
                 commit.short()
             );
-            return cx.report(json!({"plan_id": id, "discarded": true, "commit": commit}), &said);
+            return cx.report(DiscardedBuild { plan_id: &id, discarded: true, commit }, &said);
         };
         let (plan, version) = app.version(&self.id, &typed)?;
         cx.confirm(

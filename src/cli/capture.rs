@@ -1,6 +1,7 @@
 use super::context::{Context, keeping};
 use crate::agent;
-use crate::app::{Capture, json, read_input};
+use crate::api::capture::CaptureView;
+use crate::app::{Capture, read_input};
 use crate::problem::usage;
 use crate::text::visible;
 use anyhow::Result;
@@ -86,9 +87,11 @@ impl Args {
         let piped = if path.is_none() { text.clone() } else { String::new() };
         let captured =
             keeping(&piped, app.capture(Capture { text, plan_id, owner, parent, title, name, note, branch, source }))?;
-        captured.name_taken().iter().for_each(|said| cx.warn(said));
+        if let Some(notice) = captured.name_taken() {
+            cx.warn(&notice);
+        }
         if cx.json {
-            return cx.print_json(&json::captured(&captured));
+            return cx.print_json(&CaptureView::new(&captured));
         }
         cx.tell(&app, captured.id.as_str(), &format!("{}\n", visible(&captured.describe())))
     }

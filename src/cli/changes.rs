@@ -1,6 +1,7 @@
 use super::Context;
 use super::annotate::Surface;
-use crate::app::{App, Changes, json};
+use crate::api::build::ChangesView;
+use crate::app::{App, Changes};
 use anyhow::Result;
 use std::io::Write;
 
@@ -79,7 +80,7 @@ impl Args {
         }
         let brief = changes.desk.brief()?;
         if cx.json {
-            return cx.print_json(&json::changes(&changes.shown(), &changes.rejected()?, &brief));
+            return cx.print_json(&ChangesView::new(&changes.shown(), &changes.rejected()?, &brief));
         }
         let feedback = brief.code_feedback();
         if !feedback.is_empty() {

@@ -1,10 +1,10 @@
 use super::Context;
 use super::context::{keeping, message};
+use crate::api::threads::{Added, Changed};
 use crate::app::{Anchor, Command, Extent, Session};
 use crate::plan::{FilePath, LineRange};
 use crate::problem::usage;
 use anyhow::Result;
-use serde_json::json;
 
 /// Comment on lines of a version or on the whole plan, or reword or delete a comment of yours
 #[derive(clap::Args)]
@@ -54,15 +54,16 @@ impl Args {
         let app = cx.app()?;
         let text = message(self.message.as_deref())?;
         let mut review = Session::briefly(&app, &self.id)?;
-        let (command, verb) = match (&self.edit, &self.delete) {
-            (Some(to), _) => (Command::Reword { to: to.clone(), text: text.clone() }, "Reworded"),
-            (_, Some(to)) => (Command::Delete { to: to.clone() }, "Deleted"),
+        let command = match (&self.edit, &self.delete) {
+            (Some(to), _) => Command::Reword { to: to.clone(), text: text.clone() },
+            (_, Some(to)) => Command::Delete { to: to.clone() },
             (None, None) => return self.add(cx, &mut review, text),
         };
+        let verb = if self.edit.is_some() { "Reworded" } else { "Deleted" };
         let outcome = keeping(&text, review.run_on("latest", command))?;
         cx.warn_all(&outcome.notices);
         let id = outcome.id.unwrap_or_default();
-        cx.report(json!({"id": id, "notices": outcome.notices}), &format!("{verb} {id}."))
+        cx.report(Changed { id: &id, notices: &outcome.notices }, &format!("{verb} {id}."))
     }
 
     fn add(self, cx: &mut Context, review: &mut Session, text: String) -> Result<()> {
@@ -88,6 +89,6 @@ impl Args {
         let id = outcome.id.unwrap_or_default();
         let place = lines.map_or(String::new(), |lines| format!(", {lines}"));
         let said = format!("Added comment {id} on {} {}{place}.", review.plan.id, outcome.version.name());
-        cx.report(json!({"id": id}), &said)
+        cx.report(Added { id: Some(id) }, &said)
     }
 }

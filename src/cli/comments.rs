@@ -1,5 +1,5 @@
 use super::Context;
-use crate::app::json;
+use crate::api;
 use crate::review::Thread;
 use crate::text::{one_line, visible};
 use anyhow::Result;
@@ -39,7 +39,7 @@ impl Args {
         let version = plan.select(&self.version)?;
         let threads = app.threads(&plan, version, &app.store.document(version)?)?;
         if cx.json {
-            return cx.print_json(&json::threads(&threads));
+            return cx.print_json(&api::threads::threads(&threads));
         }
         if threads.is_empty() {
             cx.warn(&format!("No comments on {} {}.", plan.id, version.name()));

@@ -105,7 +105,7 @@ impl Context {
     }
 
     /// Prints one or the other.
-    pub fn report(&mut self, json: serde_json::Value, text: &str) -> Result<()> {
+    pub fn report(&mut self, json: impl Serialize, text: &str) -> Result<()> {
         if self.json { self.print_json(&json) } else { self.say(text) }
     }
 
@@ -120,7 +120,9 @@ impl Context {
     }
 
     pub fn warn_of(&self, errors: &[anyhow::Error]) {
-        errors.iter().for_each(|error| self.warn(&format!("Warning: {}", explain(error))));
+        for error in errors {
+            self.warn(&format!("Warning: {}", explain(error)));
+        }
     }
 
     /// Asks on the terminal. Without one, the answer must be given with --yes.

@@ -1,10 +1,10 @@
 use super::Context;
 use crate::agent::Errand;
+use crate::api::handoff::Defaults;
 use crate::app::{check_default, set_default};
 use crate::config::Config;
 use crate::tui::{self, Screen};
 use anyhow::Result;
-use serde_json::json;
 
 /// Set your own commands for handing a plan off
 ///
@@ -29,14 +29,20 @@ impl Args {
         }
         let given = [(Errand::Revise, &self.revise), (Errand::Execute, &self.execute)];
         let given: Vec<_> = given.iter().filter_map(|&(errand, command)| Some((errand, command.as_deref()?))).collect();
-        given.iter().try_for_each(|&(errand, command)| check_default(errand, command))?;
-        given.iter().try_for_each(|&(errand, command)| set_default(errand, command))?;
-        let Config { revise_command: revise, execute_command: execute, .. } = Config::load()?;
-        let [shown_revise, shown_execute] =
-            [&revise, &execute].map(|command| command.as_deref().unwrap_or("(not set)"));
-        cx.report(
-            json!({"revise_command": revise, "execute_command": execute}),
-            &format!("revise:  {shown_revise}\nexecute: {shown_execute}"),
-        )
+        // Both are checked before either is stored.
+        for &(errand, command) in &given {
+            check_default(errand, command)?;
+        }
+        for &(errand, command) in &given {
+            set_default(errand, command)?;
+        }
+        let config = Config::load()?;
+        let defaults = Defaults {
+            revise_command: config.revise_command.as_deref(),
+            execute_command: config.execute_command.as_deref(),
+        };
+        let revise = defaults.revise_command.unwrap_or("(not set)");
+        let execute = defaults.execute_command.unwrap_or("(not set)");
+        cx.report(defaults, &format!("revise:  {revise}\nexecute: {execute}"))
     }
 }

@@ -1,4 +1,5 @@
 use super::Context;
+use crate::api::capture::Demo;
 use crate::app::{Comparison, demo};
 use crate::tui::{self, Opening};
 use anyhow::Result;
@@ -14,7 +15,7 @@ impl Args {
         if cx.is_interactive() {
             cx.on_screen(|screen| tui::review(&app, &id, Opening::default(), screen))?;
         } else if cx.json {
-            return cx.print_json(&serde_json::json!({"dir": dir, "plan_id": id}));
+            return cx.print_json(&Demo { dir: &dir, plan_id: &id });
         } else {
             let plan = app.load(&id)?;
             super::diff::print_rich(cx, &app, &plan, Comparison::select(&plan, None, None)?)?;

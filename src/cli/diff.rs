@@ -1,5 +1,6 @@
 use super::Context;
-use crate::app::{App, Comparison, json};
+use crate::api::diff::VersionDiff;
+use crate::app::{App, Comparison};
 use crate::document::Document;
 use crate::document::diff::{Diff, Stats, unified};
 use crate::plan::Plan;
@@ -92,10 +93,10 @@ impl View {
                 "+{words_added} −{words_removed} words, +{lines_added} −{lines_removed} lines, {moved} moved, {} re-wrapped",
                 count(reflowed, "block")
             );
-            return cx.report(serde_json::json!(stats), &text);
+            return cx.report(stats, &text);
         }
         if cx.json {
-            return cx.print_json(&json::diff(&plan, compared, &Diff::between(old, new)));
+            return cx.print_json(&VersionDiff::new(&plan, compared, &Diff::between(old, new)));
         }
         let old_name = base.map_or("/dev/null".into(), |base| format!("a/plan.md\t{} {}", plan.id, base.name()));
         cx.verbatim(&unified(&old, &new, &old_name, &format!("b/plan.md\t{} {}", plan.id, target.name())))
@@ -107,7 +108,9 @@ pub fn print_rich(cx: &mut Context, app: &App, plan: &Plan, compared: Comparison
     let sheet = app.sheet(plan, compared)?;
     let from = base.map_or(String::new(), |base| format!("{} → ", base.name()));
     cx.say(&format!("{} {from}{}: {}", plan.id, target.name(), target.title))?;
-    app.cautions(plan, target, sheet.document())?.iter().try_for_each(|caution| cx.say(caution))?;
+    for caution in app.cautions(plan, target, sheet.document())? {
+        cx.say(&caution)?;
+    }
     if base.is_some() && sheet.diff.is_empty() {
         return cx.say("No words changed.");
     }

@@ -1,7 +1,6 @@
 use super::Context;
-use crate::review::progress;
+use crate::api::status::{MarkedTasks, TaskCount};
 use anyhow::Result;
-use serde_json::json;
 
 /// Record that a task is done
 #[derive(clap::Args)]
@@ -24,14 +23,12 @@ impl Args {
         let app = cx.confined_app()?;
         let (plan, version) = app.version(&self.id, &self.version)?;
         let tasks = app.all_done(&plan, &version, &self.tasks, self.undo)?;
-        let (done, total) = progress(&tasks);
+        let count = TaskCount::new(&tasks);
         let next = tasks
             .iter()
             .find(|task| !task.done)
             .map_or(String::new(), |task| format!(" Next is {}: {}", task.number, task.text));
-        cx.report(
-            json!({"plan_id": plan.id, "tasks": {"done": done, "total": total}}),
-            &format!("{done} of {total} tasks are done.{next}"),
-        )
+        let said = format!("{} of {} tasks are done.{next}", count.done, count.total);
+        cx.report(MarkedTasks { plan_id: &plan.id, tasks: count }, &said)
     }
 }

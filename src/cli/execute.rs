@@ -1,6 +1,6 @@
 use super::{Context, Named};
 use crate::agent;
-use crate::app::json;
+use crate::api::brief::{BriefView, ExecuteBrief};
 use anyhow::Result;
 
 /// Print the brief for building a version, and mark it as being built
@@ -31,8 +31,6 @@ impl Args {
         if !cx.json {
             return cx.verbatim(&brief.markdown());
         }
-        let mut value = json::brief(&brief);
-        value["executed"] = (!self.no_mark).into();
-        cx.print_json(&value)
+        cx.print_json(&ExecuteBrief { brief: BriefView::new(&brief), executed: !self.no_mark })
     }
 }

@@ -1,9 +1,9 @@
 use super::Context;
+use crate::api::show::{ExportedFile, Text};
 use crate::app::Export;
 use crate::problem::usage;
 use crate::web;
 use anyhow::{Context as _, Result};
-use serde_json::json;
 use std::path::PathBuf;
 
 /// Past this, some chat programs cut a message short.
@@ -70,11 +70,11 @@ impl Args {
 
     fn write(&self, cx: &mut Context, text: &str) -> Result<()> {
         match &self.out {
-            None if cx.json => cx.print_json(&json!({"text": text})),
+            None if cx.json => cx.print_json(&Text { text }),
             None => cx.verbatim(text),
             Some(path) => {
                 std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?;
-                cx.report(json!({"path": path}), &format!("Wrote {}.", path.display()))
+                cx.report(ExportedFile { path }, &format!("Wrote {}.", path.display()))
             }
         }
     }
@@ -102,7 +102,7 @@ impl Args {
             }
             Format::Obsidian => {
                 let path = app.export_obsidian(export, self.review, self.out.as_deref())?;
-                cx.report(json!({"path": path}), &format!("Saved the note {}.", path.display()))
+                cx.report(ExportedFile { path: &path }, &format!("Saved the note {}.", path.display()))
             }
             _ => self.write(cx, &app.export_markdown(export, self.review)?),
         }

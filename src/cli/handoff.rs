@@ -1,9 +1,9 @@
 use super::{Context, Named};
 use crate::agent::Errand;
+use crate::api::handoff::Handoff;
 use crate::app::{Command, Session};
 use crate::tui::Departure;
 use anyhow::Result;
-use serde_json::json;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Action {
@@ -47,10 +47,12 @@ impl Args {
             Action::Execute => hand_off(Errand::Execute)?,
             Action::Resume => Ok(app.resume_build(&plan, Some(&version))?),
         };
-        match (launch, cx.json || self.print) {
-            (Ok(launch), true) => cx.report(json!(launch), &launch.line_from(&app.cwd)),
-            (Err(line), true) => cx.report(json!({"argv": [], "cwd": app.cwd, "paste": line}), &line),
-            (launch, false) => cx.depart(launch.map_or_else(Departure::Paste, Departure::Launch)),
+        if !cx.json && !self.print {
+            return cx.depart(launch.map_or_else(Departure::Paste, Departure::Launch));
+        }
+        match launch {
+            Ok(launch) => cx.report(Handoff::launch(&launch), &launch.line_from(&app.cwd)),
+            Err(line) => cx.report(Handoff::paste(&line, &app.cwd), &line),
         }
     }
 }

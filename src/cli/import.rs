@@ -1,8 +1,8 @@
 use super::Context;
+use crate::api::sync::SkippedPlans;
 use crate::app::Imported;
 use crate::text::count;
 use anyhow::Result;
-use serde_json::json;
 use std::path::PathBuf;
 
 /// Bring in an npm PlanX store, Markdown files with their history, a link, or a feedback file
@@ -29,6 +29,6 @@ impl Args {
             (took_commands, "Took the custom commands; `planx defaults` shows them.".into()),
         ];
         let closing: Vec<_> = closing.into_iter().filter_map(|(applies, line)| applies.then_some(line)).collect();
-        super::sync::report(cx, "Imported", &synced, &closing, json!({"unchanged": unchanged, "left": left}))
+        super::sync::report(cx, "Imported", &synced, &closing, Some(SkippedPlans { unchanged, left }))
     }
 }

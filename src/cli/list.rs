@@ -1,5 +1,6 @@
 use super::Context;
-use crate::app::{Filter, NO_PLANS, json};
+use crate::api::list::list;
+use crate::app::{Filter, NO_PLANS};
 use crate::text::{ago, visible};
 use crate::tui::{self, print::styled, state_style};
 use anyhow::Result;
@@ -32,16 +33,19 @@ impl Args {
         let (plans, broken) = app.list(Filter { here: self.here, archived: self.archived })?;
         cx.warn_of(&broken);
         if cx.json {
-            return cx.print_json(&json::list(&plans));
+            return cx.print_json(&list(&plans));
         }
         if plans.is_empty() {
             cx.warn(NO_PLANS);
         }
         let widest = plans.iter().map(|plan| plan.summary.id.as_str().width()).max().unwrap_or(0);
         for listed @ crate::app::Listed { summary, .. } in &plans {
-            let (id, pad) = (&summary.id, widest - summary.id.as_str().width());
+            let id = &summary.id;
+            let pad = widest - id.as_str().width();
             let state = styled(&format!("{:<17}", summary.state.label()), state_style(summary.state), cx.color);
-            let (name, when, title) = (&summary.latest_name, ago(summary.updated_at()), visible(&summary.title));
+            let name = &summary.latest_name;
+            let when = ago(summary.updated_at());
+            let title = visible(&summary.title);
             let remarks = Some(listed.remarks())
                 .filter(|text| !text.is_empty())
                 .map_or(String::new(), |text| format!("  ({text})"));

@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api;
 use anyhow::Result;
-use serde_json::{Value, json};
 use std::path::PathBuf;
 
 /// List the packs of roles for runs and builds, or select one
@@ -16,15 +16,15 @@ pub struct Args {
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let packs = cx.app()?.packs(self.config.as_deref(), self.pack.as_deref())?;
-        packs.warnings.iter().for_each(|warning| cx.warn(&format!("Warning: {warning}")));
-        let value = packs
-            .all
-            .iter()
-            .map(|(name, roles)| json!({"name": name, "roles": roles, "selected": *name == packs.selected}));
-        let lines = packs
-            .all
-            .iter()
-            .map(|(name, roles)| format!("{} {name:<12}{roles}", if *name == packs.selected { '*' } else { ' ' }));
-        cx.report(value.collect::<Value>(), &lines.collect::<Vec<_>>().join("\n"))
+        for warning in &packs.warnings {
+            cx.warn(&format!("Warning: {warning}"));
+        }
+        let packs = api::run::packs(&packs);
+        let mut lines = Vec::new();
+        for pack in &packs {
+            let mark = if pack.selected { '*' } else { ' ' };
+            lines.push(format!("{mark} {:<12}{}", pack.name, pack.roles));
+        }
+        cx.report(packs, &lines.join("\n"))
     }
 }

@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api::history::Renamed;
 use anyhow::Result;
-use serde_json::json;
 
 /// Give a plan another id; the old one keeps working
 #[derive(clap::Args)]
@@ -16,6 +16,6 @@ impl Args {
         let app = cx.app()?;
         let plan = app.plan(&self.id)?;
         let id = app.rename(&plan, &self.new)?;
-        cx.report(json!({"plan_id": id, "from": plan.id}), &format!("Renamed {} to {id}.", plan.id))
+        cx.report(Renamed { plan_id: &id, from: &plan.id }, &format!("Renamed {} to {id}.", plan.id))
     }
 }

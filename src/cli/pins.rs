@@ -1,7 +1,8 @@
 //! `context`.
 
 use super::Context;
-use crate::app::{Gathered, json, read_text};
+use crate::api::pins::pins;
+use crate::app::{Gathered, read_text};
 use crate::plan::{PinKind, check_length, tokens};
 use crate::problem::usage;
 use crate::review::{Change, describe_total};
@@ -116,7 +117,8 @@ impl Args {
             Action::Ls { .. } => {
                 let pins = app.pins(&id)?;
                 let rows = pins.iter().enumerate().map(|(n, pinned)| {
-                    let (pin, local) = (&pinned.pin, if pinned.is_shared { "" } else { "  (this clone only)" });
+                    let pin = &pinned.pin;
+                    let local = if pinned.is_shared { "" } else { "  (this clone only)" };
                     let change = pinned
                         .change
                         .map_or("", |change| if change == Change::Deleted { "  (deleted)" } else { "  (changed)" });
@@ -137,6 +139,6 @@ impl Args {
                 rows.chain([describe_total(&pins)]).collect::<Vec<_>>().join("\n")
             }
         };
-        if cx.json { cx.print_json(&json::pins(&app.pins(&id)?)) } else { cx.say(&said) }
+        if cx.json { cx.print_json(&pins(&app.pins(&id)?)) } else { cx.say(&said) }
     }
 }

@@ -1,11 +1,11 @@
 //! `ps`, `connect`, `stop` and `convo`: looking after runs.
 
 use super::Context;
-use crate::app::{Status, json};
+use crate::api::run::{CleanedRuns, RunView};
+use crate::app::Status;
 use crate::problem::usage;
 use crate::text::{ago, count};
 use anyhow::Result;
-use serde_json::{Value, json};
 
 /// List runs and builds, newest first
 #[derive(clap::Args)]
@@ -44,16 +44,16 @@ impl Ps {
         let app = cx.app()?;
         if self.clean {
             let removed = app.clean_runs(self.older_than)?;
-            return cx.report(json!({"removed": removed}), &format!("Removed the logs of {}.", count(removed, "run")));
+            return cx.report(CleanedRuns { removed }, &format!("Removed the logs of {}.", count(removed, "run")));
         }
         let runs = app.runs();
         if cx.json {
-            return cx.print_json(&runs.iter().map(json::run).collect::<Value>());
+            return cx.print_json(&runs.iter().map(RunView::new).collect::<Vec<_>>());
         }
         if runs.is_empty() {
             cx.warn("No runs. Start one with `planx run OBJECTIVE`.");
         }
-        runs.iter().try_for_each(|run| {
+        for run in &runs {
             let phase = if run.status == Status::Running { &run.phase } else { "" };
             cx.say(&format!(
                 "{}  {:<11}  {phase:<9}  {:<10}  {}",
@@ -61,8 +61,9 @@ impl Ps {
                 run.status_word(),
                 ago(run.started),
                 run.subject()
-            ))
-        })
+            ))?;
+        }
+        Ok(())
     }
 }
 
@@ -78,11 +79,9 @@ impl Stop {
         let app = cx.app()?;
         let run = app.find_run(self.id.as_deref())?;
         app.stop_run(&run)?;
-        let (was_running, run) = (run.status == Status::Running, app.find_run(Some(&run.files.id))?);
-        cx.report(
-            json::run(&run),
-            &format!("{}{}", if was_running { "" } else { "It had already ended. " }, run.describe()),
-        )
+        let notice = if run.status == Status::Running { "" } else { "It had already ended. " };
+        let stopped = app.find_run(Some(&run.files.id))?;
+        cx.report(RunView::new(&stopped), &format!("{notice}{}", stopped.describe()))
     }
 }
 
@@ -105,14 +104,10 @@ impl Convo {
         if cx.json {
             return cx.print_json(&said);
         }
-        said.iter().try_for_each(|said| {
-            cx.say(&format!(
-                "── {} {} {}\n\n{}\n",
-                said.kind,
-                if said.kind == "prompt" { "to" } else { "from" },
-                said.agent,
-                said.text.trim_end()
-            ))
-        })
+        for message in &said {
+            let direction = if message.kind == "prompt" { "to" } else { "from" };
+            cx.say(&format!("── {} {direction} {}\n\n{}\n", message.kind, message.agent, message.text.trim_end()))?;
+        }
+        Ok(())
     }
 }

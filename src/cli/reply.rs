@@ -1,7 +1,7 @@
 use super::context::{Context, keeping, message};
+use crate::api::threads::Replied;
 use crate::app::{Command, Session};
 use anyhow::Result;
-use serde_json::json;
 
 /// Answer a comment
 #[derive(clap::Args)]
@@ -26,6 +26,6 @@ impl Args {
         let outcome = keeping(&text, Session::briefly(&app, &self.id)?.run_on("latest", command))?;
         cx.warn_all(&outcome.notices);
         let to = outcome.thread.unwrap_or_default();
-        cx.report(json!({"id": outcome.id, "comment": to}), &format!("Replied to {to}."))
+        cx.report(Replied { id: outcome.id.as_deref(), comment: &to }, &format!("Replied to {to}."))
     }
 }

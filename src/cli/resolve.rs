@@ -1,7 +1,7 @@
 use super::Context;
+use crate::api::threads::Resolved;
 use crate::app::{Command, Session};
 use anyhow::Result;
-use serde_json::json;
 
 /// Mark a comment as settled
 #[derive(clap::Args)]
@@ -19,11 +19,11 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.app()?;
         let to = self.comment;
-        let (command, verb) =
-            if self.reopen { (Command::Reopen { to }, "Reopened") } else { (Command::Resolve { to }, "Resolved") };
+        let command = if self.reopen { Command::Reopen { to } } else { Command::Resolve { to } };
+        let verb = if self.reopen { "Reopened" } else { "Resolved" };
         let outcome = Session::briefly(&app, &self.id)?.run_on("latest", command)?;
         cx.warn_all(&outcome.notices);
         let id = outcome.thread.unwrap_or_default();
-        cx.report(json!({"id": id, "resolved": !self.reopen}), &format!("{verb} {id}."))
+        cx.report(Resolved { id: &id, resolved: !self.reopen }, &format!("{verb} {id}."))
     }
 }

@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api::removal::Restored;
 use anyhow::Result;
-use serde_json::json;
 
 /// Bring a plan back from the trash
 #[derive(clap::Args)]
@@ -14,9 +14,9 @@ impl Args {
         let app = cx.app()?;
         if let Some(typed) = self.id {
             let id = app.restore(&typed)?;
-            return cx.report(json!({"plan_id": id}), &format!("Restored {id}."));
+            return cx.report(Restored { plan_id: &id }, &format!("Restored {id}."));
         }
         let ids: Vec<String> = app.store.trash()?.into_iter().map(|(id, _)| id.to_string()).collect();
-        cx.report(json!(ids), &if ids.is_empty() { "The trash is empty.".into() } else { ids.join("\n") })
+        cx.report(&ids, &if ids.is_empty() { "The trash is empty.".into() } else { ids.join("\n") })
     }
 }

@@ -1,5 +1,5 @@
 use super::{Context, Named};
-use crate::app::json;
+use crate::api::brief::BriefView;
 use anyhow::Result;
 
 /// Print the brief for revising a version
@@ -20,6 +20,6 @@ impl Args {
             return cx.verbatim(&app.revise_for_agent(&plan, &version, self.to_file)?);
         }
         let brief = app.revise(&plan, &version, self.to_file)?;
-        if cx.json { cx.print_json(&json::brief(&brief)) } else { cx.verbatim(&brief.markdown()) }
+        if cx.json { cx.print_json(&BriefView::new(&brief)) } else { cx.verbatim(&brief.markdown()) }
     }
 }

@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api::history::Rewound;
 use anyhow::Result;
-use serde_json::json;
 
 /// Make an earlier text the latest again, as a new version
 #[derive(clap::Args)]
@@ -18,8 +18,10 @@ impl Args {
         let plan = app.plan(&self.id)?;
         let to = plan.select(&self.version)?;
         let made = app.rewind(&plan, to)?;
-        let (now, verb) = (made.as_ref().unwrap_or(plan.latest()), if made.is_some() { "has" } else { "already has" });
-        let value = json!({"plan_id": plan.id, "version": now.number, "commit": now.commit, "created": made.is_some()});
-        cx.report(value, &format!("{} {} {verb} the text of {}.", plan.id, now.name(), to.name()))
+        let created = made.is_some();
+        let now = made.as_ref().unwrap_or(plan.latest());
+        let verb = if created { "has" } else { "already has" };
+        let rewound = Rewound { plan_id: &plan.id, version: now.number, commit: now.commit, created };
+        cx.report(rewound, &format!("{} {} {verb} the text of {}.", plan.id, now.name(), to.name()))
     }
 }

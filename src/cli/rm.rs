@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api::removal::Removed;
 use anyhow::Result;
-use serde_json::json;
 
 /// Move a plan to this clone's trash, or take credentials out of it
 #[derive(clap::Args)]
@@ -48,6 +48,6 @@ impl Args {
             app.remove(&id)?;
             said.push(format!("Moved {id} to the trash. `planx restore {id}` brings it back."));
         }
-        cx.report(json!({"plan_id": id, "purged": self.purge, "withdrawn": self.remote.is_some()}), &said.join("\n"))
+        cx.report(Removed { plan_id: &id, purged: self.purge, withdrawn: self.remote.is_some() }, &said.join("\n"))
     }
 }

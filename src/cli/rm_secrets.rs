@@ -1,10 +1,10 @@
 //! `rm --secrets`.
 
 use super::Context;
+use crate::api::removal::RemovedSecrets;
 use crate::app::secrets::Cleaning;
 use crate::problem::failure;
 use anyhow::Result;
-use serde_json::json;
 
 pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
     let app = cx.app()?;
@@ -34,7 +34,7 @@ pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
         said += &format!("\nThe plan's id is now {}.", cleaning.id_after());
     }
     let id = cleaning.id_after();
-    cx.report(json!({"plan_id": id, "blanked": removable, "shared": shared, "unreachable": unreachable}), &said)?;
+    cx.report(RemovedSecrets::new(&cleaning), &said)?;
     if shared.is_empty() {
         return Ok(());
     }

@@ -1,7 +1,8 @@
 //! Starting and following a run, for `run`, `build` and `connect`.
 
 use super::Context;
-use crate::app::{App, Job, Run, Status, json};
+use crate::api::run::RunView;
+use crate::app::{App, Job, Run, Status};
 use crate::tui::{self, Departure, Mode, Opening, Screen};
 use crate::workflow::Outcome;
 use anyhow::{Context as _, Result};
@@ -29,17 +30,21 @@ pub struct Manner {
 }
 
 fn progress(step: &crate::app::Step) {
-    step.describe().into_iter().for_each(|line| _ = writeln!(std::io::stderr(), "{}", crate::text::visible(&line)));
+    if let Some(line) = step.describe() {
+        _ = writeln!(std::io::stderr(), "{}", crate::text::visible(&line));
+    }
 }
 
 fn report(cx: &mut Context, run: &Run) -> Result<()> {
-    run.error.iter().for_each(|error| cx.warn(&format!("Error: {error}")));
+    if let Some(error) = &run.error {
+        cx.warn(&format!("Error: {error}"));
+    }
     cx.exit_code = match run.status {
         Status::Running | Status::Ended(Outcome::Approved) => 0,
         Status::Ended(Outcome::Limit) => 3,
         _ => 1,
     };
-    cx.report(json::run(run), &run.describe())
+    cx.report(RunView::new(run), &run.describe())
 }
 
 /// What the process started by `App::detach_run` does.
@@ -76,7 +81,10 @@ pub fn follow(cx: &mut Context, app: &App, mut run: Run) -> Result<()> {
     if !cx.is_interactive() {
         let mut shown = 0;
         loop {
-            run.steps[std::mem::replace(&mut shown, run.steps.len())..].iter().for_each(progress);
+            for step in &run.steps[shown..] {
+                progress(step);
+            }
+            shown = run.steps.len();
             if run.status != Status::Running {
                 return report(cx, &run);
             }

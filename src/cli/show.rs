@@ -1,5 +1,5 @@
 use super::Context;
-use crate::app::json;
+use crate::api::show::{Text, VersionText};
 use crate::review::{Sheet, fits_one_answer};
 use anyhow::Result;
 use std::path::PathBuf;
@@ -29,11 +29,11 @@ impl Args {
         let app = cx.confined_app()?;
         if let Some(part) = &self.part {
             let text = app.read_part(part)?;
-            return if cx.json { cx.print_json(&serde_json::json!({"text": text})) } else { cx.verbatim(&text) };
+            return if cx.json { cx.print_json(&Text { text: &text }) } else { cx.verbatim(&text) };
         }
         let (plan, version) = app.version(&self.id.unwrap_or_default(), &self.version.unwrap_or_default())?;
         if cx.json {
-            return cx.print_json(&json::shown(&plan, &version, &app.store.text(&version)?));
+            return cx.print_json(&VersionText::new(&plan, &version, &app.store.text(&version)?));
         }
         if self.rich || (cx.is_terminal && !self.plain && !cx.is_read_by_agent()) {
             return cx.print_sheet(&Sheet::new(app.diff(None, app.store.document(&version)?)?));

@@ -59,7 +59,7 @@ pub fn describe(step: &Step) -> String {
 
 fn print(cx: &mut Context, steps: &[Step], closing: &str) -> Result<()> {
     let lines: Vec<String> = steps.iter().map(describe).chain([closing.into()]).collect();
-    cx.report(serde_json::json!(steps), &lines.join("\n"))
+    cx.report(steps, &lines.join("\n"))
 }
 
 impl Args {

@@ -1,5 +1,5 @@
 use super::Context;
-use crate::app::json;
+use crate::api::status::StatusView;
 use anyhow::Result;
 
 /// Show a plan's state, its tasks, and which of its files have changed since
@@ -17,7 +17,7 @@ impl Args {
         let (plan, version) = app.version(&self.id, &self.version)?;
         let standing = app.status(plan, version)?;
         if cx.json {
-            return cx.print_json(&json::status(&standing));
+            return cx.print_json(&StatusView::new(&standing));
         }
         cx.tell(&app, standing.plan.id.as_str(), &format!("{}\n", crate::text::visible(&standing.describe())))
     }

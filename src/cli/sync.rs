@@ -1,11 +1,11 @@
 //! `push` and `pull`, which report alike.
 
 use super::Context;
+use crate::api::sync::{SkippedPlans, SyncView};
 use crate::app::{Gain, Synced};
 use crate::problem::explain;
 use crate::text::count;
 use anyhow::Result;
-use serde_json::{Value, json};
 
 /// Send plans and their reviews to a git remote
 ///
@@ -37,14 +37,17 @@ pub struct Pull {
 }
 
 /// Prints what happened to each plan, then `closing`. Any error makes the exit code 1.
-pub fn report(cx: &mut Context, verb: &str, synced: &Synced, closing: &[String], mut more: Value) -> Result<()> {
+pub fn report(
+    cx: &mut Context,
+    verb: &str,
+    synced: &Synced,
+    closing: &[String],
+    skipped: Option<SkippedPlans>,
+) -> Result<()> {
     synced.errors.iter().for_each(|error| cx.warn(&format!("Error: {}", explain(error))));
     cx.exit_code = u8::from(!synced.errors.is_empty());
     if cx.json {
-        let plan = |(id, gain): (_, &Gain)| json!({"id": id, "new": gain.is_new, "versions": gain.versions, "events": gain.events});
-        more["plans"] = synced.plans.iter().map(plan).collect();
-        more["errors"] = synced.errors.iter().map(|error| format!("{error:#}")).collect();
-        return cx.print_json(&more);
+        return cx.print_json(&SyncView::new(synced, skipped));
     }
     for (id, Gain { is_new, versions, events, twins, renamed_from }) in &synced.plans {
         let new = renamed_from
@@ -73,13 +76,13 @@ impl Push {
             .app()?
             .push(&self.ids, self.all, self.allow_secrets, self.remote.as_deref(), |notice| cx.warn(notice))?;
         let hint = if self.ids.is_empty() && !self.all { " To share another plan, run `planx push ID`." } else { "" };
-        report(cx, "Pushed", &synced, &if_idle(&synced, &format!("Nothing to push.{hint}")), json!({}))
+        report(cx, "Pushed", &synced, &if_idle(&synced, &format!("Nothing to push.{hint}")), None)
     }
 }
 
 impl Pull {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let synced = cx.app()?.pull(&self.ids, self.remote.as_deref())?;
-        report(cx, "Pulled", &synced, &if_idle(&synced, "Already up to date."), json!({}))
+        report(cx, "Pulled", &synced, &if_idle(&synced, "Already up to date."), None)
     }
 }

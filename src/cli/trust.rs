@@ -1,6 +1,6 @@
 use super::Context;
+use crate::api::run::Trust;
 use anyhow::Result;
-use serde_json::json;
 
 /// Let this repository's workflow.yaml run, exactly as it now stands
 #[derive(clap::Args)]
@@ -14,17 +14,16 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let app = cx.app()?;
         if self.revoke {
-            return app
-                .store
-                .distrust_all()
-                .and_then(|()| cx.report(json!({"trusted": null}), "Nothing here is trusted now."));
+            app.store.distrust_all()?;
+            return cx.report(Trust { trusted: None, powers: None }, "Nothing here is trusted now.");
         }
         let (path, file) = app.trust()?;
-        file.warnings.iter().for_each(|warning| cx.warn(&format!("Warning: {warning}")));
-        let powers: String = file.powers().iter().map(|power| format!("\n  {power}")).collect();
-        cx.report(
-            json!({"trusted": path, "powers": file.powers()}),
-            &format!("Trusted {} until it changes.{powers}", path.display()),
-        )
+        for warning in &file.warnings {
+            cx.warn(&format!("Warning: {warning}"));
+        }
+        let powers = file.powers();
+        let listed: String = powers.iter().map(|power| format!("\n  {power}")).collect();
+        let said = format!("Trusted {} until it changes.{listed}", path.display());
+        cx.report(Trust { trusted: Some(&path), powers: Some(&powers) }, &said)
     }
 }

@@ -3,7 +3,11 @@
 mod params;
 
 use crate::agent::{self, Caller, Vendor};
-use crate::app::{Anchor, App, Capture, Command, Filter, Session, json};
+use crate::api::capture::{CaptureAnswer, CaptureView};
+use crate::api::list::list;
+use crate::api::status::{StatusView, TaskCount};
+use crate::api::threads::Added;
+use crate::app::{Anchor, App, Capture, Command, Filter, Session};
 use crate::document::clean;
 use crate::problem::{explain, usage};
 use crate::review::{Message, fits_one_answer};
@@ -13,7 +17,8 @@ use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 use std::path::PathBuf;
 
 type Request = RequestContext<RoleServer>;
@@ -44,16 +49,18 @@ impl Answer {
         Answer { text, structured: None, notices: Vec::new() }
     }
 
-    fn json(value: Value) -> Answer {
-        Answer { text: value.to_string(), structured: Some(value), notices: Vec::new() }
+    fn json(view: impl Serialize) -> Result<Answer> {
+        let value = serde_json::to_value(view)?;
+        Ok(Answer { text: value.to_string(), structured: Some(value), notices: Vec::new() })
     }
 
     /// JSON that grows with a plan. Some agents show the model only the structured form, so one too long has none.
-    fn long_json(app: &App, owner: &str, value: Value) -> Result<Answer> {
-        if fits_one_answer(&value.to_string()) {
-            return Ok(Answer::json(value));
+    fn long_json(app: &App, owner: &str, view: impl Serialize) -> Result<Answer> {
+        let answer = Answer::json(&view)?;
+        if fits_one_answer(&answer.text) {
+            return Ok(answer);
         }
-        app.deliver(owner, &Message::of_lines(&format!("{value:#}"))).map(Answer::text)
+        app.deliver(owner, &Message::of_lines(&serde_json::to_string_pretty(&view)?)).map(Answer::text)
     }
 }
 
@@ -96,9 +103,8 @@ impl Server {
                 branch,
                 source: None,
             })?;
-            let mut value = json::captured(&captured);
-            value["message"] = captured.describe().into();
-            Answer::long_json(app, captured.id.as_str(), value)
+            let answer = CaptureAnswer { capture: CaptureView::new(&captured), message: captured.describe() };
+            Answer::long_json(app, captured.id.as_str(), answer)
         })
     }
 
@@ -107,7 +113,7 @@ impl Server {
     fn list(&self, Parameters(params): Parameters<params::List>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plans, _) = app.list(Filter { archived: params.archived, ..Filter::default() })?;
-            let answer = Answer::long_json(app, "list", serde_json::to_value(json::list(&plans))?)?;
+            let answer = Answer::long_json(app, "list", list(&plans))?;
             // The structured form must be an object, and this is a list.
             Ok(Answer::text(answer.text))
         })
@@ -150,7 +156,7 @@ impl Server {
         self.call(&request, |app| {
             let lines = params.lines.map(|lines| String::from(lines).parse()).transpose()?;
             let command = Command::Comment { text: params.text, label: params.label, anchor: lines.map(Anchor::lines) };
-            Ok(Answer::json(json!({"id": params.named.run(app, command)?.id})))
+            Answer::json(Added { id: params.named.run(app, command)?.id })
         })
     }
 
@@ -160,7 +166,7 @@ impl Server {
         self.call(&request, |app| {
             let (plan, version) = named.find(app)?;
             let standing = app.status(plan, version)?;
-            Answer::long_json(app, standing.plan.id.as_str(), json::status(&standing))
+            Answer::long_json(app, standing.plan.id.as_str(), StatusView::new(&standing))
         })
     }
 
@@ -169,9 +175,8 @@ impl Server {
     fn done(&self, Parameters(params): Parameters<params::Done>, request: Request) -> CallToolResult {
         self.call(&request, |app| {
             let (plan, version) = params.named.find(app)?;
-            let (done, total) = crate::review::progress(&app.done(&plan, &version, params.task, false)?);
-            let value = json!({"done": done, "total": total});
-            Ok(Answer::json(value))
+            let tasks = app.done(&plan, &version, params.task, false)?;
+            Answer::json(TaskCount::new(&tasks))
         })
     }
 
@@ -181,7 +186,7 @@ impl Server {
         self.call(&request, |app| {
             let command = Command::Reply { to: params.comment_id, text: params.text, resolve: params.resolve };
             let outcome = Session::briefly(app, &params.plan_id)?.run_on("latest", command)?;
-            Ok(Answer::json(json!({"id": outcome.id})))
+            Answer::json(Added { id: outcome.id })
         })
     }
 }

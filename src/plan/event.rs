@@ -197,6 +197,11 @@ impl Actor {
         author.split_once(" <").map_or(author, |(name, _)| name)
     }
 
+    /// The address in `Name <address>`, or nothing if there is none.
+    pub fn email_in(author: &str) -> &str {
+        author.split_once(" <").map_or("", |(_, rest)| rest.trim_end_matches('>'))
+    }
+
     pub fn is_person(&self) -> bool {
         self.agent.is_none()
     }

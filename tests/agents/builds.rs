@@ -73,7 +73,8 @@ fn edits_land_in_the_worktree_round_after_round(vendor: Vendor) {
         write(format!("{worktree}/guard.txt"))
     });
     f.build(vendor, [by_whole_path, Reply::text("[DONE:1]")]).ok();
-    assert_eq!(f.json(&["status", "p"])["tasks"], json!({"done": 1, "total": 1}));
+    let status = f.json(&["status", "p"]);
+    assert_eq!([&status["tasks"]["done"], &status["tasks"]["total"]], [1, 1]);
 
     f.planx(&["changes", "p", "--on", "guard.txt:1", "-m", "Add a second file"]).ok();
     f.build(vendor, [write("second.txt")]).ok();

@@ -11,13 +11,37 @@ fn a_done_task_is_a_note_that_shows_everywhere() {
     let tip = s.git(&["rev-parse", "refs/planx/p"]);
     s.shell("planx execute p v1; planx done p 2");
     assert_eq!(s.git(&["rev-parse", "refs/planx/p"]), tip);
-    assert_eq!(s.data("status p")["tasks"], json!({"done": 1, "total": 3}));
+    let status = s.data("status p");
+    assert_eq!([&status["tasks"]["done"], &status["tasks"]["total"]], [1, 3]);
+    let items = status["tasks"]["items"].as_array().unwrap();
+    assert_eq!(items.len(), 3);
+    assert_eq!(items[0]["done"], false);
+    assert_eq!(items[1], json!({"number": 2, "text": status["task_list"][1]["text"], "done": true}));
     for told in [s.ok("status p"), s.ok("execute p v1 --no-mark")] {
         has(&told, &["1. [ ] Read the stored time", "2. [x] Refuse an earlier time"]);
     }
     s.screen(&[]).sees_row(&["Guard the clock", "1/3"]);
     s.screen(&["p"]).sees("1/3 tasks");
     assert_eq!(done(&s.publish().cloned_by("other")), [false, true, false]);
+}
+
+#[test]
+fn status_lists_each_standing_approval_by_a_person_once() {
+    let s = project();
+    s.with_env("PLANX_AGENT", "codex").ok("approve p v1");
+    assert_eq!(s.data("status p")["approvals"], json!([]));
+
+    s.ok("approve p v1");
+    s.ok("approve p v1 -m again");
+    let identity = s.git(&["var", "GIT_AUTHOR_IDENT"]);
+    let (name, rest) = identity.split_once(" <").unwrap();
+    let (email, _) = rest.split_once('>').unwrap();
+    let expected = json!([{"name": name, "email": email, "version": 1, "signed": false}]);
+    assert_eq!(s.data("status p")["approvals"], expected);
+    assert_eq!(s.publish().cloned_by("other").data("status p")["approvals"], expected);
+
+    s.ok("approve p v1 --withdraw");
+    assert_eq!(s.data("status p")["approvals"], json!([]));
 }
 
 #[test]
