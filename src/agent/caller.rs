@@ -1,6 +1,5 @@
 //! Which agent is running this process, in which session, and how that agent was started.
 
-use super::codex::{DAEMON, NO_DAEMON};
 use super::flag::{Role, is_uuid, parse};
 use super::vendor::{Variables, Vendor, program_name, variable};
 use serde::{Deserialize, Serialize};
@@ -20,10 +19,10 @@ pub struct Caller {
     pub agent: String,
     pub session: Option<String>,
     pub flags: Vec<String>,
-    /// The agent's own working directory, which relative flags and Gemini's sessions belong to.
+    /// The agent's own working directory, which relative flags and some vendors' sessions belong to.
     #[serde(default, with = "crate::git::raw_path::optional")]
     pub cwd: Option<PathBuf>,
-    /// The session ran in Codex's shared daemon.
+    /// The session ran in its vendor's shared daemon.
     #[serde(default)]
     pub in_daemon: bool,
 }
@@ -32,8 +31,13 @@ impl Caller {
     /// The argv that returns to this session. The daemon keeps hold of a session after its terminal has gone, so
     /// the way back to one of those is through the daemon.
     pub fn resume(&self, cwd: &Path, prompt: Option<&str>) -> Option<Vec<String>> {
-        let mut argv = Vendor::parse(&self.agent)?.resume(&self.flags, self.session.as_deref()?, cwd, prompt)?;
-        argv.retain(|word| !(self.in_daemon && word == NO_DAEMON));
+        let vendor = Vendor::parse(&self.agent)?;
+        let mut argv = vendor.resume(&self.flags, self.session.as_deref()?, cwd, prompt)?;
+        if self.in_daemon
+            && let Some(daemon) = &vendor.facts().daemon
+        {
+            argv.retain(|word| word != daemon.opt_out);
+        }
         Some(argv)
     }
 }
@@ -74,14 +78,8 @@ pub fn mcp_caller(named: Option<&str>, session: Option<&str>) -> Option<Caller> 
 
 /// The session that a running agent has on record for itself.
 fn live_session(vendor: Vendor, pid: u32, variable: Variables) -> Option<String> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Record {
-        session_id: String,
-    }
-    let folder = vendor.settings_folder(&std::env::home_dir()?, variable).join(vendor.facts().live_sessions?);
-    let record = std::fs::read(folder.join(format!("{pid}.json"))).ok()?;
-    serde_json::from_slice::<Record>(&record).ok().map(|record| record.session_id)
+    let read = vendor.facts().live_session?;
+    read(&vendor.settings_folder(&std::env::home_dir()?, variable), pid)
 }
 
 fn marked(variable: Variables) -> Option<Vendor> {
@@ -140,7 +138,9 @@ impl Process {
         let parsed = parse(vendor.facts().flags, args);
         let name = program_name(program);
         if vendor.facts().helpers.iter().any(|&helper| helper == name || Some(helper) == parsed.first_word) {
-            return Some((vendor, Caller { in_daemon: parsed.first_word == Some(DAEMON), ..Caller::default() }));
+            let daemon = vendor.facts().daemon.as_ref();
+            let in_daemon = daemon.is_some_and(|daemon| parsed.first_word == Some(daemon.subcommand));
+            return Some((vendor, Caller { in_daemon, ..Caller::default() }));
         }
         let moved = parsed.flags.iter().rfind(|given| given.flag.role == Role::Directory);
         let cwd = self.cwd.as_ref().map(|cwd| moved.map_or(cwd.clone(), |given| cwd.join(given.values[0])));

@@ -1,17 +1,17 @@
 //! The user's own hand-off commands. They are split into words and never given to a shell.
 
-use super::{Errand, Vendor, prompt};
+use super::{HandoffKind, Vendor, prompt};
 use crate::problem::usage;
 use crate::text::one_line;
 use anyhow::Result;
 
 /// The words of `command`, then the prompt as the agent that it runs needs it spelt.
-pub fn argv(command: &str, errand: Errand, plan: &str, version: &str) -> Result<Vec<String>> {
-    let hint = format!("set it again with `planx defaults --{} CMD`", errand.name());
+pub fn argv(command: &str, kind: HandoffKind, plan: &str, version: &str) -> Result<Vec<String>> {
+    let hint = format!("set it again with `planx defaults --{} CMD`", kind.name());
     let mut argv = shell_words::split(command)
         .map_err(|_| usage(format!("the command `{}` has an unclosed quote", one_line(command, 80)), &hint))?;
     if argv.first().is_none_or(String::is_empty) {
-        return Err(usage(format!("the {} command names no program", errand.name()), hint));
+        return Err(usage(format!("the {} command names no program", kind.name()), hint));
     }
     // Text copied from a web page has these where it seems to have spaces.
     if argv.iter().any(|word| word.contains('\u{a0}') && (word.starts_with('-') || *word == argv[0])) {
@@ -19,17 +19,17 @@ pub fn argv(command: &str, errand: Errand, plan: &str, version: &str) -> Result<
     }
     // The first agent named is the one that runs, whatever wrapper (`env X=1`, `npx -y`, `nice`) comes before it.
     let vendor = argv.iter().filter(|word| !word.contains('=')).find_map(|word| Vendor::of_program(word));
-    argv.push(prompt(vendor, errand, plan, version));
+    argv.push(prompt(vendor, kind, plan, version));
     Ok(argv)
 }
 
 /// The command to keep after the user rewrote a hand-off line: the line without the prompt that planx appended.
-pub fn default_from(rewritten_line: &str, errand: Errand, plan: &str, version: &str) -> Option<String> {
+pub fn default_from(rewritten_line: &str, kind: HandoffKind, plan: &str, version: &str) -> Option<String> {
     let line = rewritten_line.trim();
     // The user may have changed the program and left the old one's prompt, or quoted the prompt another way.
     let mut endings = Vendor::ALL
         .into_iter()
-        .map(|vendor| prompt(Some(vendor), errand, plan, version))
+        .map(|vendor| prompt(Some(vendor), kind, plan, version))
         .flat_map(|prompt| [shell_words::quote(&prompt).into_owned(), format!("\"{prompt}\""), prompt]);
     let is_whole = |head: &&str| head.is_empty() || head.ends_with(char::is_whitespace);
     let command = endings.find_map(|ending| line.strip_suffix(&ending).filter(is_whole)).unwrap_or(line).trim_end();
@@ -42,7 +42,7 @@ mod tests {
     use crate::problem::Fault;
 
     fn revise(command: &str) -> Result<Vec<String>> {
-        argv(command, Errand::Revise, "auth", "v3")
+        argv(command, HandoffKind::Revise, "auth", "v3")
     }
 
     #[test]
@@ -64,7 +64,7 @@ mod tests {
 
     #[test]
     fn a_rewritten_line_loses_only_its_prompt() {
-        let kept = |line: &str| default_from(line, Errand::Revise, "auth", "v3");
+        let kept = |line: &str| default_from(line, HandoffKind::Revise, "auth", "v3");
         for command in ["claude --model opus", "codex -m m1", "gemini"] {
             assert_eq!(kept(&shell_words::join(revise(command).unwrap())).unwrap(), command);
         }

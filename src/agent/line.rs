@@ -1,7 +1,7 @@
 //! Launch lines: which flags of one are worth keeping, and the argv that starts or resumes an agent with them.
 
 use super::flag::{Given, Role, parse};
-use super::{Errand, Vendor};
+use super::{HandoffKind, Vendor};
 use std::path::Path;
 
 /// One piece of a vendor's argv, after the program and before the prompt.
@@ -49,12 +49,12 @@ impl Vendor {
     }
 
     /// The argv of a new session in `cwd`.
-    pub fn start(self, flags: &[String], errand: Errand, cwd: &Path, prompt: &str) -> Vec<String> {
-        let flags = if errand == Errand::Execute { self.for_building(flags) } else { flags.to_vec() };
+    pub fn start(self, flags: &[String], kind: HandoffKind, cwd: &Path, prompt: &str) -> Vec<String> {
+        let flags = if kind == HandoffKind::Execute { self.for_building(flags) } else { flags.to_vec() };
         let flags = self.for_new_session(&flags);
         let kept: Vec<Given> = self.replayable(&flags).collect();
         let mut words = flags.clone();
-        for word in (self.facts().mode_override)(&kept, errand, cwd) {
+        for word in (self.facts().mode_override)(&kept, kind, cwd) {
             words.push(word.to_string());
         }
         self.argv(self.facts().start, &words, "", cwd, Some(prompt))

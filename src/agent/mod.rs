@@ -1,16 +1,18 @@
 //! The coding agents that planx works with: who is calling, how to start or resume one, and how to set one up.
 //!
-//! `claude`, `codex` and `gemini` hold each vendor's facts as data. Everything else is shared.
+//! All that is particular to a vendor is in its folder: `claude`, `codex` or `gemini`. The rest is shared, and reaches
+//! a vendor only through its `Facts`.
 
 mod caller;
 mod claude;
 mod codex;
 pub mod custom;
 mod default_mode;
-mod errand;
 mod extras;
+mod facts;
 mod flag;
 mod gemini;
+mod handoff;
 pub mod headless;
 pub mod hook;
 mod launch;
@@ -21,10 +23,11 @@ mod skill;
 mod vendor;
 
 pub use caller::{Caller, STARTED_AGENT, caller, in_agent, in_any_agent, mcp_caller};
-pub use errand::{Errand, prompt};
 pub use extras::HOOK_SECONDS;
+pub use facts::PlanTags;
+pub use handoff::{HandoffKind, prompt};
 pub use launch::{Launch, forget_agents, mark_as_agent};
-pub use reading::read_limits;
+pub use reading::{ReadLimits, read_limits};
 pub use skill::{ALLOWED_COMMANDS, PLAN_MODE_STUB, SKILL};
 pub use vendor::Vendor;
 

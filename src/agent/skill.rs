@@ -1,6 +1,6 @@
 //! The skill that teaches an agent the loop, and the commands that an agent may run unasked.
 
-use super::setup::item::{Content, Item, Place};
+use super::setup::item::{Content, Item, Location};
 
 pub const SKILL: &str = include_str!("../../skills/planx/SKILL.md");
 
@@ -17,10 +17,10 @@ pub(super) fn allowed_tools() -> impl Iterator<Item = &'static str> {
 }
 
 /// The skill in the folder that several agents read.
-pub(super) const SHARED: Item = at(Place::Top(".agents/skills/planx/SKILL.md"));
+pub(super) const SHARED: Item = at(Location::Top(".agents/skills/planx/SKILL.md"));
 
-pub(super) const fn at(place: Place) -> Item {
-    Item { what: "skill", place, content: || Content::File(SKILL.into()) }
+pub(super) const fn at(location: Location) -> Item {
+    Item { what: "skill", location, content: || Content::File(SKILL.into()) }
 }
 
 /// A file of permission rules, in a format whose comments start with `#`.
@@ -31,7 +31,6 @@ pub(super) fn rules_file(rules: &str) -> Content {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::agent::claude;
 
     #[test]
     fn the_fixed_lines_stand_alone() {
@@ -46,7 +45,6 @@ mod tests {
         let field = |name| front.lines().find_map(|line| line.strip_prefix(name)).unwrap();
         assert_eq!(field("name: "), "planx");
         assert!((1..1024).contains(&field("description: ").len()) && !field("description: ").contains(": "));
-        assert_eq!(field("allowed-tools: "), ALLOWED_COMMANDS.map(claude::rule).join(", "));
     }
 
     #[test]

@@ -1,9 +1,7 @@
-//! The agents that planx knows, and the shape of what it knows about each.
+//! The list of agents that planx knows. A new vendor is a folder, and an entry here.
 
-use super::flag::{Flag, Given};
-use super::line::{Part, PromptForm};
-use super::setup::item::{Extra, Item};
-use super::{Errand, claude, codex, gemini};
+use super::facts::{Facts, PlanTags};
+use super::{claude, codex, gemini};
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -14,48 +12,14 @@ pub enum Vendor {
     Gemini,
 }
 
-pub(super) struct Facts {
-    pub name: &'static str,
-    pub title: &'static str,
-    /// Other names of the product, its package or its processes.
-    pub aliases: &'static [&'static str],
-    /// Parts of a path that give the program away when its file name does not.
-    pub installs: &'static [&'static str],
-    /// The variables that hold the session id, best first.
-    pub session_variables: &'static [&'static str],
-    /// Further variables that are set only for what the agent runs.
-    pub markers: &'static [&'static str],
-    /// Variables that belong to one session but do not prove that it is the caller.
-    pub leftovers: &'static [&'static str],
-    /// The settings folder, under the home folder or a project's top.
-    pub folder: &'static str,
-    /// The variable that takes the place of the home folder, for this agent alone.
-    pub home_variable: Option<&'static str>,
-    /// The variable that moves the user's settings folder.
-    pub folder_variable: Option<&'static str>,
-    /// Where plan mode writes, under the settings folder.
-    pub plans: Option<&'static str>,
-    /// Where each running agent names its current session in `<pid>.json`, under the settings folder.
-    pub live_sessions: Option<&'static str>,
-    pub flags: &'static [Flag],
-    /// What to add to a new session's flags when its settings would start it in the wrong mode.
-    pub mode_override: fn(&[Given], Errand, &Path) -> &'static [&'static str],
-    /// Program names and subcommands whose command line and directory are not those of the calling session.
-    pub helpers: &'static [&'static str],
-    pub start: &'static [Part],
-    pub resume: &'static [Part],
-    pub prompt: PromptForm,
-    /// Whether the agent would take this word as the id of one particular session.
-    pub is_session: fn(&str) -> bool,
-    /// What goes before a skill's name in a first prompt, if the agent expands one there.
-    pub skill_sigil: Option<char>,
-    /// What set-up installs.
-    pub items: &'static [Item],
-    pub extras: &'static [(Extra, Item)],
-}
-
 impl Vendor {
     pub const ALL: [Vendor; 3] = [Vendor::Claude, Vendor::Codex, Vendor::Gemini];
+    /// Those that are set up when none is named and none is installed.
+    pub(super) const SET_UP_BY_DEFAULT: [Vendor; 2] = [Vendor::Claude, Vendor::Codex];
+    /// Who plans in a run, if it is installed and the workflow names nobody.
+    pub const USUAL_PLANNER: Vendor = Vendor::Codex;
+    /// Who revises in a run, likewise.
+    pub const USUAL_REVISER: Vendor = Vendor::Claude;
 
     pub(super) fn facts(self) -> &'static Facts {
         match self {
@@ -74,6 +38,30 @@ impl Vendor {
         self.facts().title
     }
 
+    /// Whether a session can be resumed only in the directory where it began.
+    pub fn resumes_only_in_place(self) -> bool {
+        self.facts().resumes_only_in_place
+    }
+
+    /// Whether the commands that the agent runs are told the id of its session.
+    pub fn tells_session_id(self) -> bool {
+        self.facts().tells_session_id
+    }
+
+    /// The key that names the session in the metadata of an MCP request.
+    pub fn mcp_session_key(self) -> Option<&'static str> {
+        self.facts().mcp_session_key
+    }
+
+    pub fn plan_tags(self) -> Option<PlanTags> {
+        self.facts().plan_tags
+    }
+
+    /// The argument that asks for the stream of JSON events.
+    pub fn stream_argument(self) -> &'static str {
+        self.facts().dialect.stream_argument
+    }
+
     pub fn parse(name: &str) -> Option<Vendor> {
         let name = name.trim().to_ascii_lowercase().replace([' ', '_'], "-");
         Vendor::ALL.into_iter().find(|vendor| vendor.name() == name || vendor.facts().aliases.contains(&name.as_str()))
@@ -86,7 +74,7 @@ impl Vendor {
         Vendor::parse(&program_name(program)).or_else(|| Vendor::ALL.into_iter().find(installed))
     }
 
-    /// The folder under which the agent's own plan mode keeps its plans. Codex keeps none in files.
+    /// The folder under which the agent's own plan mode keeps its plans. None if it keeps none in files.
     pub fn plans_folder(self) -> Option<PathBuf> {
         Some(self.settings_folder(&env::home_dir()?, &variable).join(self.facts().plans?))
     }

@@ -1,10 +1,10 @@
 //! Getting a long answer to an agent whole: its start directly, and the rest as files under `.planx/`.
 
 use super::App;
-use crate::agent::{Vendor, read_limits};
+use crate::agent::{ReadLimits, Vendor, read_limits};
 use crate::plan::PlanId;
 use crate::problem::usage;
-use crate::review::{Brief, Message, ReadLimits, fits_one_answer};
+use crate::review::{Brief, Message, fits_one_answer};
 use crate::store::WorkFolder;
 use crate::text::digest;
 use anyhow::Result;

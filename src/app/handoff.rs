@@ -2,7 +2,7 @@
 
 use super::App;
 use crate::agent::headless::Checkout;
-use crate::agent::{self, Caller, Errand, Launch, Vendor, custom};
+use crate::agent::{self, Caller, HandoffKind, Launch, Vendor, custom};
 use crate::config::Config;
 use crate::plan::{Plan, Version};
 use crate::problem::failure;
@@ -41,7 +41,7 @@ impl std::fmt::Display for Obstacle {
 #[derive(Debug, Clone)]
 pub struct Exit {
     pub route: Route,
-    pub errand: Errand,
+    pub kind: HandoffKind,
     pub label: String,
     /// The whole command, or the line to paste.
     pub line: String,
@@ -55,26 +55,32 @@ pub fn nothing_asked(waiting: Option<&str>) -> String {
     format!("You asked for no change{next}.")
 }
 
-pub fn check_default(errand: Errand, command: &str) -> Result<()> {
-    if command.trim().is_empty() { Ok(()) } else { custom::argv(command, errand, "ID", "v1").map(drop) }
+pub fn check_default(kind: HandoffKind, command: &str) -> Result<()> {
+    if command.trim().is_empty() { Ok(()) } else { custom::argv(command, kind, "ID", "v1").map(drop) }
 }
 
 /// Stores a custom command, or clears it if it is blank.
-pub fn set_default(errand: Errand, command: &str) -> Result<()> {
-    check_default(errand, command)?;
-    Config::set(&format!("{}_command", errand.name()), command)
+pub fn set_default(kind: HandoffKind, command: &str) -> Result<()> {
+    check_default(kind, command)?;
+    Config::set(&format!("{}_command", kind.name()), command)
 }
 
 impl Exit {
-    fn launching(route: Route, errand: Errand, label: String, launch: Result<Launch, String>, is_asked: bool) -> Exit {
+    fn launching(
+        route: Route,
+        kind: HandoffKind,
+        label: String,
+        launch: Result<Launch, String>,
+        is_asked: bool,
+    ) -> Exit {
         let obstacle = match &launch {
             Err(reason) => Some(Obstacle::NoCommand(reason.clone())),
-            Ok(_) if errand == Errand::Revise && !is_asked => Some(Obstacle::NothingAsked),
+            Ok(_) if kind == HandoffKind::Revise && !is_asked => Some(Obstacle::NothingAsked),
             Ok(launch) => (!launch.is_installed()).then(|| Obstacle::NotInstalled(launch.argv[0].clone())),
         };
         Exit {
             route,
-            errand,
+            kind,
             label,
             line: launch.as_ref().map(Launch::line).unwrap_or_default(),
             launch: launch.ok(),
@@ -89,12 +95,12 @@ impl Exit {
             let argv = shell_words::split(line).ok().filter(|argv| !argv.is_empty());
             let argv = argv.ok_or_else(|| failure("the command is empty or has an open quote", "correct it"))?;
             let launch = Launch { argv, cwd: self.launch.as_ref().map_or(cwd, |launch| launch.cwd.clone()) };
-            exit = Exit::launching(self.route, self.errand, self.label.clone(), Ok(launch), true);
+            exit = Exit::launching(self.route, self.kind, self.label.clone(), Ok(launch), true);
         }
         if self.route == Route::Custom
-            && let Some(command) = custom::default_from(line, self.errand, plan.id.as_str(), version)
+            && let Some(command) = custom::default_from(line, self.kind, plan.id.as_str(), version)
         {
-            set_default(self.errand, &command)?;
+            set_default(self.kind, &command)?;
         }
         Ok(Exit { line: line.into(), ..exit })
     }
@@ -110,12 +116,12 @@ struct Known {
 }
 
 impl Known {
-    fn start(&self, errand: Errand, prompt: &str) -> Launch {
+    fn start(&self, kind: HandoffKind, prompt: &str) -> Launch {
         let mut flags = self.vendor.for_new_session(&self.caller.flags);
-        if errand == Errand::Execute {
+        if kind == HandoffKind::Execute {
             flags = self.for_building(&flags);
         }
-        Launch { argv: self.vendor.start(&flags, errand, &self.cwd, prompt), cwd: self.cwd.clone() }
+        Launch { argv: self.vendor.start(&flags, kind, &self.cwd, prompt), cwd: self.cwd.clone() }
     }
 
     fn for_building(&self, flags: &[String]) -> Vec<String> {
@@ -125,7 +131,7 @@ impl Known {
 
     fn resume(&self, prompt: Option<&str>) -> Result<Launch, String> {
         let session = self.caller.session.as_deref().ok_or("no session id was recorded")?;
-        if self.vendor == Vendor::Gemini && !self.is_at_home {
+        if self.vendor.resumes_only_in_place() && !self.is_at_home {
             return Err("the directory of that session is gone".into());
         }
         let argv = self.caller.resume(&self.cwd, prompt);
@@ -155,18 +161,20 @@ impl App {
         let launched = self.store.launched(&plan.id, &written.commit.to_string());
         let known = self.known(launched.as_ref());
         let vendor = known.as_ref().ok().map(|known| known.vendor);
-        let (agent, prompt) = (vendor.map_or("agent", |v| v.title()), |errand| agent::prompt(vendor, errand, id, name));
-        let errands =
-            [(Errand::Revise, "Revise", &config.revise_command), (Errand::Execute, "Execute", &config.execute_command)];
+        let (agent, prompt) = (vendor.map_or("agent", |v| v.title()), |kind| agent::prompt(vendor, kind, id, name));
+        let kinds = [
+            (HandoffKind::Revise, "Revise", &config.revise_command),
+            (HandoffKind::Execute, "Execute", &config.execute_command),
+        ];
 
         let mut exits = Vec::new();
-        for (errand, verb, command) in errands {
+        for (kind, verb, command) in kinds {
             if let Some(command) = command {
-                let argv = custom::argv(command, errand, id, name).map_err(|error| error.to_string());
+                let argv = custom::argv(command, kind, id, name).map_err(|error| error.to_string());
                 let launch = argv.map(|argv| Launch { argv, cwd: self.directory_of(launched.as_ref()) });
                 exits.push(Exit::launching(
                     Route::Custom,
-                    errand,
+                    kind,
                     format!("{verb} {name} with your command"),
                     launch,
                     is_asked,
@@ -174,11 +182,11 @@ impl App {
             }
         }
         let known = known.as_ref().map_err(String::clone);
-        let (label, launch) = match known.clone().and_then(|known| known.resume(Some(&prompt(Errand::Revise)))) {
-            // Gemini tells a command no session id. The brief holds all that a new session needs.
-            Err(_) if vendor == Some(Vendor::Gemini) => (
+        let (label, launch) = match known.clone().and_then(|known| known.resume(Some(&prompt(HandoffKind::Revise)))) {
+            // There is often no session id to resume. The brief holds all that a new session needs.
+            Err(_) if vendor.is_some_and(|vendor| !vendor.tells_session_id()) => (
                 format!("Revise {name} in a new {agent} session"),
-                known.clone().map(|known| known.start(Errand::Revise, &prompt(Errand::Revise))),
+                known.clone().map(|known| known.start(HandoffKind::Revise, &prompt(HandoffKind::Revise))),
             ),
             launch => (format!("Revise {name} in the {agent} session that wrote it"), launch),
         };
@@ -190,34 +198,34 @@ impl App {
                 );
                 Exit {
                     route: Route::Waiting,
-                    errand: Errand::Revise,
+                    kind: HandoffKind::Revise,
                     label,
                     line: String::new(),
                     launch: None,
                     obstacle,
                 }
             }
-            None => Exit::launching(Route::Agent, Errand::Revise, label, launch, is_asked),
+            None => Exit::launching(Route::Agent, HandoffKind::Revise, label, launch, is_asked),
         });
-        let launch = known.map(|known| known.start(Errand::Execute, &prompt(Errand::Execute)));
+        let launch = known.map(|known| known.start(HandoffKind::Execute, &prompt(HandoffKind::Execute)));
         exits.push(Exit::launching(
             Route::Agent,
-            Errand::Execute,
+            HandoffKind::Execute,
             format!("Execute {name} in a new {agent} session"),
             launch,
             is_asked,
         ));
-        exits.extend(errands.map(|(errand, ..)| {
-            let label = format!("Copy the line to {} {name}", errand.name());
-            Exit { route: Route::Paste, errand, label, line: prompt(errand), launch: None, obstacle: None }
+        exits.extend(kinds.map(|(kind, ..)| {
+            let label = format!("Copy the line to {} {name}", kind.name());
+            Exit { route: Route::Paste, kind, label, line: prompt(kind), launch: None, obstacle: None }
         }));
         Ok(exits)
     }
 
-    /// The first row of the hand-off list for this errand that has a command; else its line to paste.
-    pub fn handoff(&self, plan: &Plan, version: &Version, errand: Errand) -> Result<Exit> {
+    /// The first row of the hand-off list of this kind that has a command; else its line to paste.
+    pub fn handoff(&self, plan: &Plan, version: &Version, kind: HandoffKind) -> Result<Exit> {
         let is_asked =
-            errand == Errand::Execute || self.is_asked(plan, version, self.pending_edit(plan, version)?.as_ref())?;
+            kind == HandoffKind::Execute || self.is_asked(plan, version, self.pending_edit(plan, version)?.as_ref())?;
         let exits = self.exits(plan, version, &version.name(), is_asked)?;
         // A session can be returned to with nothing asked, to talk; a custom command may run unattended.
         let is_ready = |exit: &Exit| match exit.route {
@@ -226,7 +234,7 @@ impl App {
             Route::Paste | Route::Waiting => is_asked,
         };
         let hint = format!("review it with `planx {} {}`", plan.id, version.name());
-        match exits.into_iter().find(|exit| exit.errand == errand && is_ready(exit)) {
+        match exits.into_iter().find(|exit| exit.kind == kind && is_ready(exit)) {
             Some(Exit { obstacle: Some(Obstacle::NoCommand(reason)), .. }) => {
                 Err(failure(reason, "correct it with `planx defaults`"))
             }

@@ -1,5 +1,5 @@
 use super::Context;
-use crate::agent::Errand;
+use crate::agent::HandoffKind;
 use crate::api::handoff::Defaults;
 use crate::app::{check_default, set_default};
 use crate::config::Config;
@@ -27,14 +27,14 @@ impl Args {
         if self.revise.is_none() && self.execute.is_none() && cx.is_interactive() {
             tui::edit_defaults(&mut Screen::open(cx.color)?)?;
         }
-        let given = [(Errand::Revise, &self.revise), (Errand::Execute, &self.execute)];
-        let given: Vec<_> = given.iter().filter_map(|&(errand, command)| Some((errand, command.as_deref()?))).collect();
+        let given = [(HandoffKind::Revise, &self.revise), (HandoffKind::Execute, &self.execute)];
+        let given: Vec<_> = given.iter().filter_map(|&(kind, command)| Some((kind, command.as_deref()?))).collect();
         // Both are checked before either is stored.
-        for &(errand, command) in &given {
-            check_default(errand, command)?;
+        for &(kind, command) in &given {
+            check_default(kind, command)?;
         }
-        for &(errand, command) in &given {
-            set_default(errand, command)?;
+        for &(kind, command) in &given {
+            set_default(kind, command)?;
         }
         let config = Config::load()?;
         let defaults = Defaults {

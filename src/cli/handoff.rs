@@ -1,5 +1,5 @@
 use super::{Context, Named};
-use crate::agent::Errand;
+use crate::agent::HandoffKind;
 use crate::api::handoff::Handoff;
 use crate::app::{Command, Session};
 use crate::tui::Departure;
@@ -41,10 +41,10 @@ impl Args {
                 return cx.say(&format!("Sent the review to {agent}, which was waiting for it."));
             }
         }
-        let hand_off = |errand| app.handoff(&plan, &version, errand).map(|exit| exit.launch.ok_or(exit.line));
+        let hand_off = |kind| app.handoff(&plan, &version, kind).map(|exit| exit.launch.ok_or(exit.line));
         let launch = match self.action {
-            Action::Revise => hand_off(Errand::Revise)?,
-            Action::Execute => hand_off(Errand::Execute)?,
+            Action::Revise => hand_off(HandoffKind::Revise)?,
+            Action::Execute => hand_off(HandoffKind::Execute)?,
             Action::Resume => Ok(app.resume_build(&plan, Some(&version))?),
         };
         if !cx.json && !self.print {

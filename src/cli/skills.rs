@@ -1,6 +1,6 @@
 use super::Context;
 use crate::agent::Vendor;
-use crate::agent::setup::{self, Extra, Options, Step};
+use crate::agent::setup::{self, Extra, ItemReport, Options};
 use anyhow::Result;
 
 #[derive(clap::Args)]
@@ -36,30 +36,23 @@ impl AddArgs {
             (self.mcp, Extra::Mcp),
         ];
         let extras = asked.into_iter().filter_map(|(is_asked, extra)| is_asked.then_some(extra)).collect();
-        let steps = setup::add(&Options { extras, ..self.target.options(cx)? })?;
-        let must_trust = steps.iter().any(|step| step.agent == "codex" && step.what == "hook");
-        let trust = if must_trust { " Codex will ask you to trust the hook." } else { "" };
-        print(
-            cx,
-            &steps,
-            &format!(
-                "Restart your agent, then type `/planx TASK` (in Codex, `$planx TASK`; in Gemini, ask for a planx plan).{trust}"
-            ),
-        )
+        let reports = setup::add(&Options { extras, ..self.target.options(cx)? })?;
+        print(cx, &reports, &setup::next_steps(&reports))
     }
 }
 
 fn vendor(name: &str) -> Result<Vendor, String> {
-    Vendor::parse(name).ok_or("planx sets up claude, codex and gemini".into())
+    let [others @ .., last] = Vendor::ALL.map(Vendor::name);
+    Vendor::parse(name).ok_or_else(|| format!("planx sets up {} and {last}", others.join(", ")))
 }
 
-pub fn describe(step: &Step) -> String {
-    format!("{} {}: {}  {}", step.agent, step.what, step.outcome.label(), step.path.display())
+pub fn describe(report: &ItemReport) -> String {
+    format!("{} {}: {}  {}", report.agent, report.what, report.outcome.label(), report.path.display())
 }
 
-fn print(cx: &mut Context, steps: &[Step], closing: &str) -> Result<()> {
-    let lines: Vec<String> = steps.iter().map(describe).chain([closing.into()]).collect();
-    cx.report(steps, &lines.join("\n"))
+fn print(cx: &mut Context, reports: &[ItemReport], closing: &str) -> Result<()> {
+    let lines: Vec<String> = reports.iter().map(describe).chain([closing.into()]).collect();
+    cx.report(reports, &lines.join("\n"))
 }
 
 impl Args {
@@ -69,7 +62,7 @@ impl Args {
     }
 
     pub fn remove(self, cx: &mut Context) -> Result<()> {
-        let steps = setup::remove(&self.options(cx)?)?;
-        print(cx, &steps, if steps.is_empty() { "Nothing was installed." } else { "Your plans are untouched." })
+        let reports = setup::remove(&self.options(cx)?)?;
+        print(cx, &reports, if reports.is_empty() { "Nothing was installed." } else { "Your plans are untouched." })
     }
 }

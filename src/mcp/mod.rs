@@ -28,11 +28,12 @@ struct Server {
     dir: PathBuf,
 }
 
-/// Whoever calls a tool is an agent. Codex names its thread in the request.
+/// Whoever calls a tool is an agent. Some name their session in the request.
 fn caller(request: &Request) -> Caller {
     let client = request.client_info().map_or("mcp".into(), |client| one_line(&client.name, 60));
     let vendor = Vendor::ALL.into_iter().map(Vendor::name).find(|name| client.to_lowercase().contains(name));
-    let session = request.meta.0.0.get("threadId").and_then(Value::as_str);
+    let mut session_keys = Vendor::ALL.into_iter().filter_map(Vendor::mcp_session_key);
+    let session = session_keys.find_map(|key| request.meta.0.0.get(key)?.as_str());
     agent::mcp_caller(vendor, session).unwrap_or(Caller { agent: client, ..Caller::default() })
 }
 

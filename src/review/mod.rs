@@ -14,8 +14,7 @@ mod undone;
 
 pub use anchor::{Place, Places, place_all};
 pub use brief::{
-    Brief, Circumstances, Message, ReadLimits, Task, TextPlace, amendment, asks_for_something, describe_thread,
-    fits_one_answer,
+    Brief, Circumstances, Message, Task, TextPlace, amendment, asks_for_something, describe_thread, fits_one_answer,
 };
 pub use code::{CODE, file_name, file_section, find_file};
 pub use setting::{Change, Drift, Pinned, Pins, describe_pins, describe_total};

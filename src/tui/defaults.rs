@@ -5,7 +5,7 @@ use super::entry::{ENTRY_KEYS, Entry, Typed};
 use super::keys::hint_bar;
 use super::menu::{Choice, Item, MENU_KEYS, Menu};
 use super::theme::{CODE, DELETED, QUIET};
-use crate::agent::Errand;
+use crate::agent::HandoffKind;
 use crate::app::set_default;
 use crate::config::Config;
 use anyhow::Result;
@@ -16,13 +16,14 @@ use std::time::Duration;
 const ABOUT: &str = "Your own commands come first in the hand-off list. Each gets one more argument, such as \
                      `/planx revise ID v3`, and is never given to a shell. Save an empty one to clear it.";
 
-fn menu(selected: usize) -> Result<Menu<(Errand, String)>> {
+fn menu(selected: usize) -> Result<Menu<(HandoffKind, String)>> {
     let Config { revise_command, execute_command, .. } = Config::load()?;
-    let item = |(errand, label, command): (Errand, &str, Option<String>)| {
+    let item = |(kind, label, command): (HandoffKind, &str, Option<String>)| {
         let details = vec![command.clone().map_or(("not set".into(), QUIET), |command| (command, CODE))];
-        Item { details, ..Item::new((errand, command.unwrap_or_default()), label, "") }
+        Item { details, ..Item::new((kind, command.unwrap_or_default()), label, "") }
     };
-    let items = [(Errand::Revise, "Revise with", revise_command), (Errand::Execute, "Execute with", execute_command)];
+    let items =
+        [(HandoffKind::Revise, "Revise with", revise_command), (HandoffKind::Execute, "Execute with", execute_command)];
     Ok(Menu::new("Default commands", items.map(item).into(), selected).numbered())
 }
 

@@ -165,14 +165,14 @@ impl Reviewer<'_> {
         let mut said = None;
         if is_decision {
             said = self.session.app.after_approval(&self.session.plan, &version).filter(|_| is_approval);
-            let errand = if is_approval { crate::agent::Errand::Execute } else { crate::agent::Errand::Revise };
+            let kind = if is_approval { crate::agent::HandoffKind::Execute } else { crate::agent::HandoffKind::Revise };
             let is_asked;
             (exits, is_asked) = self.session.exits(&version)?;
             if !(is_approval || is_asked) {
                 said = Some(nothing_asked(waiting.take().as_deref()));
             }
             let is_for_user = waiting.is_none() && !self.is_once && (is_approval || is_asked);
-            exits.retain(|exit| exit.errand == errand && exit.obstacle.is_none() && is_for_user);
+            exits.retain(|exit| exit.kind == kind && exit.obstacle.is_none() && is_for_user);
             self.is_over = self.is_once;
         }
         let exits = exits.iter().map(|exit| json!({"label": exit.label, "line": exit.line}));

@@ -26,10 +26,10 @@ pub struct Options<'a> {
     pub once: bool,
 }
 
-type Errand = Box<dyn FnOnce(&mut Reviewer) + Send>;
+type ReviewerCall = Box<dyn FnOnce(&mut Reviewer) + Send>;
 
 #[derive(Clone)]
-struct Link(Sender<Errand>);
+struct Link(Sender<ReviewerCall>);
 
 impl Link {
     async fn ask<T: Send + 'static>(
@@ -134,7 +134,7 @@ pub fn serve(app: &App, id: &PlanId, options: Options, announce: impl FnOnce(&st
         .map_err(|error| failure(format!("cannot listen on port {port}: {error}"), "choose another with --port"))?;
     let mut token = [0; 16];
     getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot make a token: {error}"))?;
-    let (token, (sender, errands), (stop, stopped)) =
+    let (token, (sender, calls), (stop, stopped)) =
         (hex::encode(token), channel(), tokio::sync::oneshot::channel::<()>());
     let (url, router) = (format!("http://{}/{token}/", listener.local_addr()?), routes(&token, Link(sender)));
     listener.set_nonblocking(true)?;
@@ -152,10 +152,10 @@ pub fn serve(app: &App, id: &PlanId, options: Options, announce: impl FnOnce(&st
     if options.open {
         open_browser(url);
     }
-    while let Some(errand) = (!reviewer.is_over).then(|| errands.recv().ok()).flatten() {
-        errand(&mut reviewer);
+    while let Some(call) = (!reviewer.is_over).then(|| calls.recv().ok()).flatten() {
+        call(&mut reviewer);
     }
-    drop((stop, errands));
+    drop((stop, calls));
     // Long enough for the last answer to go out. A browser may hold an idle connection for much longer.
     Ok(has_finished.recv_timeout(std::time::Duration::from_secs(1)).unwrap_or(Ok(()))?)
 }

@@ -1,6 +1,7 @@
 //! Reading what agents answer. What cannot be read is never taken for an approval, or for a plan.
 
 use super::prompts::REPLIES;
+use crate::agent::Vendor;
 use crate::document::{Document, clean};
 use serde::Deserialize;
 use serde_json::Value;
@@ -64,12 +65,17 @@ pub struct Written {
     pub replies: Vec<(String, String)>,
 }
 
-/// What is inside Codex's tags. A plan may itself speak of them, so they count only when they open before its title.
+/// What is inside a vendor's plan tags. A plan may itself mention them, so they count only if they open before its title.
 fn untagged(text: &str) -> &str {
-    let tagged = text
-        .split_once("<proposed_plan>\n")
-        .filter(|(before, _)| Document::parse((*before).into()).headings.is_empty());
-    tagged.and_then(|(_, rest)| rest.rsplit_once("</proposed_plan>")).map_or(text, |(plan, _)| plan)
+    for tags in Vendor::ALL.into_iter().filter_map(Vendor::plan_tags) {
+        if let Some((before, rest)) = text.split_once(tags.open)
+            && Document::parse(before.into()).headings.is_empty()
+            && let Some((plan, _)) = rest.rsplit_once(tags.close)
+        {
+            return plan;
+        }
+    }
+    text
 }
 
 /// The plan, and what follows the replies' marker. The marker is a line of its own, and not in one of the plan's code

@@ -43,7 +43,7 @@ pub enum Outcome {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Step {
+pub enum NextAction {
     Plan,
     Review(Vec<usize>),
     Revise,
@@ -61,7 +61,7 @@ impl Rules {
         }
     }
 
-    pub fn next(&self, at: &Position) -> Step {
+    pub fn next(&self, at: &Position) -> NextAction {
         let must_revise = self.must_revise(&at.verdicts);
         let mut waiting: Vec<usize> =
             (0..at.verdicts.len()).filter(|n| at.verdicts[*n].is_none() && !at.failed.contains(n)).collect();
@@ -69,14 +69,14 @@ impl Rules {
             waiting.truncate(usize::from(!must_revise));
         }
         match () {
-            () if !at.has_plan => Step::Plan,
-            () if at.is_declined => Step::Revise,
-            () if !waiting.is_empty() => Step::Review(waiting),
-            () if must_revise && at.round < self.max_rounds => Step::Revise,
-            () if must_revise => Step::End(Outcome::Limit),
+            () if !at.has_plan => NextAction::Plan,
+            () if at.is_declined => NextAction::Revise,
+            () if !waiting.is_empty() => NextAction::Review(waiting),
+            () if must_revise && at.round < self.max_rounds => NextAction::Revise,
+            () if must_revise => NextAction::End(Outcome::Limit),
             // A reviewer that failed has not approved.
-            () if !at.failed.is_empty() => Step::End(Outcome::Failed),
-            () => Step::End(Outcome::Approved),
+            () if !at.failed.is_empty() => NextAction::End(Outcome::Failed),
+            () => NextAction::End(Outcome::Approved),
         }
     }
 }
@@ -106,7 +106,7 @@ mod tests {
             ("nn", [true; 3]),
         ] {
             for (aggregation, revises) in [AnyRejects, AllReject, Majority].into_iter().zip(revises) {
-                let expected = if revises { Step::Revise } else { Step::End(Outcome::Approved) };
+                let expected = if revises { NextAction::Revise } else { NextAction::End(Outcome::Approved) };
                 assert_eq!(rules(aggregation, false).next(&at(verdicts, 1)), expected, "{aggregation:?} {verdicts}");
             }
         }
@@ -114,28 +114,31 @@ mod tests {
 
     #[test]
     fn only_reviewers_that_have_not_answered_are_called() {
-        assert_eq!(rules(AnyRejects, false).next(&Position::default()), Step::Plan);
-        assert_eq!(rules(AnyRejects, false).next(&at(".n.", 1)), Step::Review(vec![0, 2]));
-        assert_eq!(rules(AnyRejects, true).next(&at("y..", 1)), Step::Review(vec![1]));
-        assert_eq!(rules(AnyRejects, true).next(&at("n..", 1)), Step::Revise);
-        assert_eq!(rules(Majority, true).next(&at("n..", 1)), Step::Review(vec![1]));
+        assert_eq!(rules(AnyRejects, false).next(&Position::default()), NextAction::Plan);
+        assert_eq!(rules(AnyRejects, false).next(&at(".n.", 1)), NextAction::Review(vec![0, 2]));
+        assert_eq!(rules(AnyRejects, true).next(&at("y..", 1)), NextAction::Review(vec![1]));
+        assert_eq!(rules(AnyRejects, true).next(&at("n..", 1)), NextAction::Revise);
+        assert_eq!(rules(Majority, true).next(&at("n..", 1)), NextAction::Review(vec![1]));
     }
 
     #[test]
     fn a_failure_is_never_an_approval() {
         for aggregation in [AnyRejects, AllReject, Majority] {
             for verdicts in ["x", "yx", "yyx"] {
-                assert_eq!(rules(aggregation, false).next(&at(verdicts, 1)), Step::End(Outcome::Failed));
+                assert_eq!(rules(aggregation, false).next(&at(verdicts, 1)), NextAction::End(Outcome::Failed));
             }
         }
-        assert_eq!(rules(AnyRejects, false).next(&at("nx", 1)), Step::Revise);
+        assert_eq!(rules(AnyRejects, false).next(&at("nx", 1)), NextAction::Revise);
     }
 
     #[test]
     fn the_limit_ends_revising_but_a_person_can_always_decline() {
         let rules = rules(AnyRejects, false);
-        assert_eq!([2, 3].map(|round| rules.next(&at("n", round))), [Step::Revise, Step::End(Outcome::Limit)]);
-        assert_eq!(rules.next(&at("y", 3)), Step::End(Outcome::Approved));
-        assert_eq!(rules.next(&Position { is_declined: true, ..at("y", 3) }), Step::Revise);
+        assert_eq!(
+            [2, 3].map(|round| rules.next(&at("n", round))),
+            [NextAction::Revise, NextAction::End(Outcome::Limit)]
+        );
+        assert_eq!(rules.next(&at("y", 3)), NextAction::End(Outcome::Approved));
+        assert_eq!(rules.next(&Position { is_declined: true, ..at("y", 3) }), NextAction::Revise);
     }
 }

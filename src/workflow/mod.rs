@@ -10,5 +10,5 @@ mod yaml;
 
 pub use answers::{Finding, Judgement, SCHEMA, Written, tasks_done};
 pub use file::WorkflowFile;
-pub use machine::{Aggregation, Outcome, Position, Rules, Step};
+pub use machine::{Aggregation, NextAction, Outcome, Position, Rules};
 pub use team::{Member, Team};

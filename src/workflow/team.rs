@@ -96,7 +96,8 @@ impl WorkflowFile {
             ));
         }
         // A wrapper script under a vendor's name, with that vendor's stream asked for, speaks its dialect.
-        let wrapped = named.filter(|_| args.iter().any(|arg| arg == "stream-json" || arg == "--json"));
+        let wrapped =
+            named.filter(|_| Vendor::ALL.iter().any(|vendor| args.iter().any(|arg| arg == vendor.stream_argument())));
         let (vendor, argv) = (Vendor::of_program(&command).or(wrapped), [vec![command], args].concat());
         Ok(vendor.map_or(Backend::Command(argv.clone()), |vendor| Backend::Cli(vendor, argv)))
     }
@@ -147,12 +148,14 @@ impl WorkflowFile {
                 "install Claude Code, Codex or Gemini CLI, or name a command or an endpoint in workflow.yaml",
             )),
         };
-        let planner = first!(planning)
-            .map_or_else(|| usual("codex"), |(at, role)| self.member(&role.0, &format!("{at}.planning")))?;
+        let planner = first!(planning).map_or_else(
+            || usual(Vendor::USUAL_PLANNER.name()),
+            |(at, role)| self.member(&role.0, &format!("{at}.planning")),
+        )?;
         let reviser = match first!(revising) {
             Some((at, role)) => self.member(&role.0, &format!("{at}.revising"))?,
             None if first!(planning).is_some() => planner.clone(),
-            None => usual("claude")?,
+            None => usual(Vendor::USUAL_REVISER.name())?,
         };
         let reviewers = match first!(reviewing.agents) {
             Some((at, roles)) => self.reviewers(roles, &format!("{at}.reviewing.agents"))?,

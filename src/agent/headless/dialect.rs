@@ -2,36 +2,30 @@
 
 use super::moves::Guard;
 use super::process::{self, Program};
-use super::{Access, Event, Failure, Listener, Place, Question, Trouble, claude, codex, gemini};
+use super::{Access, Event, Failure, Listener, Place, Question, Trouble};
 use crate::agent::Vendor;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::path::Path;
 
 /// What makes a vendor's CLI run headless and confined.
-pub(super) struct Dialect {
+pub struct Dialect {
     /// The user's arguments that ours replace, each with whether a value may follow.
     pub replaced: &'static [(&'static str, bool)],
     /// With one of these, the user has chosen the permissions, and we add none.
     pub permissions: &'static [&'static str],
     /// The modes among those that ask for no more than reading. Alone they do not ensure it, so ours replace them.
     pub cautious: &'static [&'static str],
+    /// The argument that asks for the stream of JSON events.
+    pub stream_argument: &'static str,
     pub prepare: fn(Line) -> Result<Invocation>,
     /// For a CLI that has no confined way to delete or rename: its rules, given the user's arguments.
     pub guard: Option<ReadGuard>,
 }
 
-pub(super) type ReadGuard = fn(Place, &[String]) -> Result<Box<dyn Guard>>;
+pub type ReadGuard = fn(Place, &[String]) -> Result<Box<dyn Guard>>;
 
 impl Dialect {
-    pub fn of(vendor: Vendor) -> Dialect {
-        match vendor {
-            Vendor::Claude => claude::DIALECT,
-            Vendor::Codex => codex::DIALECT,
-            Vendor::Gemini => gemini::DIALECT,
-        }
-    }
-
     /// The user's arguments that are kept, and whether they leave the permissions to us.
     fn own_arguments(&self, given: &[String], has_model: bool, access: Access) -> (Vec<String>, bool) {
         let models: &[_] = if has_model { &[("--model", true), ("-m", true)] } else { &[] };
@@ -58,7 +52,7 @@ impl Dialect {
 }
 
 /// What a command line is made from.
-pub(super) struct Line<'a> {
+pub struct Line<'a> {
     pub question: Question<'a>,
     pub place: Place<'a>,
     /// The user's own arguments, and the model.
@@ -77,7 +71,7 @@ impl Line<'_> {
     }
 }
 
-pub(super) struct Invocation {
+pub struct Invocation {
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
     pub stdin: String,
@@ -85,7 +79,7 @@ pub(super) struct Invocation {
 }
 
 /// Reads one call's output.
-pub(super) trait Stream {
+pub trait Stream {
     fn events(&mut self, event: &Value) -> Vec<Event>;
 
     /// What can be learned only once the CLI has exited.
@@ -94,16 +88,16 @@ pub(super) trait Stream {
     }
 }
 
-pub(super) fn words(text: &str) -> Vec<String> {
+pub fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(String::from).collect()
 }
 
-pub(super) fn flag(name: &str, value: Option<&str>) -> Vec<String> {
+pub fn flag(name: &str, value: Option<&str>) -> Vec<String> {
     value.into_iter().flat_map(|value| [name.into(), value.into()]).collect()
 }
 
 /// The values that the arguments give to a flag with one of these names.
-pub(super) fn values_of<'a>(args: &'a [String], names: &[&str]) -> Vec<&'a str> {
+pub fn values_of<'a>(args: &'a [String], names: &[&str]) -> Vec<&'a str> {
     let mut values = Vec::new();
     for (at, arg) in args.iter().enumerate() {
         match arg.split_once('=') {
@@ -115,7 +109,7 @@ pub(super) fn values_of<'a>(args: &'a [String], names: &[&str]) -> Vec<&'a str> 
     values
 }
 
-pub(super) fn text_of(value: &Value) -> String {
+pub fn text_of(value: &Value) -> String {
     value.as_str().unwrap_or("").to_owned()
 }
 
@@ -133,7 +127,7 @@ pub(super) fn run(
     model: Option<&str>,
     listener: &mut Listener,
 ) -> Result<(), Failure> {
-    let dialect = Dialect::of(vendor);
+    let dialect = &vendor.facts().dialect;
     let question = listener.call.question;
     let place = Place { checkout: listener.call.checkout, cwd: question.cwd };
     let (mut own, restrict) = dialect.own_arguments(&argv[1..], model.is_some(), question.access);

@@ -1,20 +1,16 @@
 //! Calling an agent with nobody at the keyboard. Each kind's stream becomes one kind of event here.
 
-mod claude;
-mod codex;
-mod dialect;
+pub(super) mod dialect;
 mod endpoint;
-mod gemini;
 mod group;
-mod moves;
-mod place;
+pub(super) mod moves;
+pub(super) mod place;
 mod process;
 
 pub use endpoint::Endpoint;
 pub use group::Group;
 pub use moves::{Move, Mover};
 pub use place::{Checkout, Place};
-pub(super) use place::{read_json, settings_folder};
 
 use super::{Caller, Vendor};
 use serde::{Deserialize, Serialize};
@@ -96,7 +92,7 @@ impl std::ops::AddAssign for Usage {
 }
 
 impl Usage {
-    fn of(counts: &serde_json::Value, input: &[&str], output: &str) -> Usage {
+    pub(super) fn of(counts: &serde_json::Value, input: &[&str], output: &str) -> Usage {
         let count = |key: &str| counts[key].as_u64().unwrap_or(0);
         Usage { input_tokens: input.iter().map(|key| count(key)).sum(), output_tokens: count(output), cost: None }
     }

@@ -2,17 +2,21 @@
 //!
 //! The builder asks with a line in its answer. planx does it if the user's rules for that CLI allow it.
 
-use super::dialect::Dialect;
 use super::{Agent, Backend, Place};
+use crate::agent::Vendor;
 use anyhow::{Result, bail, ensure};
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// Folders whose files say what git and the agents run and allow.
-const PROTECTED: [&str; 4] = [".git", ".claude", ".codex", ".gemini"];
+/// Whether this is a folder whose files say what git or an agent runs and allows.
+fn is_protected(name: &OsStr) -> bool {
+    name.eq_ignore_ascii_case(".git")
+        || Vendor::ALL.iter().any(|vendor| name.eq_ignore_ascii_case(vendor.facts().folder))
+}
 
 /// The user's deny rules for one CLI.
-pub(super) trait Guard {
+pub trait Guard {
     fn denies_reading(&self, file: &Path) -> bool;
     fn denies_writing(&self, file: &Path) -> bool;
     fn denies_command(&self, command: &str) -> bool;
@@ -57,7 +61,7 @@ impl Agent {
     /// None for an agent that deletes and renames files by itself.
     pub fn mover<'a>(&self, place: Place<'a>) -> Result<Option<Mover<'a>>> {
         let Backend::Cli(vendor, argv) = &self.backend else { return Ok(None) };
-        let Some(read_guard) = Dialect::of(*vendor).guard else { return Ok(None) };
+        let Some(read_guard) = vendor.facts().dialect.guard else { return Ok(None) };
         Ok(Some(Mover { worktree: place.cwd, guard: read_guard(place, &argv[1..])? }))
     }
 }
@@ -73,8 +77,7 @@ impl Mover<'_> {
                 Component::Normal(name) => name,
                 _ => bail!("it is outside the worktree"),
             };
-            let is_protected = PROTECTED.iter().any(|folder| name.eq_ignore_ascii_case(folder));
-            ensure!(!is_protected, "{} is protected", name.display());
+            ensure!(!is_protected(name), "{} is protected", name.display());
             let is_linked = relative.file_name().is_some() && self.worktree.join(&relative).is_symlink();
             ensure!(!is_linked, "its path goes through a symbolic link");
             relative.push(name);

@@ -29,7 +29,7 @@ impl Checkout {
     }
 
     /// Whether a file in the checkout is the user's own: it did not come with the repository, and nor did a link to it.
-    pub(super) fn is_untracked(&self, file: &Path) -> bool {
+    pub(in crate::agent) fn is_untracked(&self, file: &Path) -> bool {
         let top = &self.top;
         let Ok(inside) = file.strip_prefix(top) else { return false };
         if !file.is_file() {
@@ -53,12 +53,12 @@ pub struct Place<'a> {
 }
 
 impl Place<'_> {
-    pub(super) fn is_worktree(&self) -> bool {
+    pub(in crate::agent) fn is_worktree(&self) -> bool {
         self.cwd != self.checkout.cwd
     }
 
     /// The user's directories, from the top of the checkout down to where planx was run.
-    pub(super) fn user_dirs(&self) -> Vec<&Path> {
+    pub(in crate::agent) fn user_dirs(&self) -> Vec<&Path> {
         let ancestors = self.checkout.cwd.ancestors();
         let mut dirs: Vec<&Path> = ancestors.filter(|dir| dir.starts_with(&self.checkout.top)).collect();
         dirs.reverse();
@@ -66,18 +66,18 @@ impl Place<'_> {
     }
 
     /// The agent's directories, from the top of its work tree down to where it starts.
-    pub(super) fn agent_dirs(&self) -> Vec<&Path> {
+    pub(in crate::agent) fn agent_dirs(&self) -> Vec<&Path> {
         if self.is_worktree() { vec![self.cwd] } else { self.user_dirs() }
     }
 
     /// The worktree's counterpart of a path in the checkout.
-    pub(super) fn in_worktree(&self, path: &Path) -> Option<PathBuf> {
+    pub(in crate::agent) fn in_worktree(&self, path: &Path) -> Option<PathBuf> {
         let relative = path.strip_prefix(&self.checkout.top).ok()?;
         self.is_worktree().then(|| self.cwd.join(relative))
     }
 }
 
-pub(super) fn home() -> PathBuf {
+pub fn home() -> PathBuf {
     std::env::home_dir().unwrap_or_default()
 }
 
@@ -86,7 +86,7 @@ pub fn settings_folder(vendor: Vendor) -> PathBuf {
 }
 
 /// A file's text, or None if there is no such file. Any other failure is an error, since rules would be lost.
-pub(super) fn read_text(file: &Path) -> Result<Option<String>> {
+pub fn read_text(file: &Path) -> Result<Option<String>> {
     match std::fs::read(file) {
         Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
@@ -106,12 +106,12 @@ pub fn read_json(file: &Path) -> Result<Value> {
 }
 
 /// An empty table if there is no such file.
-pub(super) fn read_toml(file: &Path) -> Result<Value> {
+pub fn read_toml(file: &Path) -> Result<Value> {
     toml_edit::de::from_str(&read_text(file)?.unwrap_or_default()).with_context(|| malformed(file))
 }
 
 /// The files under a folder that have this extension, in order of name. A file stands for itself.
-pub(super) fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
+pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false).sort_by_file_name(Ord::cmp);
     let paths = walk.build().flatten().map(ignore::DirEntry::into_path);
@@ -119,19 +119,19 @@ pub(super) fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
 }
 
 /// A setting that is a string or a list of strings.
-pub(super) fn strings(value: &Value) -> Vec<&str> {
+pub fn strings(value: &Value) -> Vec<&str> {
     match value {
         Value::Array(items) => items.iter().filter_map(Value::as_str).collect(),
         _ => Vec::from_iter(value.as_str()),
     }
 }
 
-pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
 /// Lays one layer of settings over another. Tables merge, lists are joined, and anything else is replaced.
-pub(super) fn merge(base: &mut Value, layer: Value) {
+pub fn merge(base: &mut Value, layer: Value) {
     match (base, layer) {
         (_, Value::Null) => {}
         (Value::Object(base), Value::Object(layer)) => {
@@ -145,7 +145,7 @@ pub(super) fn merge(base: &mut Value, layer: Value) {
 }
 
 /// The records of a CLI's transcript, after so many bytes of it.
-pub(super) fn records(transcript: &Path, offset: u64) -> impl Iterator<Item = Value> + use<> {
+pub fn records(transcript: &Path, offset: u64) -> impl Iterator<Item = Value> + use<> {
     use std::io::{BufRead, BufReader, Seek, SeekFrom};
     let file = std::fs::File::open(transcript).and_then(|mut file| file.seek(SeekFrom::Start(offset)).map(|_| file));
     let lines = file.into_iter().flat_map(|file| BufReader::new(file).lines().map_while(Result::ok));
@@ -153,7 +153,7 @@ pub(super) fn records(transcript: &Path, offset: u64) -> impl Iterator<Item = Va
 }
 
 /// The transcript of a session, somewhere under a folder.
-pub(super) fn find_transcript(folder: &Path, session: &str) -> Option<PathBuf> {
+pub fn find_transcript(folder: &Path, session: &str) -> Option<PathBuf> {
     let ending = format!("{session}.jsonl");
     files_under(folder, "jsonl").into_iter().rfind(|path| path.to_string_lossy().ends_with(&ending))
 }

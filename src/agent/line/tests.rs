@@ -1,5 +1,5 @@
 use crate::agent::Vendor::{self, *};
-use crate::agent::{Errand, words};
+use crate::agent::{HandoffKind, words};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::path::Path;
@@ -8,12 +8,12 @@ const UUID: &str = "03228114-b666-4ce2-aec9-8e96c5f969b7";
 
 /// The argv of a new session, with `UUID` for any id that was made for it.
 fn started(vendor: Vendor, flags: &str, prompt: &str) -> Vec<String> {
-    started_for(Errand::Revise, vendor, flags, prompt)
+    started_for(HandoffKind::Revise, vendor, flags, prompt)
 }
 
-fn started_for(errand: Errand, vendor: Vendor, flags: &str, prompt: &str) -> Vec<String> {
+fn started_for(kind: HandoffKind, vendor: Vendor, flags: &str, prompt: &str) -> Vec<String> {
     let fixed = |word: String| if crate::agent::flag::is_uuid(&word) { UUID.into() } else { word };
-    vendor.start(&words(flags), errand, Path::new("/app"), prompt).into_iter().map(fixed).collect()
+    vendor.start(&words(flags), kind, Path::new("/app"), prompt).into_iter().map(fixed).collect()
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn a_builder_starts_in_no_read_only_mode() {
         (Codex, "-c default_permissions=:read-only"),
         (Gemini, "--approval-mode plan"),
     ] {
-        assert_eq!(started_for(Errand::Execute, vendor, line, "go"), started(vendor, "", "go"), "{line}");
+        assert_eq!(started_for(HandoffKind::Execute, vendor, line, "go"), started(vendor, "", "go"), "{line}");
         assert_eq!(vendor.flags_in(&started(vendor, line, "go")), words(line));
     }
 }
@@ -107,8 +107,8 @@ fn the_users_own_rules_reach_every_session() {
     ] {
         let flags = words(line);
         assert_eq!(vendor.flags_in(&vendor.resume(&flags, UUID, Path::new("/app"), None).unwrap()), flags);
-        for errand in [Errand::Revise, Errand::Execute] {
-            assert_eq!(vendor.flags_in(&started_for(errand, vendor, line, "go")), flags);
+        for kind in [HandoffKind::Revise, HandoffKind::Execute] {
+            assert_eq!(vendor.flags_in(&started_for(kind, vendor, line, "go")), flags);
         }
     }
 }
@@ -116,18 +116,18 @@ fn the_users_own_rules_reach_every_session() {
 #[test]
 fn a_mode_in_claudes_settings_is_overridden_and_the_settings_stay() {
     let dir = tempfile::tempdir().unwrap();
-    for (mode, errand, is_overridden) in [
-        ("\\u0062ypassPermissions", Errand::Revise, true),
-        ("plan", Errand::Execute, true),
-        ("plan", Errand::Revise, false),
-        ("acceptEdits", Errand::Execute, false),
+    for (mode, kind, is_overridden) in [
+        ("\\u0062ypassPermissions", HandoffKind::Revise, true),
+        ("plan", HandoffKind::Execute, true),
+        ("plan", HandoffKind::Revise, false),
+        ("acceptEdits", HandoffKind::Execute, false),
     ] {
         let json = format!(r#"{{"permissions": {{"defaultMode": "{mode}"}}}}"#);
         std::fs::write(dir.path().join("work.json"), &json).unwrap();
         for settings in ["work.json", &json] {
             let flags = vec!["--settings".to_string(), settings.into()];
             let added = words(if is_overridden { "--permission-mode default" } else { "" });
-            assert_eq!(Claude.flags_in(&Claude.start(&flags, errand, dir.path(), "go")), [flags, added].concat());
+            assert_eq!(Claude.flags_in(&Claude.start(&flags, kind, dir.path(), "go")), [flags, added].concat());
         }
     }
 }
@@ -190,7 +190,7 @@ proptest! {
         let resumed = vendor.resume(&flags, UUID, Path::new("/app"), Some("go")).unwrap();
         prop_assert_eq!(&vendor.flags_in(&resumed[1..]), &flags);
         let bypasses = ["-y", "--yolo", "--dangerously-skip-permissions"];
-        prop_assert!(!vendor.start(&flags, Errand::Execute, Path::new("/app"), "go").iter().any(|word| bypasses.contains(&word.as_str())));
+        prop_assert!(!vendor.start(&flags, HandoffKind::Execute, Path::new("/app"), "go").iter().any(|word| bypasses.contains(&word.as_str())));
         prop_assert!(!vendor.portable(&flags).iter().any(|word| word.starts_with('/') || word.contains("=/")));
     }
 

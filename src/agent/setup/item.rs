@@ -12,7 +12,7 @@ use serde_json::Value;
 pub struct Item {
     /// One word. It names the item's receipt, so it differs among the items of a folder.
     pub what: &'static str,
-    pub place: Place,
+    pub location: Location,
     pub content: fn() -> Content,
 }
 
@@ -25,7 +25,7 @@ pub enum Extra {
     Mcp,
 }
 
-pub enum Place {
+pub enum Location {
     /// In the home folder, or in the settings folder if a variable has moved that; or at the project's top.
     Beside { user: &'static str, project: &'static str },
     /// Under the vendor's home folder, or the project's top.

@@ -15,7 +15,7 @@ use super::Vendor;
 use super::vendor::{Variables, variable};
 use crate::problem::failure;
 use anyhow::{Context, Result};
-use item::{Content, Item, Place, State};
+use item::{Content, Item, Location, State};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use target::Target;
@@ -30,8 +30,9 @@ pub struct Options {
     pub extras: Vec<Extra>,
 }
 
+/// What became of one item, or how it stands.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Step {
+pub struct ItemReport {
     /// A vendor's name, or several with commas between where they share the file.
     pub agent: String,
     pub what: String,
@@ -39,7 +40,7 @@ pub struct Step {
     pub outcome: Outcome,
 }
 
-impl Step {
+impl ItemReport {
     /// The flag of `add-skills` that installs this item, if it is an extra.
     pub fn flag(&self) -> Option<&'static str> {
         let mut extras = Vendor::ALL.into_iter().flat_map(|vendor| vendor.facts().extras);
@@ -78,17 +79,30 @@ impl Outcome {
     }
 }
 
-pub fn add(options: &Options) -> Result<Vec<Step>> {
+pub fn add(options: &Options) -> Result<Vec<ItemReport>> {
     Site { options, home: &home()?, variable: &variable }.add()
 }
 
-/// Takes out what `add` put in. Items that were not there get no step.
-pub fn remove(options: &Options) -> Result<Vec<Step>> {
+/// What to tell the user after `add`: how to start the skill, and what an agent will ask about its new hook.
+pub fn next_steps(reports: &[ItemReport]) -> String {
+    let hints: Vec<&str> = Vendor::ALL.iter().filter_map(|vendor| vendor.facts().skill_hint).collect();
+    let mut text = format!("Restart your agent, then type `/planx TASK` ({}).", hints.join("; "));
+    for vendor in Vendor::ALL {
+        let has_hook = reports.iter().any(|report| report.agent == vendor.name() && report.what == "hook");
+        if has_hook && let Some(notice) = vendor.facts().hook_notice {
+            text += &format!(" {notice}");
+        }
+    }
+    text
+}
+
+/// Takes out what `add` put in. Items that were not there get no report.
+pub fn remove(options: &Options) -> Result<Vec<ItemReport>> {
     Site { options, home: &home()?, variable: &variable }.remove()
 }
 
 /// How each item stands. Nothing is written.
-pub fn check(options: &Options) -> Vec<Step> {
+pub fn check(options: &Options) -> Vec<ItemReport> {
     home().map(|home| Site { options, home: &home, variable: &variable }.check()).unwrap_or_default()
 }
 
@@ -106,15 +120,16 @@ struct Site<'a> {
 }
 
 impl Site<'_> {
-    fn add(&self) -> Result<Vec<Step>> {
-        let mut steps = self.apply(&self.targets(&self.chosen(), &self.options.extras), Content::add)?;
-        for step in steps.iter_mut().filter(|step| matches!(step.outcome, Outcome::Missing | Outcome::Outdated)) {
-            step.outcome = Outcome::Written;
+    fn add(&self) -> Result<Vec<ItemReport>> {
+        let mut reports = self.apply(&self.targets(&self.chosen(), &self.options.extras), Content::add)?;
+        for report in reports.iter_mut().filter(|report| matches!(report.outcome, Outcome::Missing | Outcome::Outdated))
+        {
+            report.outcome = Outcome::Written;
         }
-        Ok(steps)
+        Ok(reports)
     }
 
-    fn remove(&self) -> Result<Vec<Step>> {
+    fn remove(&self) -> Result<Vec<ItemReport>> {
         let named = &self.options.vendors;
         let (leaving, staying): (Vec<_>, Vec<_>) =
             Vendor::ALL.into_iter().partition(|vendor| named.is_empty() || named.contains(vendor));
@@ -127,37 +142,37 @@ impl Site<'_> {
         }
         // Last in, first out: the item that made a folder finds it empty.
         targets.reverse();
-        let steps = self.apply(&targets, Content::remove)?;
-        Ok(steps.into_iter().rev().filter(|step| step.outcome != Outcome::Missing).collect())
+        let reports = self.apply(&targets, Content::remove)?;
+        Ok(reports.into_iter().rev().filter(|report| report.outcome != Outcome::Missing).collect())
     }
 
-    fn check(&self) -> Vec<Step> {
+    fn check(&self) -> Vec<ItemReport> {
         let standing =
             |target: &Target| self.rehearse(target, Content::add).map_or(Outcome::Unreadable, |(_, found, _)| found);
-        let step = |target: Target| target.step(standing(&target));
-        let mut steps: Vec<Step> = self.targets(&self.chosen(), &[]).into_iter().map(step).collect();
+        let report = |target: Target| target.report(standing(&target));
+        let mut reports: Vec<ItemReport> = self.targets(&self.chosen(), &[]).into_iter().map(report).collect();
         // An extra counts only if it was installed, and hooks in whichever of their two forms is there.
         for extra in [Extra::Hooks, Extra::CaptureHooks, Extra::Mcp] {
             for found in
-                self.targets(&self.chosen(), &[extra]).into_iter().filter(|t| t.receipt_path().exists()).map(step)
+                self.targets(&self.chosen(), &[extra]).into_iter().filter(|t| t.receipt_path().exists()).map(report)
             {
-                match steps.iter_mut().find(|other| (&other.path, &other.what) == (&found.path, &found.what)) {
+                match reports.iter_mut().find(|other| (&other.path, &other.what) == (&found.path, &found.what)) {
                     Some(other) if found.outcome == Outcome::Unchanged => *other = found,
                     Some(_) => {}
-                    None => steps.push(found),
+                    None => reports.push(found),
                 }
             }
         }
-        steps
+        reports
     }
 
-    fn apply(&self, targets: &[Target], change: Change) -> Result<Vec<Step>> {
+    fn apply(&self, targets: &[Target], change: Change) -> Result<Vec<ItemReport>> {
         // A file that cannot be understood stops everything before the first write.
         targets.iter().try_for_each(|target| self.rehearse(target, change).map(drop))?;
         let perform = |target: &Target| {
             let (now, outcome, next) = self.rehearse(target, change)?;
             target.write(&now, next).with_context(|| format!("cannot write {}", target.path.display()))?;
-            Ok(target.step(outcome))
+            Ok(target.report(outcome))
         };
         targets.iter().map(perform).collect()
     }
@@ -179,7 +194,7 @@ impl Site<'_> {
                 || which::which_in(vendor.name(), (self.variable)("PATH"), self.home).is_ok()
         };
         let installed: Vec<_> = Vendor::ALL.into_iter().filter(is_installed).collect();
-        if installed.is_empty() { vec![Vendor::Claude, Vendor::Codex] } else { installed }
+        if installed.is_empty() { Vendor::SET_UP_BY_DEFAULT.into() } else { installed }
     }
 
     fn targets(&self, vendors: &[Vendor], extras: &[Extra]) -> Vec<Target> {
@@ -198,18 +213,18 @@ impl Site<'_> {
     }
 
     fn path(&self, vendor: Vendor, item: &Item) -> Option<PathBuf> {
-        Some(match (&item.place, self.options.project.as_deref()) {
-            (Place::Beside { project, .. }, Some(top)) => top.join(project),
-            (Place::Beside { user, .. }, None) => vendor
+        Some(match (&item.location, self.options.project.as_deref()) {
+            (Location::Beside { project, .. }, Some(top)) => top.join(project),
+            (Location::Beside { user, .. }, None) => vendor
                 .facts()
                 .folder_variable
                 .and_then(self.variable)
                 .map_or(vendor.home(self.home, self.variable), PathBuf::from)
                 .join(user),
-            (Place::Top(path), Some(top)) => top.join(path),
-            (Place::Top(path), None) => vendor.home(self.home, self.variable).join(path),
-            (Place::Settings { project, .. }, Some(top)) => top.join(vendor.facts().folder).join((*project)?),
-            (Place::Settings { user, .. }, None) => vendor.settings_folder(self.home, self.variable).join(user),
+            (Location::Top(path), Some(top)) => top.join(path),
+            (Location::Top(path), None) => vendor.home(self.home, self.variable).join(path),
+            (Location::Settings { project, .. }, Some(top)) => top.join(vendor.facts().folder).join((*project)?),
+            (Location::Settings { user, .. }, None) => vendor.settings_folder(self.home, self.variable).join(user),
         })
     }
 }

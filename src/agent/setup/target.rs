@@ -1,7 +1,7 @@
 //! An item at its path: reading its state, and writing a new one without ever leaving half a file.
 
 use super::item::{Item, Receipt, State};
-use super::{Outcome, Step};
+use super::{ItemReport, Outcome};
 use crate::agent::Vendor;
 use crate::problem::failure;
 use anyhow::Result;
@@ -17,9 +17,9 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn step(&self, outcome: Outcome) -> Step {
+    pub fn report(&self, outcome: Outcome) -> ItemReport {
         let agent = self.vendors.iter().map(|vendor| vendor.name()).collect::<Vec<_>>().join(", ");
-        Step { agent, what: self.item.what.into(), path: self.path.clone(), outcome }
+        ItemReport { agent, what: self.item.what.into(), path: self.path.clone(), outcome }
     }
 
     /// Beside the file, so that the two are moved, shared and deleted together.

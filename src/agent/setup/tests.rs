@@ -63,8 +63,8 @@ impl Home {
     }
 }
 
-fn outcomes(steps: Vec<Step>) -> Vec<Outcome> {
-    steps.into_iter().map(|step| step.outcome).collect()
+fn outcomes(reports: Vec<ItemReport>) -> Vec<Outcome> {
+    reports.into_iter().map(|report| report.outcome).collect()
 }
 
 #[test]
@@ -142,8 +142,8 @@ fn installed_agents_are_found_where_their_variables_say() {
     home.write(".gemini/settings.json", "{}");
     home.write("moved/config.toml", "");
     home.variables = vec![("CODEX_HOME", "moved"), ("CLAUDE_CONFIG_DIR", "absent")];
-    let steps = home.with(|site| site.add()).unwrap();
-    assert_eq!(steps.iter().map(|step| &step.agent).collect::<Vec<_>>(), ["codex, gemini", "codex", "gemini"]);
+    let reports = home.with(|site| site.add()).unwrap();
+    assert_eq!(reports.iter().map(|report| &report.agent).collect::<Vec<_>>(), ["codex, gemini", "codex", "gemini"]);
     assert!(home.at("moved/rules/planx.rules").exists());
 }
 

@@ -1,7 +1,7 @@
 //! The store of the npm PlanX 0.14.
 
 use super::Imported;
-use crate::agent::{Caller, Errand, Vendor};
+use crate::agent::{Caller, HandoffKind, Vendor};
 use crate::app::{App, set_default};
 use crate::config::Config;
 use crate::document::{Document, decode};
@@ -291,9 +291,9 @@ impl App {
         let (ours, file) = (Config::load()?, store.join("config.json"));
         if ours.revise_command.is_none() && ours.execute_command.is_none() && file.is_file() {
             let theirs: serde_json::Value = read(&file)?;
-            for errand in [Errand::Revise, Errand::Execute] {
-                if let Some(command) = theirs["defaults"][format!("{}_command", errand.name())].as_str() {
-                    set_default(errand, command)?;
+            for kind in [HandoffKind::Revise, HandoffKind::Execute] {
+                if let Some(command) = theirs["defaults"][format!("{}_command", kind.name())].as_str() {
+                    set_default(kind, command)?;
                     imported.took_commands = true;
                 }
             }

@@ -231,10 +231,10 @@ impl App {
                 team.rules.next(&Position { has_plan, is_declined, verdicts: verdicts.collect(), failed, round }),
                 plan,
             ) {
-                (workflow::Step::End(Outcome::Failed), _) => {
+                (workflow::NextAction::End(Outcome::Failed), _) => {
                     return Err(failures.into_iter().map(|(_, error)| error).next().expect("a reviewer failed"));
                 }
-                (workflow::Step::End(outcome), _) => {
+                (workflow::NextAction::End(outcome), _) => {
                     if !has_asked {
                         runner.log(Step::Remark(
                             "  Each reviewer has already judged this text, so none was asked".into(),
@@ -242,12 +242,12 @@ impl App {
                     }
                     return Ok(outcome);
                 }
-                (workflow::Step::Review(asked), Some(plan)) => {
+                (workflow::NextAction::Review(asked), Some(plan)) => {
                     (round, has_asked) = (round.max(1), true);
                     runner.phase("reviewing", round);
                     failures.extend(self.review_plan(runner, &plan, objective, &asked)?);
                 }
-                (workflow::Step::Revise, Some(plan)) => {
+                (workflow::NextAction::Revise, Some(plan)) => {
                     runner.phase(REVISING, round + 1);
                     self.revise_plan(runner, &plan, objective)?;
                     (round, failures, has_revised) = (round + 1, Vec::new(), true);

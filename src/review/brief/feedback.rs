@@ -1,7 +1,8 @@
 //! The review's part of a brief: approval notes, edits, verdicts and comments.
 
 use super::standing::approver;
-use super::{Brief, ReadLimits, section};
+use super::{Brief, section};
+use crate::agent::ReadLimits;
 use crate::document::{Document, diff::LineEdit};
 use crate::review::{Thread, ThreadState};
 use crate::text::{count, fenced, one_line};

@@ -1,5 +1,6 @@
 //! Fitting a long message to an agent: its start in the answer, and the rest in files that the answer names.
 
+use crate::agent::ReadLimits;
 use crate::plan::LineRange;
 use crate::text::fenced;
 use std::path::PathBuf;
@@ -14,14 +15,6 @@ const LIST_BYTES: usize = 4_500;
 const FILE_LINES: usize = 1_500;
 /// Ends a line that had to be broken.
 const BREAK_MARK: &str = "↩";
-
-/// How much of a file an agent's own tools show its model in one call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct ReadLimits {
-    pub file_bytes: usize,
-    /// Less than `file_bytes`.
-    pub line_bytes: usize,
-}
 
 pub fn fits_one_answer(text: &str) -> bool {
     text.len() <= ANSWER_BYTES

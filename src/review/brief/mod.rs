@@ -9,10 +9,11 @@ mod next_step;
 mod standing;
 
 pub use feedback::describe_thread;
-pub use message::{Message, ReadLimits, fits_one_answer};
+pub use message::{Message, fits_one_answer};
 pub use standing::Circumstances;
 
 use super::{Drift, Pins, TaskItem, Thread, describe_pins};
+use crate::agent::ReadLimits;
 use crate::document::{Document, diff::LineEdit};
 use crate::plan::{Plan, Version};
 use crate::text::one_line;

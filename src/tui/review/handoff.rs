@@ -1,7 +1,7 @@
 //! Ending a review: the list of ways back to an agent.
 
 use super::{Mode, Pick, Review};
-use crate::agent::Errand;
+use crate::agent::HandoffKind;
 use crate::app::{Command, Exit, Obstacle, Route, nothing_asked};
 use crate::tui::Departure;
 use crate::tui::menu::{Item, Menu};
@@ -42,14 +42,14 @@ impl Review<'_> {
 
     pub(super) fn open_handoff(&mut self) -> Result<()> {
         let (mut exits, is_asked) = self.session.exits(&self.page.target)?;
-        let in_session = exits.iter_mut().find(|exit| (exit.route, exit.errand) == (Route::Agent, Errand::Revise));
+        let in_session = exits.iter_mut().find(|exit| (exit.route, exit.kind) == (Route::Agent, HandoffKind::Revise));
         if let (Mode::AfterRun { .. }, Some(exit)) = (self.mode, in_session) {
             let (label, obstacle) =
                 ("Decline: send it round the agents again".into(), (!is_asked).then_some(Obstacle::NothingAsked));
             *exit = Exit { route: Route::Waiting, label, line: String::new(), launch: None, obstacle, ..exit.clone() };
         }
-        let errand = if is_asked && !self.is_approved() { Errand::Revise } else { Errand::Execute };
-        let likely = exits.iter().position(|exit| exit.errand == errand && exit.obstacle.is_none());
+        let kind = if is_asked && !self.is_approved() { HandoffKind::Revise } else { HandoffKind::Execute };
+        let likely = exits.iter().position(|exit| exit.kind == kind && exit.obstacle.is_none());
         let title = format!("Hand off {} {}", self.session.plan.id, self.session.coming_name(&self.page.target));
         self.menu = Some(
             Menu::new(
@@ -87,7 +87,7 @@ impl Review<'_> {
             return self.quit();
         }
         let foreseen = self.session.coming_name(&self.page.target);
-        let ending = if exit.errand == Errand::Execute { Command::HandOver } else { Command::RequestChanges };
+        let ending = if exit.kind == HandoffKind::Execute { Command::HandOver } else { Command::RequestChanges };
         let stored = self.send(ending)?.version;
         // Another version may have taken the number meanwhile.
         let [from, to] = [foreseen, stored.name()].map(|name| format!("{} {name}", self.session.plan.id));

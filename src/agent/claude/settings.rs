@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use std::path::{Path, PathBuf};
 
 const SHARED_FILE: &str = ".claude/settings.json";
-const LOCAL_FILE: &str = ".claude/settings.local.json";
+pub const LOCAL_FILE: &str = ".claude/settings.local.json";
 /// Settings of the user's that give an agent more tools, or more places to write.
 const WIDENING: [&str; 5] = ["permissions", "enabledPlugins", "extraKnownMarketplaces", "agent", "autoMemoryDirectory"];
 /// The hooks that can forbid something. Others, such as a formatter, would run what a builder has just written.

@@ -1,6 +1,5 @@
 //! Gemini's policies: the user's, and one of ours that only denies.
 
-use super::WRITING_TOOLS;
 use super::ignored::{IGNORE_FILE, exposed_paths};
 use crate::agent::Vendor;
 use crate::agent::headless::dialect::values_of;
@@ -15,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 const SHELL: &str = "run_shell_command";
 const READING_TOOLS: [&str; 4] = ["read_file", "list_directory", "glob", "grep_search"];
+pub const WRITING_TOOLS: [&str; 2] = ["write_file", "replace"];
 const TOP_PRIORITY: u64 = 999;
 /// The keys of a rule that say which calls it matches.
 const CONDITIONS: [&str; 6] = ["toolName", "argsPattern", "commandPrefix", "commandRegex", "mcpName", "modes"];

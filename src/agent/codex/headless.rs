@@ -1,24 +1,21 @@
-//! `codex exec`.
+//! The command line of `codex exec`.
 
-mod config;
-mod refusals;
-mod transcript;
-
-use super::dialect::{Dialect, Invocation, Line, Stream, flag, text_of, words};
-use super::place::{files_under, read_text};
-use super::{Access, Event, Place, Usage};
+use super::config::Config;
+use super::refusals::Scope;
+use super::stream::Output;
+use super::transcript::Transcript;
+use crate::agent::headless::{Access, Place};
+use crate::agent::headless::dialect::{Dialect, Invocation, Line, flag, words};
+use crate::agent::headless::place::{files_under, read_text};
 use anyhow::{Context, Result};
-use config::Config;
-use refusals::Scope;
-use serde_json::Value;
 use std::fs;
 use std::path::PathBuf;
-use transcript::Transcript;
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub const DIALECT: Dialect = Dialect {
     replaced: &[("--json", false), ("-", false)],
     permissions: &["--dangerously-bypass-approvals-and-sandbox", "--yolo", "-s", "--sandbox"],
     cautious: &["read-only"],
+    stream_argument: "--json",
     prepare,
     guard: None,
 };
@@ -60,7 +57,7 @@ fn prepare(line: Line) -> Result<Invocation> {
 
 /// Files in the agent's directory that are not its work, and go when the call ends.
 #[derive(Default)]
-struct Cleanup {
+pub struct Cleanup {
     lent_rules: Option<PathBuf>,
     /// The sandbox covers a missing path with an empty file, which it sometimes leaves behind.
     placeholders: Vec<PathBuf>,
@@ -106,40 +103,5 @@ impl Drop for Cleanup {
                 _ = fs::remove_file(path);
             }
         }
-    }
-}
-
-struct Output {
-    transcript: Transcript,
-    scope: Scope,
-    _cleanup: Cleanup,
-}
-
-impl Stream for Output {
-    fn events(&mut self, event: &Value) -> Vec<Event> {
-        let item = &event["item"];
-        match (event["type"].as_str(), item["type"].as_str()) {
-            (Some("thread.started"), _) => {
-                self.transcript.thread = text_of(&event["thread_id"]);
-                vec![Event::Session(self.transcript.thread.clone())]
-            }
-            (Some("item.completed"), Some("agent_message")) => {
-                vec![Event::Text(text_of(&item["text"]) + "\n"), Event::Answer(text_of(&item["text"]))]
-            }
-            (Some("item.started"), Some(kind @ ("command_execution" | "mcp_tool_call" | "file_change"))) => {
-                vec![Event::Tool(item["command"].as_str().unwrap_or(kind).into())]
-            }
-            (Some("turn.completed"), _) => {
-                let total = Usage::of(&event["usage"], &["input_tokens"], "output_tokens");
-                vec![Event::Usage(self.transcript.usage_of_call(total)), Event::Finished]
-            }
-            // An `error` event may be only a retry.
-            (Some("turn.failed"), _) => vec![Event::Failed(text_of(&event["error"]["message"]))],
-            _ => Vec::new(),
-        }
-    }
-
-    fn finish(&mut self) -> Vec<Event> {
-        self.transcript.refused_writes(&self.scope).into_iter().map(Event::Refused).collect()
     }
 }

@@ -1,27 +1,23 @@
-//! `gemini -p`.
+//! The command line of `gemini -p`.
 
-mod environment;
-mod ignored;
-mod policy;
-
-use super::dialect::{Dialect, Invocation, Line, Stream, flag, text_of, values_of, words};
-use super::place::{merge, read_json, strings};
-use super::{Access, Event, Place, Usage};
+use super::environment;
+use super::ignored::AddedLines;
+use super::policy::Policies;
+use super::stream::Output;
+use crate::agent::headless::dialect::{Dialect, Invocation, Line, flag, values_of, words};
+use crate::agent::headless::place::{merge, read_json, strings};
+use crate::agent::headless::{Access, Place};
 use anyhow::Result;
-use ignored::AddedLines;
-use policy::Policies;
 use serde_json::{Value, json};
-use std::collections::HashMap;
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub const DIALECT: Dialect = Dialect {
     replaced: &[("-p", true), ("--prompt", true), ("-o", true), ("--output-format", true), ("--skip-trust", false)],
     permissions: &["-y", "--yolo", "--approval-mode"],
     cautious: &["plan", "default"],
+    stream_argument: "stream-json",
     prepare,
     guard: Some(|place, own| Ok(Box::new(Policies::read(place, own, &project_settings(place)?)?))),
 };
-
-const WRITING_TOOLS: [&str; 2] = ["write_file", "replace"];
 
 /// The checkout's settings. Gemini is kept from loading them, since they can name programs to run.
 fn project_settings(place: Place) -> Result<Value> {
@@ -95,49 +91,4 @@ fn prepare(line: Line) -> Result<Invocation> {
         output._ignore_lines = Some(AddedLines::add(line.place.cwd, &policies.exposed)?);
     }
     Ok(Invocation { args, env, stdin, stream: Box::new(output) })
-}
-
-#[derive(Default)]
-struct Output {
-    /// The path of each write that has no result yet, by the id of its call.
-    writes: HashMap<String, String>,
-    _ignore_lines: Option<AddedLines>,
-}
-
-/// An edit whose text did not match is an error too, but no refusal.
-fn is_refusal(error: &Value) -> bool {
-    let kinds = ["policy_violation", "tool_not_registered", "path_not_in_workspace", "permission_denied"];
-    let message = text_of(&error["message"]);
-    kinds.iter().any(|kind| error["type"] == *kind)
-        || ["Path not in workspace", "execution blocked", "denied"].iter().any(|words| message.contains(words))
-}
-
-impl Stream for Output {
-    fn events(&mut self, event: &Value) -> Vec<Event> {
-        match event["type"].as_str() {
-            Some("init") => vec![Event::Session(text_of(&event["session_id"]))],
-            Some("message") if event["role"] == "assistant" => vec![Event::Text(text_of(&event["content"]))],
-            Some("tool_use") => {
-                let tool = text_of(&event["tool_name"]);
-                let path = text_of(&event["parameters"]["file_path"]);
-                if WRITING_TOOLS.contains(&tool.as_str()) {
-                    self.writes.insert(text_of(&event["tool_id"]), path.clone());
-                }
-                vec![Event::Tool(format!("{tool} {path}"))]
-            }
-            Some("tool_result") => match self.writes.remove(&text_of(&event["tool_id"])) {
-                Some(path) if is_refusal(&event["error"]) => vec![Event::Refused(path)],
-                _ => Vec::new(),
-            },
-            Some("result") => {
-                let outcome = if event["status"] == "success" {
-                    Event::Finished
-                } else {
-                    Event::Failed(text_of(&event["error"]["message"]))
-                };
-                vec![Event::Usage(Usage::of(&event["stats"], &["input_tokens"], "output_tokens")), outcome]
-            }
-            _ => Vec::new(),
-        }
-    }
 }
