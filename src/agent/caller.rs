@@ -56,6 +56,14 @@ struct Process {
     cwd: Option<PathBuf>,
 }
 
+/// A process that is a vendor's CLI.
+struct RunningAgent {
+    pid: u32,
+    vendor: Vendor,
+    /// What its command line and its directory say about the session.
+    caller: Caller,
+}
+
 /// Whether the environment says that one of the vendors' CLIs started this process.
 pub fn in_agent() -> bool {
     marked(&variable).is_some()
@@ -82,6 +90,7 @@ fn live_session(vendor: Vendor, pid: u32, variable: Variables) -> Option<String>
     read(&vendor.settings_folder(&std::env::home_dir()?, variable), pid)
 }
 
+/// The first vendor whose variables are in the environment.
 fn marked(variable: Variables) -> Option<Vendor> {
     Vendor::ALL.into_iter().find(|vendor| vendor.signs().any(|name| variable(name).is_some()))
 }
@@ -93,27 +102,34 @@ fn identify<I: Iterator<Item = Process>>(
     variable: Variables,
     ancestors: impl FnOnce() -> I,
 ) -> Option<Caller> {
-    let [named, session] = [named, session].map(|given| given.map(str::trim).filter(|given| !given.is_empty()));
-    let session = session.map(String::from);
-    let (wanted, marked) = (named.and_then(Vendor::parse), marked(variable));
-    if let (Some(name), None) = (named, wanted) {
+    let named = non_blank(named);
+    let session = non_blank(session).map(String::from);
+    let wanted = named.and_then(Vendor::parse);
+    if let Some(name) = named
+        && wanted.is_none()
+    {
         return Some(Caller { agent: name.into(), session, ..Caller::default() });
     }
+    let marked = marked(variable);
     if wanted.is_none() && session.is_none() && marked.is_none() {
         return variable(STARTED_AGENT).map(|agent| Caller { agent, ..Caller::default() });
     }
     // An outer agent's variables leak into an inner one, so only the process tree can tell which is nearer.
-    let mut agents = ancestors().filter_map(|process| Some((process.pid, process.agent()?)));
-    let nearest = agents.find(|(_, (vendor, _))| wanted.is_none_or(|wanted| wanted == *vendor));
-    let (pid, nearest) = nearest.unzip();
-    let Some((vendor, found)) = nearest.or_else(|| Some((wanted.or(marked)?, Caller::default()))) else {
+    let nearest =
+        ancestors().filter_map(Process::agent).find(|agent| wanted.is_none_or(|wanted| wanted == agent.vendor));
+    let Some(vendor) = nearest.as_ref().map(|agent| agent.vendor).or(wanted).or(marked) else {
         return Some(Caller { agent: "unknown".into(), session, ..Caller::default() });
     };
     let session = session.or_else(|| match lifetime {
         Lifetime::Command => vendor.facts().session_variables.iter().find_map(|name| variable(name)),
-        Lifetime::Server => live_session(vendor, pid?, variable),
+        Lifetime::Server => live_session(vendor, nearest.as_ref()?.pid, variable),
     });
+    let found = nearest.map(|agent| agent.caller).unwrap_or_default();
     Some(Caller { agent: vendor.name().into(), session: session.or(found.session), ..found })
+}
+
+fn non_blank(text: Option<&str>) -> Option<&str> {
+    text.map(str::trim).filter(|text| !text.is_empty())
 }
 
 impl Process {
@@ -131,8 +147,8 @@ impl Process {
         script.split_first().filter(|_| !is_inline)
     }
 
-    /// The vendor with the flags and the directory that can be believed, if this process is an agent.
-    fn agent(self) -> Option<(Vendor, Caller)> {
+    /// None if this process is no agent.
+    fn agent(self) -> Option<RunningAgent> {
         let (program, args) = self.command()?;
         let vendor = Vendor::of_program(program)?;
         let parsed = parse(vendor.facts().flags, args);
@@ -140,13 +156,14 @@ impl Process {
         if vendor.facts().helpers.iter().any(|&helper| helper == name || Some(helper) == parsed.first_word) {
             let daemon = vendor.facts().daemon.as_ref();
             let in_daemon = daemon.is_some_and(|daemon| parsed.first_word == Some(daemon.subcommand));
-            return Some((vendor, Caller { in_daemon, ..Caller::default() }));
+            return Some(RunningAgent { pid: self.pid, vendor, caller: Caller { in_daemon, ..Caller::default() } });
         }
         let moved = parsed.flags.iter().rfind(|given| given.flag.role == Role::Directory);
         let cwd = self.cwd.as_ref().map(|cwd| moved.map_or(cwd.clone(), |given| cwd.join(given.values[0])));
         let named = parsed.flags.iter().filter(|given| given.flag.role == Role::Session);
         let session = named.flat_map(|given| &given.values).find(|id| is_uuid(id)).map(|id| id.to_string());
-        Some((vendor, Caller { flags: vendor.flags_in(args), cwd, session, ..Caller::default() }))
+        let caller = Caller { flags: vendor.flags_in(args), cwd, session, ..Caller::default() };
+        Some(RunningAgent { pid: self.pid, vendor, caller })
     }
 }
 
@@ -158,9 +175,11 @@ fn ancestors() -> impl Iterator<Item = Process> {
 fn lineage(pid: Pid) -> impl Iterator<Item = Process> {
     let wanted =
         ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always).with_cwd(UpdateKind::Always);
-    let (mut system, mut next) = (System::new().ok(), Some(pid));
+    let mut system = System::new().ok();
+    let mut next = Some(pid);
     let read = move || {
-        let (system, pid) = (system.as_mut()?, next?);
+        let system = system.as_mut()?;
+        let pid = next?;
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
         let process = system.process(pid)?;
         next = process.parent();

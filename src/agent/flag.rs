@@ -109,6 +109,7 @@ pub(super) struct Given<'a> {
     pub flag: &'static Flag,
     name: &'a str,
     pub values: Vec<&'a str>,
+    /// The value was in the same word as the name.
     joined: bool,
 }
 
@@ -122,7 +123,22 @@ impl Given<'_> {
     }
 
     pub fn is_bypass(&self) -> bool {
-        self.values.iter().copied().chain(self.values.is_empty().then_some("")).any(self.flag.is_bypass)
+        if self.values.is_empty() {
+            return (self.flag.is_bypass)("");
+        }
+        self.values.iter().copied().any(self.flag.is_bypass)
+    }
+
+    /// Whether `word`, which comes next on the line, is a value of this flag.
+    fn takes_next(&self, word: &str, table: &'static [Flag]) -> bool {
+        let has_no_value = self.values.is_empty();
+        match self.flag.takes {
+            Takes::Nothing => false,
+            Takes::Truth => has_no_value && is_truth(word),
+            Takes::One => has_no_value && find(table, word).is_none(),
+            Takes::Optional => has_no_value && !word.starts_with('-'),
+            Takes::Many => !word.starts_with('-'),
+        }
     }
 
     /// The words as they were given, except that a value which looks like a flag is joined to its name.
@@ -172,14 +188,10 @@ pub(super) fn parse<'a>(table: &'static [Flag], args: &'a [String]) -> Parsed<'a
             parsed.first_word.get_or_insert(word);
         }
         let Some(mut given) = open(table, word) else { continue };
-        let plain = |word: &&str| !word.starts_with('-');
-        match given.flag.takes {
-            _ if given.joined => {}
-            Takes::Nothing => {}
-            Takes::Truth => given.values.extend(words.next_if(|word| is_truth(word))),
-            Takes::One => given.values.extend(words.next_if(|word| find(table, word).is_none())),
-            Takes::Optional => given.values.extend(words.next_if(plain)),
-            Takes::Many => given.values.extend(std::iter::from_fn(|| words.next_if(plain))),
+        while !given.joined
+            && let Some(value) = words.next_if(|word| given.takes_next(word, table))
+        {
+            given.values.push(value);
         }
         // Replayed without its value, a flag would take the next word of the new line.
         if !(given.values.is_empty() && matches!(given.flag.takes, Takes::One | Takes::Many)) {

@@ -32,10 +32,10 @@ impl Launch {
 
     /// The same, after a `cd` if it runs in another checkout or folder than `here`.
     pub fn line_from(&self, here: &Path) -> String {
-        match self.cwd == here {
-            true => self.line(),
-            false => format!("cd {} && {}", shell_words::quote(&self.cwd.to_string_lossy()), self.line()),
+        if self.cwd == here {
+            return self.line();
         }
+        format!("cd {} && {}", shell_words::quote(&self.cwd.to_string_lossy()), self.line())
     }
 
     pub fn is_installed(&self) -> bool {
@@ -85,8 +85,10 @@ pub fn mark_as_agent(command: &mut Command) {
 /// An outer agent's variables would be taken for those of the new session.
 pub fn forget_agents(command: &mut Command) {
     command.env_remove(STARTED_AGENT);
-    for name in Vendor::ALL.into_iter().flat_map(|v| v.signs().chain(v.facts().leftovers.iter().copied())) {
-        command.env_remove(name);
+    for vendor in Vendor::ALL {
+        for name in vendor.signs().chain(vendor.facts().leftovers.iter().copied()) {
+            command.env_remove(name);
+        }
     }
 }
 

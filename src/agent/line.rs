@@ -43,7 +43,7 @@ impl Vendor {
         self.replayable(flags).filter(|given| !given.is_read_only()).flat_map(|given| given.words()).collect()
     }
 
-    /// The flags for a new session. Leave to bypass permissions was given to the old session alone.
+    /// The flags for a new session. A flag that bypasses permissions was meant for the old session alone.
     pub fn for_new_session(self, flags: &[String]) -> Vec<String> {
         self.replayable(flags).filter(|given| !given.is_bypass()).flat_map(|given| given.words()).collect()
     }

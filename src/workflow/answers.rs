@@ -8,6 +8,9 @@ use serde_json::Value;
 
 pub const SCHEMA: &str = r#"{"type":"object","additionalProperties":false,"required":["verdict","summary","findings"],"properties":{"verdict":{"type":"string","enum":["approve","revise"]},"summary":{"type":"string"},"findings":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["quote","text"],"properties":{"quote":{"type":"string"},"text":{"type":"string"}}}}}}"#;
 
+/// How many opening braces in an answer are tried as the start of a verdict. Each try may read all that follows.
+const MAX_CANDIDATES: usize = 1000;
+
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 pub struct Finding {
     #[serde(default)]
@@ -38,16 +41,28 @@ impl Judgement {
         (!is_template).then_some(Judgement { approves, summary, findings })
     }
 
+    /// The judgement that `text` begins with, and its length in bytes.
+    fn at_start_of(text: &str) -> Option<(Judgement, usize)> {
+        let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+        let judgement = Judgement::of(&values.next()?.ok()?)?;
+        Some((judgement, values.byte_offset()))
+    }
+
     /// Finds the verdict among whatever else was said. One that the agent only repeated from `prompt`, such as an
     /// example in the plan, does not count, and verdicts that disagree are no verdict.
     pub fn read(answer: &str, prompt: &str) -> Result<Judgement, String> {
-        let (mut found, mut from) = (Vec::new(), 0);
-        for _ in 0..1000 {
+        let mut found = Vec::new();
+        let mut from = 0;
+        for _ in 0..MAX_CANDIDATES {
             let Some(start) = answer[from..].find('{').map(|at| from + at) else { break };
-            let mut values = serde_json::Deserializer::from_str(&answer[start..]).into_iter::<Value>();
-            let judgement = values.next().and_then(Result::ok).as_ref().and_then(Judgement::of);
-            from = start + if judgement.is_some() { values.byte_offset() } else { 1 };
-            found.extend(judgement.filter(|_| !prompt.contains(&answer[start..from])));
+            let Some((judgement, length)) = Judgement::at_start_of(&answer[start..]) else {
+                from = start + 1;
+                continue;
+            };
+            from = start + length;
+            if !prompt.contains(&answer[start..from]) {
+                found.push(judgement);
+            }
         }
         match found.pop() {
             Some(last) if found.iter().all(|other| other.approves == last.approves) => Ok(last),

@@ -149,26 +149,30 @@ impl WorkflowFile {
     }
 
     pub(super) fn mistake(&self, path: &str, cause: &str, hint: &str) -> anyhow::Error {
-        match self.name.is_empty() || path.is_empty() {
-            true => usage(cause, hint),
-            false => usage(format!("{}:{}: {cause}", self.name, yaml::line_of(&self.text, path)), hint),
+        if self.name.is_empty() || path.is_empty() {
+            return usage(cause, hint);
         }
+        usage(format!("{}:{}: {cause}", self.name, yaml::line_of(&self.text, path)), hint)
     }
 
     /// Everything that the file can cause to run or be sent, for a person to read before trusting it.
     pub fn powers(&self) -> Vec<String> {
-        let agents = self.content.agents.iter().map(|(name, agent)| match &agent.command {
-            Some(command) => format!("{name} runs: {command} {}", shell_words::join(&agent.args)),
-            None => format!(
-                "{name}: {} with ${}",
-                agent.base_url.as_deref().unwrap_or("the default endpoint or CLI"),
-                agent.api_key_env.as_deref().unwrap_or("OPENAI_API_KEY")
-            ),
-        });
-        let builds =
-            self.content.packs.values().chain([&self.content.workflow]).filter_map(|roles| roles.building.as_ref());
-        agents
-            .chain(builds.flat_map(|building| &building.checks).map(|check| format!("a check runs: {check}")))
-            .collect()
+        let mut powers = Vec::new();
+        for (name, agent) in &self.content.agents {
+            if let Some(command) = &agent.command {
+                powers.push(format!("{name} runs: {command} {}", shell_words::join(&agent.args)));
+            } else {
+                let server = agent.base_url.as_deref().unwrap_or("the default endpoint or CLI");
+                let key_variable = agent.api_key_env.as_deref().unwrap_or("OPENAI_API_KEY");
+                powers.push(format!("{name}: {server} with ${key_variable}"));
+            }
+        }
+        for roles in self.content.packs.values().chain([&self.content.workflow]) {
+            let Some(building) = &roles.building else { continue };
+            for check in &building.checks {
+                powers.push(format!("a check runs: {check}"));
+            }
+        }
+        powers
     }
 }

@@ -66,18 +66,22 @@ impl Rules {
         let mut waiting: Vec<usize> =
             (0..at.verdicts.len()).filter(|n| at.verdicts[*n].is_none() && !at.failed.contains(n)).collect();
         if self.sequential {
-            waiting.truncate(usize::from(!must_revise));
+            waiting.truncate(if must_revise { 0 } else { 1 });
         }
-        match () {
-            () if !at.has_plan => NextAction::Plan,
-            () if at.is_declined => NextAction::Revise,
-            () if !waiting.is_empty() => NextAction::Review(waiting),
-            () if must_revise && at.round < self.max_rounds => NextAction::Revise,
-            () if must_revise => NextAction::End(Outcome::Limit),
-            // A reviewer that failed has not approved.
-            () if !at.failed.is_empty() => NextAction::End(Outcome::Failed),
-            () => NextAction::End(Outcome::Approved),
+        if !at.has_plan {
+            return NextAction::Plan;
         }
+        if at.is_declined {
+            return NextAction::Revise;
+        }
+        if !waiting.is_empty() {
+            return NextAction::Review(waiting);
+        }
+        if must_revise {
+            return if at.round < self.max_rounds { NextAction::Revise } else { NextAction::End(Outcome::Limit) };
+        }
+        // A reviewer that failed has not approved.
+        NextAction::End(if at.failed.is_empty() { Outcome::Approved } else { Outcome::Failed })
     }
 }
 

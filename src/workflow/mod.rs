@@ -5,6 +5,7 @@ mod file;
 mod machine;
 pub mod patch;
 pub mod prompts;
+mod roles;
 mod team;
 mod yaml;
 

@@ -51,8 +51,12 @@ impl<'de> de::Visitor<'de> for Seek<'_> {
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        if let Some((Ok(index), rest)) = self.0.split_first().map(|(first, rest)| (first.parse::<usize>(), rest)) {
-            (0..index).try_for_each(|_| items.next_element::<IgnoredAny>().map(drop))?;
+        if let Some((first, rest)) = self.0.split_first()
+            && let Ok(index) = first.parse::<usize>()
+        {
+            for _ in 0..index {
+                items.next_element::<IgnoredAny>()?;
+            }
             items.next_element_seed(Seek(rest))?;
         }
         Err(de::Error::custom("here"))

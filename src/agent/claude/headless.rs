@@ -29,7 +29,7 @@ fn confinement(line: &Line) -> Result<Vec<String>> {
         args.push(format!("--add-dir={}", dir.display()));
     }
     let instructions = line.file("instructions.md", &instructions::gather(line.place, &line.own)?)?;
-    args.extend(flag("--append-system-prompt-file", Some(&instructions)));
+    args.extend(flag("--append-system-prompt-file", &instructions));
     Ok(args)
 }
 
@@ -57,9 +57,13 @@ fn prepare(line: Line) -> Result<Invocation> {
         args.extend(confinement(&line)?);
     }
     let settings = Settings::read(line.place, &line.own)?.into_json(line.restrict);
-    args.extend(flag("--settings", Some(&line.file("settings.json", &settings.to_string())?)));
-    args.extend(flag("--json-schema", line.question.schema));
-    args.extend(flag("--resume", line.question.resume));
+    args.extend(flag("--settings", &line.file("settings.json", &settings.to_string())?));
+    if let Some(schema) = line.question.schema {
+        args.extend(flag("--json-schema", schema));
+    }
+    if let Some(session) = line.question.resume {
+        args.extend(flag("--resume", session));
+    }
 
     // This makes Claude load the CLAUDE.md and the rules of each `--add-dir`.
     let env = vec![("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD".into(), "1".into())];

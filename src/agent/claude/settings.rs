@@ -70,17 +70,7 @@ impl Settings {
             rules.add(&read_json(&file)?, &place.checkout.top, place);
         }
 
-        let explicit = match values_of(own, &["--settings"]).last() {
-            Some(inline) if inline.trim_start().starts_with('{') => {
-                serde_json::from_str(inline).context("the value of --settings is not JSON")?
-            }
-            Some(file) => {
-                let file = place.checkout.cwd.join(file);
-                anyhow::ensure!(file.is_file(), "--settings names {}, which is not a file", file.display());
-                read_json(&file)?
-            }
-            None => Value::Null,
-        };
+        let explicit = from_arguments(own, place)?;
         rules.add(&explicit, &place.checkout.cwd, place);
         rules.add_arguments(own, place);
         Ok(Settings { carried, explicit, rules })
@@ -93,6 +83,17 @@ impl Settings {
         merge(&mut settings, json!({"permissions": {"deny": self.rules.deny, "ask": self.rules.ask}}));
         settings
     }
+}
+
+/// What the user gave with `--settings`: JSON, or the path of a file of it. Null if nothing was given.
+fn from_arguments(own: &[String], place: Place) -> Result<Value> {
+    let Some(given) = values_of(own, &["--settings"]).pop() else { return Ok(Value::Null) };
+    if given.trim_start().starts_with('{') {
+        return serde_json::from_str(given).context("the value of --settings is not JSON");
+    }
+    let file = place.checkout.cwd.join(given);
+    anyhow::ensure!(file.is_file(), "--settings names {}, which is not a file", file.display());
+    read_json(&file)
 }
 
 fn managed_files(folder: &Path) -> Vec<PathBuf> {

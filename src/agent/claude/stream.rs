@@ -30,13 +30,13 @@ impl Output {
         }
         let text = text_of(&event["result"]);
         // An API error comes with the subtype `success`.
-        events.push(match &event["structured_output"] {
-            _ if event["is_error"] == true => {
-                Event::Failed(if text.is_empty() { event["subtype"].to_string() } else { text })
-            }
-            Value::Null => Event::Answer(text),
-            structured => Event::Answer(structured.to_string()),
-        });
+        if event["is_error"] == true {
+            events.push(Event::Failed(if text.is_empty() { event["subtype"].to_string() } else { text }));
+        } else if event["structured_output"].is_null() {
+            events.push(Event::Answer(text));
+        } else {
+            events.push(Event::Answer(event["structured_output"].to_string()));
+        }
         events.push(Event::Finished);
         events
     }

@@ -4,9 +4,9 @@ use super::config::Config;
 use super::refusals::Scope;
 use super::stream::Output;
 use super::transcript::Transcript;
-use crate::agent::headless::{Access, Place};
 use crate::agent::headless::dialect::{Dialect, Invocation, Line, flag, words};
 use crate::agent::headless::place::{files_under, read_text};
+use crate::agent::headless::{Access, Place};
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::PathBuf;
@@ -40,13 +40,15 @@ fn prepare(line: Line) -> Result<Invocation> {
         }
         cleanup.placeholders = permissions.missing_paths(line.place.cwd);
         for setting in config.overrides(&permissions)? {
-            args.extend(flag("-c", Some(&setting)));
+            args.extend(flag("-c", &setting));
         }
     }
     if let Some(schema) = line.question.schema {
-        args.extend(flag("--output-schema", Some(&line.file("schema.json", schema)?)));
+        args.extend(flag("--output-schema", &line.file("schema.json", schema)?));
     }
-    args.extend(flag("resume", line.question.resume));
+    if let Some(session) = line.question.resume {
+        args.extend(flag("resume", session));
+    }
     args.push("-".into());
 
     let transcript = line.question.resume.map(Transcript::before_resuming).unwrap_or_default();

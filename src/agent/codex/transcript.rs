@@ -59,8 +59,12 @@ impl Transcript {
             let payload = &record["payload"];
             let id = text_of(&payload["call_id"]);
             match payload["type"].as_str() {
-                Some("function_call") => _ = calls.insert(id, flatten(&payload["arguments"])),
-                Some("custom_tool_call") => _ = calls.insert(id, flatten(&payload["input"])),
+                Some("function_call") => {
+                    calls.insert(id, flatten(&payload["arguments"]));
+                }
+                Some("custom_tool_call") => {
+                    calls.insert(id, flatten(&payload["input"]));
+                }
                 Some("function_call_output" | "custom_tool_call_output") => {
                     let call = calls.remove(&id).unwrap_or_default();
                     refused.extend(scope.refused_in(&call, &flatten(&payload["output"])));

@@ -51,17 +51,17 @@ fn prepare(line: Line) -> Result<Invocation> {
     args.extend(words("--skip-trust -o stream-json"));
     if line.restrict {
         let mode = if line.question.access == Access::Edit { "auto_edit" } else { "default" };
-        args.extend(flag("--approval-mode", Some(mode)));
+        args.extend(flag("--approval-mode", mode));
     }
 
     // Of two rules with one priority the first wins. Any `--policy` replaces the user's, so those are named again.
     let policies = Policies::read(line.place, &line.own, &project)?;
     let confinement = line.restrict.then_some(line.question.access);
     for (n, policy) in policies.ours(confinement)?.iter().enumerate() {
-        args.extend(flag("--policy", Some(&line.file(&format!("policy-{n}.toml"), policy)?)));
+        args.extend(flag("--policy", &line.file(&format!("policy-{n}.toml"), policy)?));
     }
     for path in &policies.user_paths {
-        args.extend(flag("--policy", Some(&path.to_string_lossy())));
+        args.extend(flag("--policy", &path.to_string_lossy()));
     }
     if line.restrict && values_of(&line.own, &["--allowed-mcp-server-names"]).is_empty() {
         args.push(format!("--allowed-mcp-server-names=none-{}", uuid::Uuid::new_v4().simple()));
@@ -79,12 +79,14 @@ fn prepare(line: Line) -> Result<Invocation> {
     // starts a new conversation, which is no loss: each prompt holds all that one needs.
     let mut stdin = String::new();
     if line.question.prompt.contains('@') {
-        args.extend(flag("--session-file", Some(&line.file("session.json", &session_with(line.question.prompt))?)));
+        args.extend(flag("--session-file", &line.file("session.json", &session_with(line.question.prompt))?));
     } else {
-        args.extend(flag("--resume", line.question.resume));
+        if let Some(session) = line.question.resume {
+            args.extend(flag("--resume", session));
+        }
         stdin = line.question.prompt.into();
     }
-    args.extend(flag("-p", Some(&closing_words(&project))));
+    args.extend(flag("-p", &closing_words(&project)));
 
     let mut output = Output::default();
     if line.place.is_worktree() {

@@ -45,6 +45,15 @@ fn paths(listed: Vec<&str>, from: &Path) -> Vec<PathBuf> {
     listed.into_iter().flat_map(|list| list.split(',')).map(resolve).collect()
 }
 
+fn project_policy_paths(place: Place, project: &Value) -> Vec<PathBuf> {
+    let mut project_paths = Vec::new();
+    for dir in place.user_dirs() {
+        project_paths.extend(paths(strings(&project["policyPaths"]), dir));
+        project_paths.push(dir.join(".gemini/policies"));
+    }
+    project_paths
+}
+
 fn rules_in(paths: &[PathBuf]) -> Result<Vec<Value>> {
     let mut rules = Vec::new();
     for file in paths.iter().flat_map(|path| files_under(path, "toml")) {
@@ -57,7 +66,7 @@ fn deny_tools(tools: &[&str]) -> Value {
     json!({"toolName": tools, "decision": "deny", "priority": TOP_PRIORITY})
 }
 
-/// With nobody to ask, asking is denying.
+/// Whether a rule stops a headless call. One that would ask the user does, since nobody is there to answer.
 fn refuses(rule: &Value) -> bool {
     rule["decision"] != "allow" && rule["interactive"] != true
 }
@@ -84,14 +93,11 @@ fn pattern_of(path: &Path) -> String {
 
 /// planx writes no ignore file in the user's checkout, so there a rule takes its place. A search could show any
 /// file's lines, and no rule can tell which.
-fn deny_reading(paths: &[PathBuf]) -> Option<Value> {
-    if paths.is_empty() {
-        return None;
-    }
+fn deny_reading(paths: &[PathBuf]) -> Value {
     let alternatives: Vec<String> = paths.iter().map(|path| pattern_of(path)).collect();
     let mut rule = deny_tools(&["read_file", "grep_search"]);
     rule["argsPattern"] = format!(r#""pattern":|["/\\@]({})["/\\]"#, alternatives.join("|")).into();
-    Some(rule)
+    rule
 }
 
 impl Policies {
@@ -113,11 +119,7 @@ impl Policies {
         for settings in [&user, &system] {
             admin_paths.extend(paths(strings(&settings["adminPolicyPaths"]), cwd));
         }
-        let mut project_paths = Vec::new();
-        for dir in place.user_dirs() {
-            project_paths.extend(paths(strings(&project["policyPaths"]), dir));
-            project_paths.push(dir.join(".gemini/policies"));
-        }
+        let mut project_paths = project_policy_paths(place, project);
         project_paths.retain(|path| !user_paths.contains(path));
 
         let user_rules = rules_in(&user_paths)?;
@@ -133,8 +135,8 @@ impl Policies {
             denials.extend(carried);
         }
         let exposed = exposed_paths(place, project)?;
-        if !place.is_worktree() {
-            denials.extend(deny_reading(&exposed));
+        if !place.is_worktree() && !exposed.is_empty() {
+            denials.push(deny_reading(&exposed));
         }
         let ignored = Gitignore::new(place.cwd.join(IGNORE_FILE)).0;
         Ok(Policies { cwd: place.cwd.into(), user_paths, admin_rules, user_rules, denials, ignored, exposed })

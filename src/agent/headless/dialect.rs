@@ -10,16 +10,16 @@ use std::path::Path;
 
 /// What makes a vendor's CLI run headless and confined.
 pub struct Dialect {
-    /// The user's arguments that ours replace, each with whether a value may follow.
+    /// Flags that planx sets itself, and so drops from the user's arguments. Each says whether a value may follow it.
     pub replaced: &'static [(&'static str, bool)],
     /// With one of these, the user has chosen the permissions, and we add none.
     pub permissions: &'static [&'static str],
-    /// The modes among those that ask for no more than reading. Alone they do not ensure it, so ours replace them.
+    /// Values of those flags that ask for a read-only agent but do not enforce it. planx's own confinement replaces them.
     pub cautious: &'static [&'static str],
     /// The argument that asks for the stream of JSON events.
     pub stream_argument: &'static str,
     pub prepare: fn(Line) -> Result<Invocation>,
-    /// For a CLI that has no confined way to delete or rename: its rules, given the user's arguments.
+    /// Reads the user's deny rules, if planx must delete and rename files for this CLI.
     pub guard: Option<ReadGuard>,
 }
 
@@ -39,12 +39,15 @@ impl Dialect {
             let is_cautious =
                 is_permission && access == Access::ReadOnly && value.is_some_and(|mode| self.cautious.contains(&mode));
             let replaced = self.replaced.iter().chain(models).find(|(flag, _)| *flag == name);
-            match replaced.map(|(_, has_value)| *has_value).or(is_cautious.then_some(true)) {
-                Some(has_value) => _ = given.next_if(|next| has_value && attached.is_none() && !next.starts_with('-')),
-                None => {
-                    restrict &= !is_permission;
-                    own.push(arg.clone());
-                }
+            if replaced.is_none() && !is_cautious {
+                restrict &= !is_permission;
+                own.push(arg.clone());
+                continue;
+            }
+            let takes_value = replaced.is_none_or(|(_, takes_value)| *takes_value);
+            if takes_value && attached.is_none() {
+                // The flag is dropped, so its value is too.
+                given.next_if(|next| !next.starts_with('-'));
             }
         }
         (own, restrict)
@@ -57,6 +60,7 @@ pub struct Line<'a> {
     pub place: Place<'a>,
     /// The user's own arguments, and the model.
     pub own: Vec<String>,
+    /// Whether planx confines the agent. It does unless the user's arguments choose the permissions.
     pub restrict: bool,
     /// For files that must last as long as the call.
     scratch: &'a Path,
@@ -92,8 +96,8 @@ pub fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(String::from).collect()
 }
 
-pub fn flag(name: &str, value: Option<&str>) -> Vec<String> {
-    value.into_iter().flat_map(|value| [name.into(), value.into()]).collect()
+pub fn flag(name: &str, value: &str) -> [String; 2] {
+    [name.into(), value.into()]
 }
 
 /// The values that the arguments give to a flag with one of these names.
@@ -131,7 +135,9 @@ pub(super) fn run(
     let question = listener.call.question;
     let place = Place { checkout: listener.call.checkout, cwd: question.cwd };
     let (mut own, restrict) = dialect.own_arguments(&argv[1..], model.is_some(), question.access);
-    own.extend(flag("--model", model));
+    if let Some(model) = model {
+        own.extend(flag("--model", model));
+    }
 
     let unprepared = |error: anyhow::Error| Failure { trouble: Trouble::Permanent, message: format!("{error:#}") };
     let scratch = private_folder().map_err(unprepared)?;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::process::{Child, Command};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// With its leader's start time, so that a later process with the same id is never taken for it.
+/// A process group. It has its leader's start time, so that a later process with the same id is never taken for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
     id: u32,
@@ -12,7 +12,8 @@ pub struct Group {
 }
 
 fn start_time(id: u32) -> Option<u64> {
-    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(id));
+    let mut system = System::new().ok()?;
+    let pid = Pid::from_u32(id);
     system.refresh_processes_specifics(
         ProcessesToUpdate::Some(&[pid]),
         false,

@@ -2,21 +2,24 @@
 
 pub(super) mod dialect;
 mod endpoint;
+mod failure;
 mod group;
+mod listener;
 pub(super) mod moves;
 pub(super) mod place;
 mod process;
 
 pub use endpoint::Endpoint;
+pub use failure::{Failure, Trouble};
 pub use group::Group;
 pub use moves::{Move, Mover};
 pub use place::{Checkout, Place};
 
 use super::{Caller, Vendor};
+use listener::{Listener, Poll};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// More than any plan, with room for the tool calls around it.
 const MAX_OUTPUT: usize = 64 << 20;
@@ -87,7 +90,9 @@ impl std::ops::AddAssign for Usage {
     fn add_assign(&mut self, other: Usage) {
         self.input_tokens += other.input_tokens;
         self.output_tokens += other.output_tokens;
-        self.cost = self.cost.into_iter().chain(other.cost).reduce(|a, b| a + b);
+        if let Some(cost) = other.cost {
+            self.cost = Some(self.cost.unwrap_or(0.0) + cost);
+        }
     }
 }
 
@@ -125,128 +130,18 @@ pub struct Answer {
     pub refused: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Trouble {
-    /// The server is busy, and may have said for how long.
-    RateLimit {
-        retry_after: Option<Duration>,
-    },
-    /// Trying again may work.
-    Transient,
-    Permanent,
-    Missing,
-    Stopped,
-}
-
-#[derive(Debug, Clone)]
-pub struct Failure {
-    pub trouble: Trouble,
-    pub message: String,
-}
-
-const BUSY: &[&str] = &["rate limit", "rate_limit", "resource_exhausted", "overloaded", "too many requests"];
-const HOPELESS: &[&str] = &[
-    "unauthorized",
-    "unauthenticated",
-    "authentication",
-    "api key",
-    "unexpected argument",
-    "unknown option",
-    "max_tokens",
-];
-
-impl Failure {
-    fn of(message: impl Into<String>) -> Failure {
-        let message = message.into();
-        // A status counts only as a word of its own: its digits also turn up inside ids and ports.
-        let lower = message.to_lowercase();
-        let has_status = |codes: &[&str]| lower.split(|c: char| !c.is_alphanumeric()).any(|word| codes.contains(&word));
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-        let trouble = match () {
-            () if has_status(&["429"]) || says(BUSY) => Trouble::RateLimit { retry_after: None },
-            () if has_status(&["401", "403"]) || says(HOPELESS) => Trouble::Permanent,
-            () => Trouble::Transient,
-        };
-        Failure { trouble, message }
-    }
-}
-
-/// Gathers an answer from events, and keeps the call within its limits.
-struct Listener<'a> {
-    call: Call<'a>,
-    observe: &'a mut dyn FnMut(&Event),
-    answer: Answer,
-    error: Option<String>,
-    is_finished: bool,
-    started: Instant,
-    heard: Instant,
-    bytes: usize,
-}
-
-impl Listener<'_> {
-    fn hear(&mut self, event: Event) {
-        (self.observe)(&event);
-        match event {
-            Event::Session(session) => self.answer.session = Some(session),
-            Event::Text(text) => self.answer.text += &text,
-            Event::Tool(_) => self.answer.text.clear(),
-            Event::Answer(text) => self.answer.text = text,
-            Event::Refused(path) => self.answer.refused.push(path),
-            Event::Finished => self.is_finished = true,
-            Event::Failed(message) => self.error = Some(message),
-            Event::Started(_) | Event::Usage(_) => {}
-        }
-    }
-
-    fn check_limits(&self) -> Result<(), Failure> {
-        let Limits { idle, total } = self.call.limits;
-        let (trouble, message) = match () {
-            () if (self.call.is_stopped)() => (Trouble::Stopped, "it was stopped".into()),
-            () if self.bytes > MAX_OUTPUT => (Trouble::Permanent, "it printed more than 64 MiB".into()),
-            () if self.started.elapsed() > total => {
-                (Trouble::Permanent, format!("it timed out after {} s", total.as_secs()))
-            }
-            () if self.heard.elapsed() > idle => {
-                (Trouble::Transient, format!("it timed out, silent for {} s", idle.as_secs()))
-            }
-            () => return Ok(()),
-        };
-        Err(Failure { trouble, message })
-    }
-
-    /// The next message, or None if it is time to look around. The inner None is the end of the stream.
-    fn receive<T>(&mut self, from: &Receiver<T>) -> Result<Option<Option<T>>, Failure> {
-        self.check_limits()?;
-        Ok(match from.recv_timeout(Duration::from_millis(50)) {
-            Ok(message) => {
-                self.heard = Instant::now();
-                Some(Some(message))
-            }
-            Err(RecvTimeoutError::Disconnected) => Some(None),
-            Err(RecvTimeoutError::Timeout) => None,
-        })
-    }
-}
-
 impl Agent {
     pub fn call(&self, call: Call, observe: &mut dyn FnMut(&Event)) -> Result<Answer, Failure> {
-        let now = Instant::now();
-        let mut listener = Listener {
-            call,
-            observe,
-            answer: Answer::default(),
-            error: None,
-            is_finished: false,
-            started: now,
-            heard: now,
-            bytes: 0,
-        };
+        let mut listener = Listener::new(call, observe);
         match &self.backend {
             Backend::Cli(vendor, argv) => dialect::run(*vendor, argv, self.model.as_deref(), &mut listener)?,
             Backend::Command(argv) => process::run_command(argv, self.model.as_deref(), &mut listener)?,
             Backend::Endpoint(endpoint) => endpoint.run(self.model.as_deref().unwrap_or_default(), &mut listener)?,
         }
-        listener.error.map_or(Ok(listener.answer), |error| Err(Failure::of(error)))
+        match listener.error {
+            Some(error) => Err(Failure::of(error)),
+            None => Ok(listener.answer),
+        }
     }
 
     /// An endpoint has no tools, so it must be given the text of any file that it should know.
@@ -263,10 +158,12 @@ impl Agent {
 
     /// Makes a program's relative path absolute, from the first of these directories that has it.
     pub fn anchor_program(&mut self, cwd: &Path, top: &Path) {
-        if let Backend::Cli(_, argv) | Backend::Command(argv) = &mut self.backend
-            && let Some(path) =
-                [cwd, top].iter().map(|dir| dir.join(&argv[0])).find(|path| argv[0].contains('/') && path.is_file())
-        {
+        let (Backend::Cli(_, argv) | Backend::Command(argv)) = &mut self.backend else { return };
+        if !argv[0].contains('/') {
+            return;
+        }
+        let candidates = [cwd.join(&argv[0]), top.join(&argv[0])];
+        if let Some(path) = candidates.iter().find(|path| path.is_file()) {
             argv[0] = path.to_string_lossy().into();
         }
     }
@@ -280,8 +177,10 @@ impl Agent {
         let Backend::Cli(vendor, argv) = &self.backend else {
             return Caller { agent: self.name.clone(), ..Caller::default() };
         };
-        let model = self.model.iter().flat_map(|model| ["--model".into(), model.clone()]);
-        let own = argv.iter().skip(1).cloned().chain(model).collect::<Vec<_>>();
+        let mut own: Vec<String> = argv.iter().skip(1).cloned().collect();
+        if let Some(model) = &self.model {
+            own.extend(dialect::flag("--model", model));
+        }
         Caller { agent: vendor.name().into(), session, flags: vendor.portable(&own), ..Caller::default() }
     }
 }

@@ -95,7 +95,7 @@ impl Mover<'_> {
             Err(_) if request.to.is_none() => return Ok(()),
             Err(_) => bail!("there is no such file"),
         }
-        // Under a new name, a file that may not be read could be.
+        // Renaming a file would get around a rule against reading it.
         ensure!(!self.guard.denies_reading(&source) && !self.guard.denies_writing(&source), DENIED);
         let Some(to) = &request.to else {
             ensure!(!self.guard.denies_command(&format!("rm {}", from.display())), DENIED);

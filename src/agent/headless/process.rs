@@ -1,7 +1,7 @@
 //! Running an agent that is a program.
 
 use super::group::Watchdog;
-use super::{Event, Failure, Group, Listener, MAX_OUTPUT, Trouble};
+use super::{Event, Failure, Group, Listener, MAX_OUTPUT, Poll, Trouble};
 use crate::agent::mark_as_agent;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
@@ -15,14 +15,26 @@ pub(super) struct Program {
     pub stdin: String,
 }
 
-/// Sends each line, with whether it is from standard error.
-fn forward(from: Option<impl Read + Send + 'static>, is_error: bool, to: SyncSender<(bool, String)>) {
-    let Some(from) = from else { return };
+/// How much of a failed program's output goes in the error.
+const ERROR_TAIL_BYTES: usize = 4000;
+/// How many quiet polls to wait for the output to close, after the program has exited.
+const POLLS_AFTER_EXIT: u32 = 5;
+
+enum OutputLine {
+    Stdout(String),
+    Stderr(String),
+}
+
+/// Sends each line of a pipe, from a thread of its own.
+fn forward(pipe: Option<impl Read + Send + 'static>, wrap: fn(String) -> OutputLine, to: SyncSender<OutputLine>) {
+    let Some(pipe) = pipe else { return };
     std::thread::spawn(move || {
-        let (mut from, mut line) = (BufReader::new(from.take(MAX_OUTPUT as u64 + 1)), Vec::new());
-        while from.read_until(b'\n', &mut line).is_ok_and(|n| n > 0)
-            && to.send((is_error, String::from_utf8_lossy(&line).into())).is_ok()
-        {
+        let mut reader = BufReader::new(pipe.take(MAX_OUTPUT as u64 + 1));
+        let mut line = Vec::new();
+        while reader.read_until(b'\n', &mut line).is_ok_and(|n| n > 0) {
+            if to.send(wrap(String::from_utf8_lossy(&line).into())).is_err() {
+                break;
+            }
             line.clear();
         }
     });
@@ -35,43 +47,52 @@ fn listen(
     listener: &mut Listener,
 ) -> Result<(), Failure> {
     let (sender, lines) = sync_channel(256);
-    forward(child.stdout.take(), false, sender.clone());
-    forward(child.stderr.take(), true, sender);
-    let (mut complaint, mut quiet_since_exit) = (String::new(), 0);
+    forward(child.stdout.take(), OutputLine::Stdout, sender.clone());
+    forward(child.stderr.take(), OutputLine::Stderr, sender);
+    let mut stderr = String::new();
+    let mut polls_since_exit = 0;
     let status = loop {
-        let message = listener.receive(&lines)?;
-        if let Some(Some((is_error, line))) = &message {
-            listener.bytes += line.len();
-            match is_error {
-                true => complaint += line,
-                false => events(line).into_iter().for_each(|event| listener.hear(event)),
+        let is_closed = match listener.poll(&lines)? {
+            Poll::Message(OutputLine::Stdout(line)) => {
+                listener.bytes += line.len();
+                for event in events(&line) {
+                    listener.hear(event);
+                }
+                continue;
             }
-            continue;
-        }
+            Poll::Message(OutputLine::Stderr(line)) => {
+                listener.bytes += line.len();
+                stderr += &line;
+                continue;
+            }
+            Poll::Quiet => false,
+            Poll::Closed => true,
+        };
         match child.try_wait().map_err(|error| Failure::of(error.to_string()))? {
-            Some(status) if message.is_some() || quiet_since_exit > 4 => break status,
+            Some(status) if is_closed || polls_since_exit >= POLLS_AFTER_EXIT => break status,
             // Something that it started still holds its output open.
             Some(_) => {
                 group.kill();
-                quiet_since_exit += 1;
+                polls_since_exit += 1;
             }
-            None if message.is_some() => std::thread::sleep(Duration::from_millis(1)),
+            None if is_closed => std::thread::sleep(Duration::from_millis(1)),
             None => {}
         }
     };
     if status.success() || listener.error.is_some() {
         return Ok(());
     }
-    let said = [listener.answer.text.trim(), complaint.trim()].join("\n");
-    Err(Failure::of(format!(
-        "it ended with {status}: {}",
-        said[said.ceil_char_boundary(said.len().saturating_sub(4000))..].trim()
-    )))
+    let output = [listener.answer.text.trim(), stderr.trim()].join("\n");
+    let tail_start = output.ceil_char_boundary(output.len().saturating_sub(ERROR_TAIL_BYTES));
+    Err(Failure::of(format!("it ended with {status}: {}", output[tail_start..].trim())))
 }
 
 /// A plain command learns its model from `PLANX_MODEL`.
 pub(super) fn run_command(argv: &[String], model: Option<&str>, listener: &mut Listener) -> Result<(), Failure> {
-    let env = Vec::from_iter(model.map(|model| ("PLANX_MODEL".into(), model.into())));
+    let mut env = Vec::new();
+    if let Some(model) = model {
+        env.push(("PLANX_MODEL".into(), model.into()));
+    }
     let program = Program { argv: argv.to_vec(), env, stdin: listener.call.question.prompt.into() };
     run(program, |line| vec![Event::Text(line.into())], listener)
 }
@@ -96,8 +117,9 @@ pub(super) fn run(
     let (mut child, watchdog) = Watchdog::spawn(&mut command).map_err(|error| missing(error.to_string()))?;
     let group = watchdog.group;
     listener.hear(Event::Started(group));
-    let pipe = child.stdin.take();
-    std::thread::spawn(move || pipe.map(|mut pipe| pipe.write_all(stdin.as_bytes())));
+    if let Some(mut pipe) = child.stdin.take() {
+        std::thread::spawn(move || pipe.write_all(stdin.as_bytes()));
+    }
     let result = listen(&mut child, group, events, listener);
     drop(watchdog);
     // In case it has left its group.

@@ -16,7 +16,8 @@ pub fn add(comments: Comments, keys: &[&str], wanted: &[Value], now: &State) -> 
     if wanted.iter().any(runs_hook) && list.iter().any(is_users_hook) {
         return Ok((Outcome::Kept, now.clone()));
     }
-    // A few entries gone is the user's choice. All of them gone is a fresh start, such as a replaced file.
+    // If only some of planx's entries are gone, the user removed them, and they stay out. If all are, the file was
+    // probably replaced, and they are added again.
     if !ours.iter().any(|entry| list.contains(entry)) {
         ours.clear();
     }

@@ -108,7 +108,7 @@ impl Syntax {
         if now.receipt.entries.is_empty() {
             return left(Outcome::Missing);
         }
-        // Comments matter only to the agent, which has no say in a removal.
+        // A file with comments can be removed from, even if its agent would refuse to read it.
         let syntax = if let Syntax::Json(_) = self { Syntax::Json(Comments::Read) } else { self };
         match &syntax.read(now)?[table][NAME] {
             Value::Null => left(Outcome::Missing),

@@ -110,7 +110,8 @@ fn home() -> Result<PathBuf> {
     std::env::home_dir().ok_or_else(|| failure("there is no home folder", "set HOME"))
 }
 
-type Change = fn(&Content, &State) -> Result<(Outcome, State)>;
+/// `Content::add` or `Content::remove`.
+type Operation = fn(&Content, &State) -> Result<(Outcome, State)>;
 
 /// The options, and the surroundings that decide where things go.
 struct Site<'a> {
@@ -147,16 +148,17 @@ impl Site<'_> {
     }
 
     fn check(&self) -> Vec<ItemReport> {
-        let standing =
-            |target: &Target| self.rehearse(target, Content::add).map_or(Outcome::Unreadable, |(_, found, _)| found);
-        let report = |target: Target| target.report(standing(&target));
-        let mut reports: Vec<ItemReport> = self.targets(&self.chosen(), &[]).into_iter().map(report).collect();
+        let vendors = self.chosen();
+        let mut reports: Vec<ItemReport> =
+            self.targets(&vendors, &[]).iter().map(|target| self.inspect(target)).collect();
         // An extra counts only if it was installed, and hooks in whichever of their two forms is there.
         for extra in [Extra::Hooks, Extra::CaptureHooks, Extra::Mcp] {
-            for found in
-                self.targets(&self.chosen(), &[extra]).into_iter().filter(|t| t.receipt_path().exists()).map(report)
-            {
-                match reports.iter_mut().find(|other| (&other.path, &other.what) == (&found.path, &found.what)) {
+            for target in self.targets(&vendors, &[extra]) {
+                if !target.receipt_path().exists() {
+                    continue;
+                }
+                let found = self.inspect(&target);
+                match reports.iter_mut().find(|other| other.path == found.path && other.what == found.what) {
                     Some(other) if found.outcome == Outcome::Unchanged => *other = found,
                     Some(_) => {}
                     None => reports.push(found),
@@ -166,22 +168,32 @@ impl Site<'_> {
         reports
     }
 
-    fn apply(&self, targets: &[Target], change: Change) -> Result<Vec<ItemReport>> {
-        // A file that cannot be understood stops everything before the first write.
-        targets.iter().try_for_each(|target| self.rehearse(target, change).map(drop))?;
-        let perform = |target: &Target| {
-            let (now, outcome, next) = self.rehearse(target, change)?;
-            target.write(&now, next).with_context(|| format!("cannot write {}", target.path.display()))?;
-            Ok(target.report(outcome))
-        };
-        targets.iter().map(perform).collect()
+    fn inspect(&self, target: &Target) -> ItemReport {
+        match self.rehearse(target, Content::add) {
+            Ok((_, outcome, _)) => target.report(outcome),
+            Err(_) => target.report(Outcome::Unreadable),
+        }
     }
 
-    /// The state now, what `change` makes of it, and the state after.
-    fn rehearse(&self, target: &Target, change: Change) -> Result<(State, Outcome, State)> {
+    fn apply(&self, targets: &[Target], operation: Operation) -> Result<Vec<ItemReport>> {
+        // A file that cannot be understood stops everything before the first write.
+        for target in targets {
+            self.rehearse(target, operation)?;
+        }
+        let mut reports = Vec::new();
+        for target in targets {
+            let (now, outcome, next) = self.rehearse(target, operation)?;
+            target.write(&now, next).with_context(|| format!("cannot write {}", target.path.display()))?;
+            reports.push(target.report(outcome));
+        }
+        Ok(reports)
+    }
+
+    /// The state now, what `operation` makes of it, and the state after.
+    fn rehearse(&self, target: &Target, operation: Operation) -> Result<(State, Outcome, State)> {
         let context = || format!("cannot update {}", target.path.display());
         let now = target.read(self.options.project.as_deref()).with_context(context)?;
-        let (outcome, next) = change(&(target.item.content)(), &now).with_context(context)?;
+        let (outcome, next) = operation(&(target.item.content)(), &now).with_context(context)?;
         Ok((now, outcome, next))
     }
 

@@ -4,7 +4,7 @@ mod exchange;
 mod reply;
 mod wire;
 
-use super::{Event, Failure, Listener, Question, Trouble};
+use super::{Event, Failure, Listener, Poll, Question, Trouble};
 use exchange::{Exchange, Received};
 use reply::Reply;
 use std::sync::mpsc::{Receiver, channel};
@@ -98,17 +98,17 @@ fn may_have_default_key(url: &Url, default_base: &str) -> bool {
 
 fn receive(receiver: &Receiver<Received>, reply: &mut Reply, listener: &mut Listener) -> Result<(), Failure> {
     loop {
-        let Some(message) = listener.receive(receiver)? else { continue };
-        match message {
-            Some(Received::Chunk(chunk)) => {
+        match listener.poll(receiver)? {
+            Poll::Message(Received::Chunk(chunk)) => {
                 let text = reply.add(chunk);
                 if !text.is_empty() {
                     listener.hear(Event::Text(text.into()));
                 }
             }
-            Some(Received::Done) => reply.is_done = true,
-            Some(Received::Failed(failure)) => return Err(failure),
-            None => return Ok(()),
+            Poll::Message(Received::Done) => reply.is_done = true,
+            Poll::Message(Received::Failed(failure)) => return Err(failure),
+            Poll::Quiet => {}
+            Poll::Closed => return Ok(()),
         }
     }
 }
