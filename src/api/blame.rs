@@ -1,7 +1,7 @@
 //! `blame`.
 
 use super::threads::{ThreadView, threads};
-use crate::app::Blame;
+use crate::build::Blame;
 use crate::plan::{Decision, ObjectId, PlanId};
 use jiff::Timestamp;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! `capture` and `demo`, which make plans.
 
-use crate::app::Captured;
+use crate::capture::Captured;
 use crate::document::diff::LineEdit;
 use crate::plan::{ObjectId, PlanId};
 use serde::Serialize;

@@ -1,8 +1,8 @@
 //! `diff`.
 
-use crate::app::Comparison;
 use crate::document::diff::{Diff, DiffLine, LineKind, Side};
 use crate::plan::{Plan, PlanId};
+use crate::review::compare::Comparison;
 use crate::review::describe_move;
 use serde::Serialize;
 use std::borrow::Cow;

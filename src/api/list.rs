@@ -1,6 +1,6 @@
 //! `list`.
 
-use crate::app::Listed;
+use crate::catalog::listing::Listed;
 use crate::plan::{PlanId, State, WaitingOn};
 use jiff::Timestamp;
 use serde::Serialize;

@@ -1,7 +1,7 @@
 //! `rm` and `restore`.
 
-use crate::app::secrets::{Cleaning, Sightings};
 use crate::plan::PlanId;
+use crate::secrets::{Cleaning, Sightings};
 use serde::Serialize;
 
 #[derive(Serialize)]

@@ -1,8 +1,8 @@
 //! `run`, `build`, `ps` and `stop`, and `models` and `trust`, which set runs up.
 
 use crate::agent::headless::Usage;
-use crate::app::{Packs, Run};
 use crate::plan::PlanId;
+use crate::run::{Packs, Run};
 use jiff::Timestamp;
 use serde::Serialize;
 use std::path::Path;

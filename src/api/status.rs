@@ -1,7 +1,7 @@
 //! `status` and `done`.
 
-use crate::app::Standing;
 use crate::plan::{Actor, ObjectId, Plan, PlanId, State};
+use crate::review::progress::Standing;
 use crate::review::{Drift, TaskItem, progress};
 use serde::Serialize;
 use std::borrow::Cow;

@@ -1,7 +1,7 @@
 //! `push`, `pull` and `import`.
 
-use crate::app::Synced;
 use crate::plan::PlanId;
+use crate::sync::pull::Synced;
 use serde::Serialize;
 
 #[derive(Serialize)]

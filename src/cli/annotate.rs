@@ -1,6 +1,7 @@
 use super::Context;
 use crate::api::brief::BriefView;
-use crate::app::Desk;
+use crate::review::compare;
+use crate::review::scratch::ScratchReview;
 use crate::tui::{self, Mode, Opening, Screen};
 use anyhow::Result;
 use std::path::PathBuf;
@@ -27,17 +28,17 @@ pub struct Surface {
 
 impl Surface {
     /// Says whether there was anywhere to show it. Standard output may be a pipe that waits for the feedback.
-    pub fn review(&self, cx: &mut Context, desk: &Desk) -> Result<bool> {
+    pub fn review(&self, cx: &mut Context, scratch: &ScratchReview) -> Result<bool> {
         if self.browser.web {
-            return self.browser.serve(&desk.app, &desk.id, desk.named(), true).map(|()| true);
+            return self.browser.serve(&scratch.workspace, &scratch.id, scratch.named(), true).map(|()| true);
         }
         if self.print || !Screen::is_reachable() || cx.json && cx.is_terminal {
             return Ok(false);
         }
-        let (a, b) = desk.named();
+        let (a, b) = scratch.named();
         tui::review(
-            &desk.app,
-            &desk.id,
+            &scratch.workspace,
+            &scratch.id,
             Opening { a, b, mode: Mode::Feedback, ..Opening::default() },
             &mut Screen::open(cx.wants_color)?,
         )
@@ -47,20 +48,20 @@ impl Surface {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let desk = Desk::annotate(&self.file)?;
-        if !self.surface.review(cx, &desk)? && !cx.json {
-            let plan = desk.app.load(&desk.id)?;
+        let scratch = ScratchReview::annotate(&self.file)?;
+        if !self.surface.review(cx, &scratch)? && !cx.json {
+            let plan = scratch.workspace.load(&scratch.id)?;
             if plan.versions.len() > 1 {
-                cx.print_sheet(&desk.app.sheet(&plan, desk.compared(&plan)?)?)?;
+                cx.print_view(&compare::diff_view(&scratch.workspace, &plan, scratch.compared(&plan)?)?)?;
             }
             cx.warn("To comment, run this on a terminal, or with --web.");
         }
-        let brief = desk.brief()?;
+        let brief = scratch.brief()?;
         if cx.json {
             return cx.print_json(&BriefView::new(&brief));
         }
-        match cx.app() {
-            Ok(app) => cx.tell(&app, "annotate", &brief.file_feedback()),
+        match cx.workspace() {
+            Ok(workspace) => cx.tell(&workspace, "annotate", &brief.file_feedback()),
             // Outside a repository there is no `.planx/` to put a long answer in.
             Err(_) => cx.verbatim(&brief.file_feedback()),
         }

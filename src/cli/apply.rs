@@ -1,6 +1,6 @@
 use super::Context;
 use crate::api::build::AppliedBuild;
-use crate::app::{Applied, User, apply};
+use crate::build::{Applied, User, apply};
 use crate::text::count;
 use anyhow::Result;
 
@@ -33,9 +33,10 @@ pub(super) fn with_user<T>(cx: &Context, yes: bool, job: impl FnOnce(&User) -> T
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let plan = app.plan(&self.id)?;
-        let Applied { commit, version } = with_user(cx, self.yes, |user| apply(&app, &plan, self.no_verify, user))?;
+        let workspace = cx.workspace()?;
+        let plan = workspace.plan(&self.id)?;
+        let Applied { commit, version } =
+            with_user(cx, self.yes, |user| apply(&workspace, &plan, self.no_verify, user))?;
         let files = count(commit.files.len(), "file");
         let mut said = format!("Applied {} {} as {}: {files}.", plan.id, version.name(), commit.id.short());
         if !commit.rejected.is_empty() {

@@ -1,7 +1,8 @@
 use super::context::{keeping, message};
 use super::{Context, Named};
 use crate::api::approval::{Approved, Withdrawn};
-use crate::app::{Command, Session};
+use crate::exchange::export::obsidian;
+use crate::review::session::{Command, Session};
 use anyhow::Result;
 use std::io::{IsTerminal, Write, stdin};
 
@@ -23,8 +24,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let mut review = Session::briefly(&app, &self.named.id)?;
+        let workspace = cx.workspace()?;
+        let mut review = Session::briefly(&workspace, &self.named.id)?;
         if self.withdraw {
             let version = review.run_on(&self.named.version, Command::Withdraw)?.version;
             let said = format!("Withdrew your approval of {} {}.", review.plan.id, version.name());
@@ -46,7 +47,7 @@ impl Args {
         let plan = &review.plan;
         let id = &plan.id;
         let name = version.name();
-        if let Some(said) = app.after_approval(plan, &version) {
+        if let Some(said) = obsidian::after_approval(&workspace, plan, &version) {
             cx.warn(&said);
         }
         if plan.head_of(&version).commit != version.commit {

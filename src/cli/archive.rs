@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::history::Archived;
+use crate::catalog::history;
 use anyhow::Result;
 
 #[derive(clap::Args)]
@@ -10,9 +11,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context, archived: bool) -> Result<()> {
-        let app = cx.app()?;
-        let plan = app.plan(&self.id)?;
-        app.archive(&plan, archived)?;
+        let workspace = cx.workspace()?;
+        let plan = workspace.plan(&self.id)?;
+        history::archive(&workspace, &plan, archived)?;
         let verb = if archived { "Archived" } else { "Unarchived" };
         cx.report(Archived { plan_id: &plan.id, archived }, &format!("{verb} {}.", plan.id))
     }

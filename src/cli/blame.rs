@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::blame::BlameView;
+use crate::build::blame;
 use crate::problem::usage;
 use anyhow::Result;
 
@@ -18,7 +19,7 @@ impl Args {
             .and_then(|(file, line)| Some((file, line.parse().ok().filter(|&line| line > 0)?)));
         let (file, line) =
             place.ok_or_else(|| usage(format!("`{}` names no line", self.place), "write it as src/main.rs:12"))?;
-        let blame = cx.app()?.blame(file, line)?;
+        let blame = blame::blame(&cx.workspace()?, file, line)?;
         if cx.json {
             return cx.print_json(&BlameView::new(&blame));
         }

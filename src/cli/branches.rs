@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::history::{self, DeletedBranch};
+use crate::catalog;
 use anyhow::Result;
 
 /// List a plan's named alternatives
@@ -14,10 +15,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let plan = app.plan(&self.id)?;
+        let workspace = cx.workspace()?;
+        let plan = workspace.plan(&self.id)?;
         if let Some(name) = self.delete {
-            app.delete_branch(&plan, &name)?;
+            catalog::history::delete_branch(&workspace, &plan, &name)?;
             let deleted = DeletedBranch { plan_id: &plan.id, deleted: &name };
             return cx.report(deleted, &format!("Deleted the branch {name}."));
         }

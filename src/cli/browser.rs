@@ -1,10 +1,10 @@
 //! The flags that put a review in the browser, and the hidden command that draws its diagrams.
 
 use super::Context;
-use crate::app::App;
 use crate::plan::PlanId;
 use crate::problem::usage;
 use crate::web::{self, Options};
+use crate::workspace::Workspace;
 use anyhow::Result;
 use std::io::Write;
 
@@ -25,14 +25,20 @@ pub struct Browser {
 impl Browser {
     /// With `once`, it returns at the first decision, and the address goes to standard error, because standard output
     /// is for what follows.
-    pub fn serve(&self, app: &App, id: &PlanId, (a, b): (Option<&str>, Option<&str>), once: bool) -> Result<()> {
+    pub fn serve(
+        &self,
+        workspace: &Workspace,
+        id: &PlanId,
+        (a, b): (Option<&str>, Option<&str>),
+        once: bool,
+    ) -> Result<()> {
         let parse = |typed: &str| {
             typed.parse().map_err(|_| {
                 usage(format!("`{typed}` is not a port"), "give --port or PLANX_PORT a number up to 65535")
             })
         };
         let port = self.port.as_deref().filter(|typed| !typed.is_empty()).map(parse).transpose()?;
-        web::serve(app, id, Options { a, b, port, open: !self.no_open, once }, |url| {
+        web::serve(workspace, id, Options { a, b, port, open: !self.no_open, once }, |url| {
             if once { writeln!(std::io::stderr(), "{url}") } else { writeln!(std::io::stdout(), "{url}") }?;
             Ok(writeln!(std::io::stderr(), "The review is at that address. Ctrl+C ends it, and loses nothing.")?)
         })

@@ -1,6 +1,7 @@
 use super::Context;
-use super::runs::Manner;
+use super::runs::RunOptions;
 use crate::api::build::DiscardedBuild;
+use crate::build;
 use anyhow::Result;
 
 /// Have an agent build a version in a worktree of its own
@@ -25,22 +26,22 @@ pub struct Args {
     #[arg(long)]
     discard: bool,
     #[command(flatten)]
-    manner: Manner,
+    options: RunOptions,
 }
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         let Some(typed) = self.version.filter(|_| !self.discard) else {
-            let id = app.store.resolve(&self.id)?;
-            let commit = super::apply::with_user(cx, self.yes, |user| crate::app::discard(&app, &id, user))?;
+            let id = workspace.resolve(&self.id)?;
+            let commit = super::apply::with_user(cx, self.yes, |user| crate::build::discard(&workspace, &id, user))?;
             let said = format!(
                 "Discarded the build of {id}. Until git prunes it, `git show {}` has its changes.",
                 commit.short()
             );
             return cx.report(DiscardedBuild { plan_id: &id, discarded: true, commit }, &said);
         };
-        let (plan, version) = app.version(&self.id, &typed)?;
+        let (plan, version) = workspace.version(&self.id, &typed)?;
         cx.confirm(
             &format!("{} {} is not approved in this clone. Build it anyway?", plan.id, version.name()),
             self.yes || plan.is_approved(&version),
@@ -53,7 +54,7 @@ impl Args {
             );
             cx.confirm(&question, self.yes)?;
         }
-        let job = app.build_job(&plan, &version, self.agent, &|warning| cx.warn(warning))?;
-        self.manner.start(cx, &app, job)
+        let job = build::build_job(&workspace, &plan, &version, self.agent, &|warning| cx.warn(warning))?;
+        self.options.start(cx, &workspace, job)
     }
 }

@@ -1,8 +1,11 @@
 use super::context::{Context, keeping};
 use crate::agent;
 use crate::api::capture::CaptureView;
-use crate::app::{Capture, read_input};
+use crate::capture;
+use crate::capture::Capture;
+use crate::capture::plan_file;
 use crate::problem::usage;
+use crate::review::work_file::read_input;
 use crate::text::visible;
 use anyhow::Result;
 use std::io::{IsTerminal, stdin};
@@ -71,7 +74,8 @@ impl Args {
         } = self;
         // A source such as a model's name only labels the version, and must not hide the agent that is running.
         let named = source.as_deref().filter(|source| !agent::in_agent() || agent::Vendor::parse(source).is_some());
-        let app = cx.confined_app()?.acting_as(agent::caller(agent.as_deref().or(named), session_id.as_deref()));
+        let workspace =
+            cx.confined_workspace()?.acting_as(agent::caller(agent.as_deref().or(named), session_id.as_deref()));
         let path = path.or(file);
         if path.is_none() && !from_stdin && stdin().is_terminal() {
             return Err(usage(
@@ -81,18 +85,23 @@ impl Args {
         }
         let path = path.filter(|path| path.as_os_str() != "-");
         let (text, owner) = match &path {
-            Some(path) => app.read_plan_file(path, agent::in_any_agent())?,
+            Some(path) => plan_file::read_plan_file(&workspace, path, agent::in_any_agent())?,
             None => (read_input(stdin())?, None),
         };
         let piped = if path.is_none() { text.clone() } else { String::new() };
-        let captured =
-            keeping(&piped, app.capture(Capture { text, plan_id, owner, parent, title, name, note, branch, source }))?;
+        let captured = keeping(
+            &piped,
+            capture::store_version(
+                &workspace,
+                Capture { text, plan_id, owner, parent, title, name, note, branch, source },
+            ),
+        )?;
         if let Some(notice) = captured.name_taken() {
             cx.warn(&notice);
         }
         if cx.json {
             return cx.print_json(&CaptureView::new(&captured));
         }
-        cx.tell(&app, captured.id.as_str(), &format!("{}\n", visible(&captured.describe())))
+        cx.tell(&workspace, captured.id.as_str(), &format!("{}\n", visible(&captured.describe())))
     }
 }

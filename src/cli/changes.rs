@@ -1,7 +1,12 @@
 use super::Context;
 use super::annotate::Surface;
 use crate::api::build::ChangesView;
-use crate::app::{App, Changes};
+use crate::build;
+use crate::build::Changes;
+use crate::build::changes;
+use crate::review::compare;
+use crate::review::context::gather;
+use crate::workspace::Workspace;
 use anyhow::Result;
 use std::io::Write;
 
@@ -35,11 +40,11 @@ pub struct Args {
     surface: Surface,
 }
 
-fn print_patch(cx: &mut Context, app: &App, changes: &Changes) -> Result<()> {
+fn print_patch(cx: &mut Context, workspace: &Workspace, changes: &Changes) -> Result<()> {
     for edit in &changes.submodule_edits {
         cx.warn(&format!("Warning: the patch lacks {}, which is inside a submodule.", edit.path));
     }
-    let patch = app.patch(changes)?;
+    let patch = changes::patch(workspace, changes)?;
     if cx.is_terminal {
         return cx.verbatim(&String::from_utf8_lossy(&patch));
     }
@@ -48,14 +53,14 @@ fn print_patch(cx: &mut Context, app: &App, changes: &Changes) -> Result<()> {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let id = self.id.map(|typed| app.store.resolve(&typed)).transpose()?;
-        let changes = app.changes(id.as_ref())?;
+        let workspace = cx.workspace()?;
+        let id = self.id.map(|typed| workspace.resolve(&typed)).transpose()?;
+        let changes = changes::changes(&workspace, id.as_ref())?;
         if self.plain {
-            return print_patch(cx, &app, &changes);
+            return print_patch(cx, &workspace, &changes);
         }
-        let build = id.as_ref().and_then(|id| app.store.build(id));
-        let outside = build.as_ref().map(|build| app.outside_build(build)).transpose()?.flatten();
+        let build = id.as_ref().and_then(|id| build::record_of(&workspace, id));
+        let outside = build.as_ref().map(|build| changes::outside_build(&workspace, build)).transpose()?.flatten();
         if changes.shown().is_empty() && !cx.json {
             if let Some(outside) = &outside {
                 cx.warn(outside);
@@ -64,33 +69,35 @@ impl Args {
         }
         if let Some((place, text)) = self.on.as_deref().zip(self.message) {
             let (file, lines) = super::comment::file_and_lines(place);
-            changes.comment(&app.path_from_top(file)?, lines, &text, None)?;
+            changes.comment(&gather::path_from_top(&workspace, file)?, lines, &text, None)?;
         }
         for (files, rejected) in [(&self.reject, true), (&self.keep, false)] {
-            files.iter().try_for_each(|file| changes.set_rejected(&app.path_from_top(file)?, rejected))?;
+            files
+                .iter()
+                .try_for_each(|file| changes.set_rejected(&gather::path_from_top(&workspace, file)?, rejected))?;
         }
         if self.on.is_none()
             && self.reject.is_empty()
             && self.keep.is_empty()
-            && !self.surface.review(cx, &changes.desk)?
+            && !self.surface.review(cx, &changes.scratch)?
             && !cx.json
         {
-            let plan = changes.desk.app.load(&changes.desk.id)?;
-            cx.print_sheet(&changes.desk.app.sheet(&plan, changes.desk.compared(&plan)?)?)?;
+            let plan = changes.scratch.workspace.load(&changes.scratch.id)?;
+            cx.print_view(&compare::diff_view(&changes.scratch.workspace, &plan, changes.scratch.compared(&plan)?)?)?;
         }
-        let brief = changes.desk.brief()?;
+        let brief = changes.scratch.brief()?;
         if cx.json {
             return cx.print_json(&ChangesView::new(&changes.shown(), &changes.rejected()?, &brief));
         }
         let feedback = brief.code_feedback();
         if !feedback.is_empty() {
             let owner = id.as_ref().map_or("changes", |id| id.as_str());
-            cx.tell(&app, owner, &format!("\n## Review of the changes\n{feedback}"))?;
+            cx.tell(&workspace, owner, &format!("\n## Review of the changes\n{feedback}"))?;
         } else if id.is_none() {
             cx.say("There is no feedback on the changes.")?;
         }
         if let Some((id, build)) = id.zip(build) {
-            let version = app.load(&id)?.version(build.version).map(|version| version.name()).unwrap_or_default();
+            let version = workspace.load(&id)?.version(build.version).map(|version| version.name()).unwrap_or_default();
             let again = if feedback.is_empty() {
                 String::new()
             } else {
@@ -98,7 +105,7 @@ impl Args {
             };
             cx.out.flush()?;
             let warnings: String =
-                outside.into_iter().chain(app.unfinished_build(&id)).map(|text| text + " ").collect();
+                outside.into_iter().chain(build::unfinished_build(&workspace, &id)).map(|text| text + " ").collect();
             cx.warn(&format!("\n{warnings}{again}`planx apply {id}` commits the build."));
         }
         Ok(())

@@ -1,9 +1,9 @@
 use super::Context;
 use super::context::{keeping, message};
 use crate::api::threads::{Added, Changed};
-use crate::app::{Anchor, Command, Extent, Session};
 use crate::plan::{FilePath, LineRange};
 use crate::problem::usage;
+use crate::review::session::{Anchor, Command, Extent, Session};
 use anyhow::Result;
 
 /// Comment on lines of a version or on the whole plan, or reword or delete a comment of yours
@@ -51,9 +51,9 @@ pub fn file_and_lines(place: &str) -> (&str, Option<LineRange>) {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         let text = message(self.message.as_deref())?;
-        let mut review = Session::briefly(&app, &self.id)?;
+        let mut review = Session::briefly(&workspace, &self.id)?;
         let command = match (&self.edit, &self.delete) {
             (Some(to), _) => Command::Reword { to: to.clone(), text: text.clone() },
             (_, Some(to)) => Command::Delete { to: to.clone() },

@@ -1,6 +1,7 @@
 use super::Context;
 use crate::api;
 use crate::review::Thread;
+use crate::review::compare;
 use crate::text::{one_line, visible};
 use anyhow::Result;
 
@@ -34,10 +35,10 @@ pub fn describe(thread: &Thread) -> String {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?;
-        let plan = app.plan(&self.id)?;
+        let workspace = cx.confined_workspace()?;
+        let plan = workspace.plan(&self.id)?;
         let version = plan.select(&self.version)?;
-        let threads = app.threads(&plan, version, &app.store.document(version)?)?;
+        let threads = compare::threads(&workspace, &plan, version, &workspace.document(version)?)?;
         if cx.json {
             return cx.print_json(&api::threads::threads(&threads));
         }
@@ -45,6 +46,6 @@ impl Args {
             cx.warn(&format!("No comments on {} {}.", plan.id, version.name()));
         }
         let described: String = threads.iter().map(|thread| describe(thread) + "\n").collect();
-        cx.tell(&app, plan.id.as_str(), &visible(&described))
+        cx.tell(&workspace, plan.id.as_str(), &visible(&described))
     }
 }

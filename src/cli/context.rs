@@ -1,12 +1,13 @@
 //! What every command is given: the repository, and the way to print.
 
 use super::Named;
-use crate::app::App;
 use crate::plan::{Plan, Version};
 use crate::problem::{Fault, explain, failure, usage};
 use crate::review::Message;
+use crate::review::delivery;
 use crate::text::visible;
 use crate::tui::{Departure, Screen};
+use crate::workspace::Workspace;
 use anyhow::Result;
 use serde::Serialize;
 use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
@@ -43,19 +44,19 @@ impl Context {
         self.dir.as_deref().unwrap_or(".".as_ref())
     }
 
-    pub fn app(&self) -> Result<App> {
-        App::open(self.dir())
+    pub fn workspace(&self) -> Result<Workspace> {
+        Workspace::open(self.dir())
     }
 
     /// For the commands that agents may run outside their sandbox.
-    pub fn confined_app(&self) -> Result<App> {
+    pub fn confined_workspace(&self) -> Result<Workspace> {
         if self.dir.is_some() && crate::agent::in_any_agent() {
             return Err(usage(
                 "an agent may not use -C or --dir with this command",
                 "run it from inside the repository",
             ));
         }
-        self.app()
+        self.workspace()
     }
 
     /// Whether the output goes to a model, whose CLI cuts what is long. JSON is for programs, and stays whole.
@@ -64,9 +65,9 @@ impl Context {
     }
 
     /// Prints text that an agent must read whole. For one, what is too long goes in files named after `owner`.
-    pub fn tell(&mut self, app: &App, owner: &str, text: &str) -> Result<()> {
+    pub fn tell(&mut self, workspace: &Workspace, owner: &str, text: &str) -> Result<()> {
         if self.is_read_by_agent() {
-            return self.verbatim(&app.deliver(owner, &Message::of_lines(text))?);
+            return self.verbatim(&delivery::deliver(workspace, owner, &Message::of_lines(text))?);
         }
         self.verbatim(text)
     }
@@ -88,9 +89,9 @@ impl Context {
         Ok(writeln!(self.out, "{}", crate::text::safe_json(value)?)?)
     }
 
-    pub fn print_sheet(&mut self, sheet: &crate::review::Sheet) -> Result<()> {
+    pub fn print_view(&mut self, diff_view: &crate::review::DiffView) -> Result<()> {
         let width = self.width();
-        Ok(crate::tui::print::print(&mut self.out, sheet, width, self.color)?)
+        Ok(crate::tui::print::print(&mut self.out, diff_view, width, self.color)?)
     }
 
     /// Prints a line in which nothing can hide.
@@ -151,7 +152,10 @@ impl Context {
             Departure::Quit(words) if !words.is_empty() => self.say(&words)?,
             Departure::Quit(_) | Departure::Back | Departure::Again => {}
             Departure::Launch(launch) => {
-                self.warn(&format!("$ {}", self.app().map_or(launch.line(), |app| launch.line_from(&app.cwd))));
+                self.warn(&format!(
+                    "$ {}",
+                    self.workspace().map_or(launch.line(), |workspace| launch.line_from(&workspace.cwd))
+                ));
                 self.exit_code = launch.run()?;
             }
             Departure::Paste(line) => {
@@ -169,8 +173,8 @@ impl Context {
 }
 
 impl Named {
-    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
-        app.version(&self.id, &self.version)
+    pub fn find(&self, workspace: &Workspace) -> Result<(Plan, Version)> {
+        workspace.version(&self.id, &self.version)
     }
 }
 

@@ -1,8 +1,8 @@
 use super::Context;
 use crate::agent::HandoffKind;
 use crate::api::handoff::Defaults;
-use crate::app::{check_default, set_default};
 use crate::config::Config;
+use crate::review::handoff::{check_default, set_default};
 use crate::tui::{self, Screen};
 use anyhow::Result;
 

@@ -1,11 +1,14 @@
 use super::Context;
 use crate::api::diff::VersionDiff;
-use crate::app::{App, Comparison};
 use crate::document::Document;
 use crate::document::diff::{Diff, Stats, unified};
 use crate::plan::Plan;
+use crate::review::compare;
+use crate::review::compare::Comparison;
+use crate::review::lost_work;
 use crate::text::count;
 use crate::tui::{self, Opening};
+use crate::workspace::Workspace;
 use anyhow::Result;
 
 /// Review a plan on a terminal, or print what changed
@@ -68,24 +71,24 @@ impl View {
     }
 
     pub fn show(&self, cx: &mut Context, id: &str) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         let a = self.a.as_deref();
         let b = self.b.as_deref();
         if self.browser.web {
-            return self.browser.serve(&app, &app.store.resolve(id)?, (a, b), false);
+            return self.browser.serve(&workspace, &workspace.resolve(id)?, (a, b), false);
         }
         if cx.is_interactive() && !self.is_printed() {
-            let id = app.store.resolve(id)?;
+            let id = workspace.resolve(id)?;
             let opening = Opening { a, b, is_locked: self.locked, ..Opening::default() };
-            return cx.on_screen(|screen| tui::review(&app, &id, opening, screen));
+            return cx.on_screen(|screen| tui::review(&workspace, &id, opening, screen));
         }
-        let plan = app.plan(id)?;
+        let plan = workspace.plan(id)?;
         let compared @ Comparison { base, target } = Comparison::select(&plan, a, b)?;
         if !(self.stat || self.plain || cx.json) {
-            return print_rich(cx, &app, &plan, compared);
+            return print_rich(cx, &workspace, &plan, compared);
         }
-        let new = app.store.document(target)?;
-        let old = base.map_or(Ok(Document::parse(String::new()).into()), |base| app.store.document(base))?;
+        let new = workspace.document(target)?;
+        let old = base.map_or(Ok(Document::parse(String::new()).into()), |base| workspace.document(base))?;
         if self.stat {
             let stats @ Stats { words_added, words_removed, lines_added, lines_removed, moved, reflowed } =
                 Diff::between(old, new).stats();
@@ -103,16 +106,16 @@ impl View {
     }
 }
 
-pub fn print_rich(cx: &mut Context, app: &App, plan: &Plan, compared: Comparison) -> Result<()> {
+pub fn print_rich(cx: &mut Context, workspace: &Workspace, plan: &Plan, compared: Comparison) -> Result<()> {
     let Comparison { base, target } = compared;
-    let sheet = app.sheet(plan, compared)?;
+    let diff_view = compare::diff_view(workspace, plan, compared)?;
     let from = base.map_or(String::new(), |base| format!("{} → ", base.name()));
     cx.say(&format!("{} {from}{}: {}", plan.id, target.name(), target.title))?;
-    for caution in app.cautions(plan, target, sheet.document())? {
+    for caution in lost_work::lost_work(workspace, plan, target, diff_view.document())? {
         cx.say(&caution)?;
     }
-    if base.is_some() && sheet.diff.is_empty() {
+    if base.is_some() && diff_view.diff.is_empty() {
         return cx.say("No words changed.");
     }
-    cx.print_sheet(&sheet)
+    cx.print_view(&diff_view)
 }

@@ -1,5 +1,6 @@
 use super::Context;
-use crate::app::Health;
+use crate::doctor;
+use crate::doctor::Health;
 use anyhow::Result;
 
 /// Check the plans, the journal and the agents' set-up, and repair what is derived
@@ -8,7 +9,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let findings = cx.app()?.doctor()?;
+        let findings = doctor::examine(&cx.workspace()?)?;
         cx.exit_code = u8::from(findings.iter().any(|finding| finding.status == Health::Problem));
         if cx.json {
             return cx.print_json(&findings);

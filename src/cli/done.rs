@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::status::{MarkedTasks, TaskCount};
+use crate::review::progress;
 use anyhow::Result;
 
 /// Record that a task is done
@@ -20,9 +21,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?;
-        let (plan, version) = app.version(&self.id, &self.version)?;
-        let tasks = app.all_done(&plan, &version, &self.tasks, self.undo)?;
+        let workspace = cx.confined_workspace()?;
+        let (plan, version) = workspace.version(&self.id, &self.version)?;
+        let tasks = progress::all_done(&workspace, &plan, &version, &self.tasks, self.undo)?;
         let count = TaskCount::new(&tasks);
         let next = tasks
             .iter()

@@ -1,6 +1,8 @@
 use super::{Context, Named};
 use crate::agent;
 use crate::api::brief::{BriefView, ExecuteBrief};
+use crate::review::briefing;
+use crate::review::delivery;
 use anyhow::Result;
 
 /// Print the brief for building a version, and mark it as being built
@@ -21,12 +23,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?.acting_as(agent::caller(self.agent.as_deref(), self.session_id.as_deref()));
-        let (plan, version) = self.named.find(&app)?;
-        let brief = app.execute(&plan, &version, !self.no_mark)?;
+        let workspace =
+            cx.confined_workspace()?.acting_as(agent::caller(self.agent.as_deref(), self.session_id.as_deref()));
+        let (plan, version) = self.named.find(&workspace)?;
+        let brief = briefing::execute(&workspace, &plan, &version, !self.no_mark)?;
         cx.warn_all(&brief.notices());
         if cx.is_read_by_agent() {
-            return cx.verbatim(&app.deliver_brief(&brief)?);
+            return cx.verbatim(&delivery::deliver_brief(&workspace, &brief)?);
         }
         if !cx.json {
             return cx.verbatim(&brief.markdown());

@@ -1,6 +1,9 @@
 use super::Context;
 use crate::api::show::{ExportedFile, Text};
-use crate::app::Export;
+use crate::exchange::export;
+use crate::exchange::export::Export;
+use crate::exchange::export::link;
+use crate::exchange::export::obsidian;
 use crate::problem::usage;
 use crate::web;
 use anyhow::{Context as _, Result};
@@ -83,28 +86,28 @@ impl Args {
         if self.format == Some(Format::Viewer) {
             return self.check_out(|_| false).and_then(|()| self.write(cx, &web::viewer()));
         }
-        let (app, id) =
-            (cx.app()?, self.id.as_deref().ok_or_else(|| usage("no plan is named", "run `planx export ID`"))?);
-        let (plan, version) = app.version(id, &self.version)?;
+        let (workspace, id) =
+            (cx.workspace()?, self.id.as_deref().ok_or_else(|| usage("no plan is named", "run `planx export ID`"))?);
+        let (plan, version) = workspace.version(id, &self.version)?;
         let is_page =
             self.out.as_ref().and_then(|path| path.extension()).is_some_and(|kind| kind.eq_ignore_ascii_case("html"));
-        self.check_out(|found| app.is_export_of(&plan, found))?;
+        self.check_out(|found| export::is_export_of(&workspace, &plan, found))?;
         let export =
             Export { plan: &plan, version: &version, history: self.history, allow_secrets: self.allow_secrets };
         match self.format.unwrap_or(if is_page { Format::Html } else { Format::Md }) {
-            Format::Html => self.write(cx, &web::export(&app, export)?),
+            Format::Html => self.write(cx, &web::export(&workspace, export)?),
             Format::Link => {
-                let link = app.export_link(export, || web::link_view(&app, export))?;
+                let link = link::export_link(&workspace, export, || web::link_view(&workspace, export))?;
                 if link.len() > CHAT_LIMIT {
                     cx.warn(&format!("Warning: this link is long, at {} characters, and a chat program may cut it short. A file from --format html is safer.", link.len()));
                 }
                 self.write(cx, &(link + "\n"))
             }
             Format::Obsidian => {
-                let path = app.export_obsidian(export, self.review, self.out.as_deref())?;
+                let path = obsidian::export_obsidian(&workspace, export, self.review, self.out.as_deref())?;
                 cx.report(ExportedFile { path: &path }, &format!("Saved the note {}.", path.display()))
             }
-            _ => self.write(cx, &app.export_markdown(export, self.review)?),
+            _ => self.write(cx, &export::export_markdown(&workspace, export, self.review)?),
         }
     }
 }

@@ -1,7 +1,8 @@
 use super::{Context, Named};
 use crate::agent::HandoffKind;
 use crate::api::handoff::Handoff;
-use crate::app::{Command, Session};
+use crate::review::handoff;
+use crate::review::session::{Command, Session};
 use crate::tui::Departure;
 use anyhow::Result;
 
@@ -26,12 +27,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let (plan, version) = self.named.find(&app)?;
+        let workspace = cx.workspace()?;
+        let (plan, version) = self.named.find(&workspace)?;
         // Printing a command decides nothing.
         let is_sent_back = matches!(self.action, Action::Revise) && !cx.json && !self.print;
         if is_sent_back {
-            let mut review = Session::briefly(&app, plan.id.as_str())?;
+            let mut review = Session::briefly(&workspace, plan.id.as_str())?;
             let waiting = review.waiting_agent();
             if waiting.is_some() || review.asks_for_changes(&version)? {
                 let seen = review.see_now(&version)?;
@@ -41,18 +42,19 @@ impl Args {
                 return cx.say(&format!("Sent the review to {agent}, which was waiting for it."));
             }
         }
-        let hand_off = |kind| app.handoff(&plan, &version, kind).map(|exit| exit.launch.ok_or(exit.line));
+        let hand_off =
+            |kind| handoff::handoff(&workspace, &plan, &version, kind).map(|exit| exit.launch.ok_or(exit.line));
         let launch = match self.action {
             Action::Revise => hand_off(HandoffKind::Revise)?,
             Action::Execute => hand_off(HandoffKind::Execute)?,
-            Action::Resume => Ok(app.resume_build(&plan, Some(&version))?),
+            Action::Resume => Ok(handoff::resume_build(&workspace, &plan, Some(&version))?),
         };
         if !cx.json && !self.print {
             return cx.depart(launch.map_or_else(Departure::Paste, Departure::Launch));
         }
         match launch {
-            Ok(launch) => cx.report(Handoff::launch(&launch), &launch.line_from(&app.cwd)),
-            Err(line) => cx.report(Handoff::paste(&line, &app.cwd), &line),
+            Ok(launch) => cx.report(Handoff::launch(&launch), &launch.line_from(&workspace.cwd)),
+            Err(line) => cx.report(Handoff::paste(&line, &workspace.cwd), &line),
         }
     }
 }

@@ -1,7 +1,9 @@
 use super::Context;
 use crate::agent::{self, HOOK_SECONDS, hook::Proposal};
-use crate::app::App;
+use crate::hook;
+use crate::hook::answer;
 use crate::problem::{explain, failure};
+use crate::workspace::Workspace;
 use anyhow::Result;
 use std::io::Read;
 use std::time::{Duration, Instant};
@@ -42,9 +44,9 @@ impl Args {
         let (mut payload, started, agents) = (Vec::new(), Instant::now(), parent());
         std::io::stdin().take(64 << 20).read_to_end(&mut payload)?;
         let Some(proposal) = Proposal::read(&payload)? else { return Ok(()) };
-        let app = proposal.cwd().filter(|cwd| cwd.is_dir()).map_or_else(|| cx.app(), App::open)?;
-        let app = app.acting_as(agent::caller(Some(proposal.vendor.name()), proposal.session()));
-        let Some(proposed) = app.propose(&proposal)? else { return Ok(()) };
+        let workspace = proposal.cwd().filter(|cwd| cwd.is_dir()).map_or_else(|| cx.workspace(), Workspace::open)?;
+        let workspace = workspace.acting_as(agent::caller(Some(proposal.vendor.name()), proposal.session()));
+        let Some(proposed) = hook::propose(&workspace, &proposal)? else { return Ok(()) };
         cx.warn(&proposed.captured.describe());
         if self.capture_only {
             return Ok(());
@@ -55,16 +57,16 @@ impl Args {
             || crate::config::Config::load().is_ok_and(|config| config.hook_in_browser)
         {
             true => {
-                let (browser, dir, id) = (self.browser.clone(), app.cwd.clone(), proposed.captured.id.clone());
+                let (browser, dir, id) = (self.browser.clone(), workspace.cwd.clone(), proposed.captured.id.clone());
                 let serve =
-                    move || browser.serve(&App::open(&dir)?.acting_as(None), &id, (Some(&review[1]), None), true);
+                    move || browser.serve(&Workspace::open(&dir)?.acting_as(None), &id, (Some(&review[1]), None), true);
                 server = Some(std::thread::spawn(move || serve().inspect_err(|error| eprintln!("{}", explain(error)))));
             }
-            false => super::pane::open(&app.cwd, &review),
+            false => super::pane::open(&workspace.cwd, &review),
         };
         let is_wanted = || started.elapsed() < Duration::from_secs(self.timeout) && parent() == agents;
-        let verdict = app.await_verdict(&proposal, &proposed, invite, is_wanted)?;
-        let answer = app.hook_answer(&proposal, verdict)?;
+        let verdict = hook::await_verdict(&workspace, &proposal, &proposed, invite, is_wanted)?;
+        let answer = answer::hook_answer(&workspace, &proposal, verdict)?;
         // The page is owed the answer to the click that ended the review.
         let decided = Instant::now();
         while server.as_ref().is_some_and(|server| !server.is_finished()) && decided.elapsed() < Duration::from_secs(1)

@@ -1,6 +1,7 @@
 use super::Context;
 use crate::api::sync::SkippedPlans;
-use crate::app::Imported;
+use crate::exchange::import;
+use crate::exchange::import::Imported;
 use crate::text::count;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -20,8 +21,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let (app, mut imported) = (cx.app()?, Imported::default());
-        self.paths.iter().try_for_each(|path| app.import(path, self.all, &mut imported))?;
+        let (workspace, mut imported) = (cx.workspace()?, Imported::default());
+        self.paths.iter().try_for_each(|path| import::import(&workspace, path, self.all, &mut imported))?;
         let Imported { synced, unchanged, left, took_commands } = imported;
         let closing = [
             (unchanged > 0, format!("Already here: {}.", count(unchanged, "plan"))),

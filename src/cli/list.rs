@@ -1,6 +1,7 @@
 use super::Context;
 use crate::api::list::list;
-use crate::app::{Filter, NO_PLANS};
+use crate::catalog::listing;
+use crate::catalog::listing::{Filter, NO_PLANS};
 use crate::text::{ago, visible};
 use crate::tui::{self, print::styled, state_style};
 use anyhow::Result;
@@ -23,14 +24,14 @@ pub fn pick(cx: &mut Context) -> Result<()> {
     if !cx.is_interactive() {
         return Args::default().run(cx);
     }
-    let app = cx.app()?;
-    cx.on_screen(|screen| tui::pick(&app, screen))
+    let workspace = cx.workspace()?;
+    cx.on_screen(|screen| tui::pick(&workspace, screen))
 }
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?;
-        let (plans, broken) = app.list(Filter { here: self.here, archived: self.archived })?;
+        let workspace = cx.confined_workspace()?;
+        let (plans, broken) = listing::list(&workspace, Filter { here: self.here, archived: self.archived })?;
         cx.warn_of(&broken);
         if cx.json {
             return cx.print_json(&list(&plans));
@@ -39,7 +40,7 @@ impl Args {
             cx.warn(NO_PLANS);
         }
         let widest = plans.iter().map(|plan| plan.summary.id.as_str().width()).max().unwrap_or(0);
-        for listed @ crate::app::Listed { summary, .. } in &plans {
+        for listed @ crate::catalog::listing::Listed { summary, .. } in &plans {
             let id = &summary.id;
             let pad = widest - id.as_str().width();
             let state = styled(&format!("{:<17}", summary.state.label()), state_style(summary.state), cx.color);

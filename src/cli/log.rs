@@ -1,4 +1,5 @@
 use super::Context;
+use crate::build::blame;
 use crate::review::Moment;
 use crate::text::{ago, one_line};
 use anyhow::Result;
@@ -28,8 +29,8 @@ fn describe(moment: &Moment) -> String {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let moments = app.log(&app.plan(&self.id)?);
+        let workspace = cx.workspace()?;
+        let moments = blame::log(&workspace, &workspace.plan(&self.id)?);
         if cx.json { cx.print_json(&moments) } else { moments.iter().try_for_each(|moment| cx.say(&describe(moment))) }
     }
 }

@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api;
+use crate::run::teams;
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -15,7 +16,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let packs = cx.app()?.packs(self.config.as_deref(), self.pack.as_deref())?;
+        let packs = teams::packs(&cx.workspace()?, self.config.as_deref(), self.pack.as_deref())?;
         for warning in &packs.warnings {
             cx.warn(&format!("Warning: {warning}"));
         }

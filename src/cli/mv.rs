@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::history::Renamed;
+use crate::catalog::history;
 use anyhow::Result;
 
 /// Give a plan another id; the old one keeps working
@@ -13,9 +14,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let plan = app.plan(&self.id)?;
-        let id = app.rename(&plan, &self.new)?;
+        let workspace = cx.workspace()?;
+        let plan = workspace.plan(&self.id)?;
+        let id = history::rename(&workspace, &plan, &self.new)?;
         cx.report(Renamed { plan_id: &id, from: &plan.id }, &format!("Renamed {} to {id}.", plan.id))
     }
 }

@@ -2,9 +2,12 @@
 
 use super::Context;
 use crate::api::pins::pins;
-use crate::app::{Gathered, read_text};
 use crate::plan::{PinKind, check_length, tokens};
 use crate::problem::usage;
+use crate::review::context;
+use crate::review::context::Gathered;
+use crate::review::context::gather;
+use crate::review::work_file::read_text;
 use crate::review::{Change, describe_total};
 use crate::text::{count, one_line, size};
 use anyhow::Result;
@@ -62,7 +65,7 @@ struct Add {
 }
 
 impl Add {
-    fn gather(mut self, app: &crate::app::App) -> Result<Gathered> {
+    fn gather(mut self, workspace: &crate::workspace::Workspace) -> Result<Gathered> {
         let mut gathered = Gathered::default();
         match (self.paths.is_empty(), self.tree, &self.note) {
             (true, true, _) => self.paths.push(".".into()),
@@ -78,7 +81,7 @@ impl Add {
                     let text = read_text(stdin(), "the piped text", "name a path or a URL, or give --note")?;
                     gathered.add_text(PinKind::Text, self.name.as_deref(), &text, self.share)
                 }
-                path => app.gather(path, self.tree, self.share, &mut gathered)?,
+                path => gather::gather(workspace, path, self.tree, self.share, &mut gathered)?,
             }
         }
         if let Some(note) = &self.note {
@@ -91,16 +94,16 @@ impl Add {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         let (Action::Add(Add { id, .. })
         | Action::Ls { id }
         | Action::Rm { id, .. }
         | Action::Update { id }
         | Action::Clear { id }) = &self.action;
-        let id = app.store.resolve(id)?;
+        let id = workspace.resolve(id)?;
         let said = match self.action {
             Action::Add(add) => {
-                let gathered = add.gather(&app)?;
+                let gathered = add.gather(&workspace)?;
                 if cx.json {
                     cx.warn(&gathered.describe())
                 } else {
@@ -109,13 +112,15 @@ impl Args {
                 if gathered.pins.is_empty() {
                     return Err(usage("nothing was pinned", "ignored and binary files are left out"));
                 }
-                app.add_pins(&id, gathered.pins).map(|()| format!("Pinned to {id}."))?
+                context::add_pins(&workspace, &id, gathered.pins).map(|()| format!("Pinned to {id}."))?
             }
-            Action::Rm { names, .. } => format!("Removed {}.", count(app.remove_pins(&id, &names)?, "pin")),
-            Action::Clear { .. } => format!("Removed {}.", count(app.clear_pins(&id)?, "pin")),
-            Action::Update { .. } => format!("Updated. {}", app.update_pins(&id)?.describe()),
+            Action::Rm { names, .. } => {
+                format!("Removed {}.", count(context::remove_pins(&workspace, &id, &names)?, "pin"))
+            }
+            Action::Clear { .. } => format!("Removed {}.", count(context::clear_pins(&workspace, &id)?, "pin")),
+            Action::Update { .. } => format!("Updated. {}", context::update_pins(&workspace, &id)?.describe()),
             Action::Ls { .. } => {
-                let pins = app.pins(&id)?;
+                let pins = context::pins(&workspace, &id)?;
                 let rows = pins.iter().enumerate().map(|(n, pinned)| {
                     let pin = &pinned.pin;
                     let local = if pinned.is_shared { "" } else { "  (this clone only)" };
@@ -139,6 +144,6 @@ impl Args {
                 rows.chain([describe_total(&pins)]).collect::<Vec<_>>().join("\n")
             }
         };
-        if cx.json { cx.print_json(&pins(&app.pins(&id)?)) } else { cx.say(&said) }
+        if cx.json { cx.print_json(&pins(&context::pins(&workspace, &id)?)) } else { cx.say(&said) }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Context;
 use crate::api::run::{CleanedRuns, RunView};
-use crate::app::Status;
 use crate::problem::usage;
+use crate::run;
+use crate::run::Status;
 use crate::text::{ago, count};
 use anyhow::Result;
 
@@ -41,12 +42,12 @@ pub struct Convo {
 
 impl Ps {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         if self.clean {
-            let removed = app.clean_runs(self.older_than)?;
+            let removed = run::clean_runs(&workspace, self.older_than)?;
             return cx.report(CleanedRuns { removed }, &format!("Removed the logs of {}.", count(removed, "run")));
         }
-        let runs = app.runs();
+        let runs = run::runs(&workspace);
         if cx.json {
             return cx.print_json(&runs.iter().map(RunView::new).collect::<Vec<_>>());
         }
@@ -69,30 +70,30 @@ impl Ps {
 
 impl Connect {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        super::runs::follow(cx, &app, app.find_run(self.id.as_deref())?)
+        let workspace = cx.workspace()?;
+        super::runs::follow(cx, &workspace, run::find_run(&workspace, self.id.as_deref())?)
     }
 }
 
 impl Stop {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let run = app.find_run(self.id.as_deref())?;
-        app.stop_run(&run)?;
+        let workspace = cx.workspace()?;
+        let run = run::find_run(&workspace, self.id.as_deref())?;
+        run::stop_run(&run)?;
         let notice = if run.status == Status::Running { "" } else { "It had already ended. " };
-        let stopped = app.find_run(Some(&run.files.id))?;
+        let stopped = run::find_run(&workspace, Some(&run.files.id))?;
         cx.report(RunView::new(&stopped), &format!("{notice}{}", stopped.describe()))
     }
 }
 
 impl Convo {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let runs = match self.id.as_deref().and_then(|typed| app.store.resolve(typed).ok()) {
-            Some(id) => Some(app.runs_of(&id)).filter(|runs| !runs.is_empty()).ok_or_else(|| {
+        let workspace = cx.workspace()?;
+        let runs = match self.id.as_deref().and_then(|typed| workspace.resolve(typed).ok()) {
+            Some(id) => Some(run::runs_of(&workspace, &id)).filter(|runs| !runs.is_empty()).ok_or_else(|| {
                 usage(format!("this clone has no run logs for `{id}`"), "only `planx run` and `planx build` keep them")
             })?,
-            None => vec![app.find_run(self.id.as_deref())?],
+            None => vec![run::find_run(&workspace, self.id.as_deref())?],
         };
         let mut said = Vec::new();
         for run in runs.iter().rev() {

@@ -1,6 +1,6 @@
 use super::context::{Context, keeping, message};
 use crate::api::threads::Replied;
-use crate::app::{Command, Session};
+use crate::review::session::{Command, Session};
 use anyhow::Result;
 
 /// Answer a comment
@@ -20,10 +20,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?;
+        let workspace = cx.confined_workspace()?;
         let text = message(Some(&self.message))?;
         let command = Command::Reply { to: self.comment, text: text.clone(), resolve: self.resolve };
-        let outcome = keeping(&text, Session::briefly(&app, &self.id)?.run_on("latest", command))?;
+        let outcome = keeping(&text, Session::briefly(&workspace, &self.id)?.run_on("latest", command))?;
         cx.warn_all(&outcome.notices);
         let to = outcome.thread.unwrap_or_default();
         cx.report(Replied { id: outcome.id.as_deref(), comment: &to }, &format!("Replied to {to}."))

@@ -1,6 +1,6 @@
 use super::Context;
 use crate::api::threads::Resolved;
-use crate::app::{Command, Session};
+use crate::review::session::{Command, Session};
 use anyhow::Result;
 
 /// Mark a comment as settled
@@ -17,11 +17,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         let to = self.comment;
         let command = if self.reopen { Command::Reopen { to } } else { Command::Resolve { to } };
         let verb = if self.reopen { "Reopened" } else { "Resolved" };
-        let outcome = Session::briefly(&app, &self.id)?.run_on("latest", command)?;
+        let outcome = Session::briefly(&workspace, &self.id)?.run_on("latest", command)?;
         cx.warn_all(&outcome.notices);
         let id = outcome.thread.unwrap_or_default();
         cx.report(Resolved { id: &id, resolved: !self.reopen }, &format!("{verb} {id}."))

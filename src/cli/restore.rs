@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::removal::Restored;
+use crate::catalog::history;
 use anyhow::Result;
 
 /// Bring a plan back from the trash
@@ -11,12 +12,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         if let Some(typed) = self.id {
-            let id = app.restore(&typed)?;
+            let id = history::restore(&workspace, &typed)?;
             return cx.report(Restored { plan_id: &id }, &format!("Restored {id}."));
         }
-        let ids: Vec<String> = app.store.trash()?.into_iter().map(|(id, _)| id.to_string()).collect();
+        let ids: Vec<String> = history::trashed(&workspace)?.into_iter().map(|id| id.to_string()).collect();
         cx.report(&ids, &if ids.is_empty() { "The trash is empty.".into() } else { ids.join("\n") })
     }
 }

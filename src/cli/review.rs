@@ -41,14 +41,14 @@ impl Args {
         if self.view.b.is_some() {
             return Ok(false);
         }
-        let app = cx.app()?;
-        let Some(id) = app.store.follow_aliases(PlanId::parse(NAME)?)? else {
+        let workspace = cx.workspace()?;
+        let Some(id) = workspace.find(PlanId::parse(NAME)?)? else {
             return Ok(false);
         };
         let Some(word) = &self.id else {
             return Ok(true);
         };
         // A plan that cannot be read must not keep the command from opening the others.
-        Ok(app.load(&id).is_ok_and(|plan| plan.select(word).is_ok()))
+        Ok(workspace.load(&id).is_ok_and(|plan| plan.select(word).is_ok()))
     }
 }

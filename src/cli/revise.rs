@@ -1,5 +1,6 @@
 use super::{Context, Named};
 use crate::api::brief::BriefView;
+use crate::review::briefing;
 use anyhow::Result;
 
 /// Print the brief for revising a version
@@ -14,12 +15,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?;
-        let (plan, version) = self.named.find(&app)?;
+        let workspace = cx.confined_workspace()?;
+        let (plan, version) = self.named.find(&workspace)?;
         if cx.is_read_by_agent() {
-            return cx.verbatim(&app.revise_for_agent(&plan, &version, self.to_file)?);
+            return cx.verbatim(&briefing::revise_for_agent(&workspace, &plan, &version, self.to_file)?);
         }
-        let brief = app.revise(&plan, &version, self.to_file)?;
+        let brief = briefing::revise(&workspace, &plan, &version, self.to_file)?;
         if cx.json { cx.print_json(&BriefView::new(&brief)) } else { cx.verbatim(&brief.markdown()) }
     }
 }

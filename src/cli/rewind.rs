@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::history::Rewound;
+use crate::catalog::history;
 use anyhow::Result;
 
 /// Make an earlier text the latest again, as a new version
@@ -14,10 +15,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
-        let plan = app.plan(&self.id)?;
+        let workspace = cx.workspace()?;
+        let plan = workspace.plan(&self.id)?;
         let to = plan.select(&self.version)?;
-        let made = app.rewind(&plan, to)?;
+        let made = history::rewind(&workspace, &plan, to)?;
         let created = made.is_some();
         let now = made.as_ref().unwrap_or(plan.latest());
         let verb = if created { "has" } else { "already has" };

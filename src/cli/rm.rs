@@ -1,5 +1,7 @@
 use super::Context;
 use crate::api::removal::Removed;
+use crate::catalog::history;
+use crate::sync::push;
 use anyhow::Result;
 
 /// Move a plan to this clone's trash, or take credentials out of it
@@ -26,10 +28,10 @@ impl Args {
         if self.secrets {
             return super::rm_secrets::run(cx, &self.id, self.yes);
         }
-        let (app, mut said) = (cx.app()?, Vec::new());
+        let (workspace, mut said) = (cx.workspace()?, Vec::new());
         let id = match self.purge || self.remote.is_some() {
-            true => app.resolve_removed(&self.id)?,
-            false => app.store.resolve(&self.id)?,
+            true => history::resolve_removed(&workspace, &self.id)?,
+            false => workspace.resolve(&self.id)?,
         };
         if self.purge {
             cx.confirm(&format!("Remove {id} and its review for good?"), self.yes)?;
@@ -38,14 +40,14 @@ impl Args {
             cx.confirm(&format!("Withdraw {id} from the remote, for everyone?"), self.yes)?;
             said.push(format!(
                 "Withdrew {id} from {}. Clones that pulled it still have it.",
-                app.withdraw(&id, remote.as_deref())?
+                push::withdraw(&workspace, &id, remote.as_deref())?
             ));
         }
         if self.purge {
-            app.purge(&id)?;
+            history::purge(&workspace, &id)?;
             said.push(format!("Purged {id}. Its objects stay in the git directory until `git gc --prune=now`."));
-        } else if app.store.exists(&id)? {
-            app.remove(&id)?;
+        } else if workspace.has_plan(&id)? {
+            history::remove(&workspace, &id)?;
             said.push(format!("Moved {id} to the trash. `planx restore {id}` brings it back."));
         }
         cx.report(Removed { plan_id: &id, purged: self.purge, withdrawn: self.remote.is_some() }, &said.join("\n"))

@@ -2,14 +2,14 @@
 
 use super::Context;
 use crate::api::removal::RemovedSecrets;
-use crate::app::secrets::Cleaning;
 use crate::problem::failure;
+use crate::secrets::Cleaning;
 use anyhow::Result;
 
 pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
-    let app = cx.app()?;
-    let id = app.store.resolve(typed)?;
-    let cleaning = Cleaning::find(&app, &id)?;
+    let workspace = cx.workspace()?;
+    let id = workspace.resolve(typed)?;
+    let cleaning = Cleaning::find(&workspace, &id)?;
     let Cleaning { removable, shared, unreachable, .. } = &cleaning;
     if !removable.is_empty() {
         cx.warn(&format!("In history of {id} that has not been shared:\n{}", removable.list()));
@@ -19,7 +19,7 @@ pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
         }
         cx.confirm("Blank these out, with no way back?", yes)?;
     }
-    cleaning.apply(&app.store)?;
+    cleaning.apply(&workspace)?;
 
     let mut said = if !removable.is_empty() {
         "Blanked them out, and kept the comments and approvals. The old objects stay in the git directory until \

@@ -1,8 +1,11 @@
 use super::Context;
-use super::runs::{Manner, perform_detached};
-use crate::app::{App, Job, Work, read_text};
+use super::runs::{RunOptions, perform_detached};
 use crate::editor::{self, Edited};
 use crate::problem::usage;
+use crate::review::work_file::read_text;
+use crate::run::planning;
+use crate::run::{Job, Work};
+use crate::workspace::Workspace;
 use anyhow::{Context as _, Result};
 use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
@@ -33,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     context: Vec<String>,
     #[command(flatten)]
-    manner: Manner,
+    options: RunOptions,
     #[arg(long, hide = true, exclusive = true)]
     perform: Option<String>,
 }
@@ -46,13 +49,13 @@ fn read(source: impl std::io::Read) -> Result<String> {
 
 impl Args {
     /// With the editor's file, if it was written there.
-    fn objective(&self, app: &App) -> Result<(String, Option<Edited>)> {
+    fn objective(&self, workspace: &Workspace) -> Result<(String, Option<Edited>)> {
         let mut editors_file = None;
         let text = match (&self.file, self.objective.join(" ")) {
             (Some(file), _) => read(std::fs::File::open(file).with_context(|| file.display().to_string())?)?,
             (_, typed) if !typed.is_empty() && typed != "-" => typed,
             _ if !stdin().is_terminal() => read(stdin())?,
-            _ => match editor::edit("", &app.store.repo.local_dir())? {
+            _ => match editor::edit("", &workspace.editing_folder(None))? {
                 editor::Outcome::Edited(edited) => editors_file.insert(edited).text()?,
                 editor::Outcome::Unchanged(advice) => return Err(usage("there is no objective", advice)),
             },
@@ -64,13 +67,13 @@ impl Args {
     }
 
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?.acting_as(None);
+        let workspace = cx.workspace()?.acting_as(None);
         if let Some(id) = &self.perform {
-            return perform_detached(&app, id);
+            return perform_detached(&workspace, id);
         }
         self.name.iter().try_for_each(|name| crate::plan::PlanId::named(name).map(drop))?;
         if let [word] = &self.objective[..]
-            && crate::plan::PlanId::parse(word).is_ok_and(|id| app.store.exists(&id).unwrap_or(false))
+            && crate::plan::PlanId::parse(word).is_ok_and(|id| workspace.has_plan(&id).unwrap_or(false))
         {
             return Err(usage(
                 format!("`{word}` is a plan, not an objective"),
@@ -79,9 +82,9 @@ impl Args {
         }
         let mut editors_file = None;
         let mut job = match &self.resume {
-            Some(typed) => app.continuation(typed)?,
+            Some(typed) => planning::continuation(&workspace, typed)?,
             None => {
-                let (objective, edited) = self.objective(&app)?;
+                let (objective, edited) = self.objective(&workspace)?;
                 editors_file = edited;
                 let work = Work::Plan { objective: Some(objective), name: self.name, context: Vec::new(), round: 0 };
                 Job { work, plan: None, config: None, pack: None, max_rounds: None }
@@ -90,7 +93,7 @@ impl Args {
         if let Work::Plan { context, .. } = &mut job.work {
             context.extend(self.context);
         }
-        let started = self.manner.start(cx, &app, job);
+        let started = self.options.start(cx, &workspace, job);
         match (editors_file, started) {
             (Some(edited), Err(error)) => Err(error.context(edited.where_kept())),
             (Some(edited), Ok(())) => {

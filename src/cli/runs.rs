@@ -2,16 +2,20 @@
 
 use super::Context;
 use crate::api::run::RunView;
-use crate::app::{App, Job, Run, Status};
+use crate::build;
+use crate::run;
+use crate::run::planning;
+use crate::run::{Job, Run, Status};
 use crate::tui::{self, Departure, Mode, Opening, Screen};
 use crate::workflow::Outcome;
+use crate::workspace::Workspace;
 use anyhow::{Context as _, Result};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(clap::Args, Default)]
-pub struct Manner {
+pub struct RunOptions {
     /// Print progress, and open no screen
     #[arg(long)]
     headless: bool,
@@ -29,7 +33,7 @@ pub struct Manner {
     pack: Option<String>,
 }
 
-fn progress(step: &crate::app::Step) {
+fn progress(step: &crate::run::Step) {
     if let Some(line) = step.describe() {
         _ = writeln!(std::io::stderr(), "{}", crate::text::visible(&line));
     }
@@ -47,37 +51,37 @@ fn report(cx: &mut Context, run: &Run) -> Result<()> {
     cx.report(RunView::new(run), &run.describe())
 }
 
-/// What the process started by `App::detach_run` does.
-pub fn perform_detached(app: &App, id: &str) -> Result<()> {
+/// What the process started by `run::detach_run` does.
+pub fn perform_detached(workspace: &Workspace, id: &str) -> Result<()> {
     #[cfg(unix)]
     let _ = rustix::process::setsid();
-    let files = app.store.run_files(id);
+    let files = run::files_of(workspace, id);
     let _lock = files.take_over()?;
     _ = writeln!(std::io::stdout());
-    app.perform_run(&files, &|_| {}).map(drop)
+    build::perform(workspace, &files, &|_| {}).map(drop)
 }
 
-impl Manner {
-    pub fn start(self, cx: &mut Context, app: &App, job: Job) -> Result<()> {
+impl RunOptions {
+    pub fn start(self, cx: &mut Context, workspace: &Workspace, job: Job) -> Result<()> {
         let job = Job {
             config: self.config.or(job.config),
             pack: self.pack.or(job.pack),
             max_rounds: self.max_iterations.or(job.max_rounds),
             ..job
         };
-        let (files, lock) = app.begin_run(job, &|warning| cx.warn(&format!("Warning: {warning}")))?;
+        let (files, lock) = run::begin_run(workspace, job, &|warning| cx.warn(&format!("Warning: {warning}")))?;
         if !self.bg && (self.headless || !cx.is_interactive()) {
-            return report(cx, &app.perform_run(&files, &progress)?);
+            return report(cx, &build::perform(workspace, &files, &progress)?);
         }
         // With a screen too the work is in a process of its own, so that leaving the screen need not end it.
-        app.detach_run(&files, lock)?;
+        run::detach_run(workspace, &files, lock)?;
         let run = Run::open(files).context("the run's log cannot be read")?;
-        if self.bg { report(cx, &run) } else { follow(cx, app, run) }
+        if self.bg { report(cx, &run) } else { follow(cx, workspace, run) }
     }
 }
 
 /// Watches a run to its end; on a terminal, the person then reviews the plan.
-pub fn follow(cx: &mut Context, app: &App, mut run: Run) -> Result<()> {
+pub fn follow(cx: &mut Context, workspace: &Workspace, mut run: Run) -> Result<()> {
     if !cx.is_interactive() {
         let mut shown = 0;
         loop {
@@ -93,7 +97,7 @@ pub fn follow(cx: &mut Context, app: &App, mut run: Run) -> Result<()> {
         }
     }
     let mut screen = Screen::open(cx.color)?;
-    let run = tui::watch(app, run, &mut screen)?;
+    let run = tui::watch(run, &mut screen)?;
     let is_ready = !run.is_build() && matches!(run.status, Status::Ended(Outcome::Approved | Outcome::Limit));
     let Some(id) = run.plan.as_ref().filter(|_| is_ready) else {
         drop(screen);
@@ -101,10 +105,10 @@ pub fn follow(cx: &mut Context, app: &App, mut run: Run) -> Result<()> {
     };
     let mode = Mode::AfterRun { is_approved: run.status == Status::Ended(Outcome::Approved) };
     let departure =
-        tui::review(app, &app.store.resolve(id.as_str())?, Opening { mode, ..Opening::default() }, &mut screen)?;
+        tui::review(workspace, &workspace.resolve(id.as_str())?, Opening { mode, ..Opening::default() }, &mut screen)?;
     drop(screen);
     match departure {
-        Departure::Again => Manner::default().start(cx, app, app.continuation(id.as_str())?),
+        Departure::Again => RunOptions::default().start(cx, workspace, planning::continuation(workspace, id.as_str())?),
         departure => cx.depart(departure),
     }
 }

@@ -1,4 +1,5 @@
 use super::Context;
+use crate::catalog::search;
 use crate::text::one_line;
 use anyhow::Result;
 
@@ -11,7 +12,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let (hits, broken) = cx.app()?.search(&self.text.join(" "))?;
+        let (hits, broken) = search::search(&cx.workspace()?, &self.text.join(" "))?;
         cx.warn_of(&broken);
         if cx.json {
             return cx.print_json(&hits);

@@ -1,6 +1,8 @@
 use super::Context;
 use crate::api::show::{Text, VersionText};
-use crate::review::{Sheet, fits_one_answer};
+use crate::review::compare;
+use crate::review::delivery;
+use crate::review::{DiffView, fits_one_answer};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -26,22 +28,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?;
+        let workspace = cx.confined_workspace()?;
         if let Some(part) = &self.part {
-            let text = app.read_part(part)?;
+            let text = delivery::read_part(&workspace, part)?;
             return if cx.json { cx.print_json(&Text { text: &text }) } else { cx.verbatim(&text) };
         }
-        let (plan, version) = app.version(&self.id.unwrap_or_default(), &self.version.unwrap_or_default())?;
+        let (plan, version) = workspace.version(&self.id.unwrap_or_default(), &self.version.unwrap_or_default())?;
         if cx.json {
-            return cx.print_json(&VersionText::new(&plan, &version, &app.store.text(&version)?));
+            return cx.print_json(&VersionText::new(&plan, &version, &workspace.text(&version)?));
         }
         if self.rich || (cx.is_terminal && !self.plain && !cx.is_read_by_agent()) {
-            return cx.print_sheet(&Sheet::new(app.diff(None, app.store.document(&version)?)?));
+            return cx.print_view(&DiffView::new(compare::diff(&workspace, None, workspace.document(&version)?)?));
         }
-        let text = app.store.text(&version)?;
+        let text = workspace.text(&version)?;
         // An agent may be saving or searching the text, so standard output stays exact. The files are a second copy.
         if cx.is_read_by_agent() && !self.plain && !fits_one_answer(&text) {
-            cx.warn(&app.deliver_text(&plan.id, &text)?);
+            cx.warn(&delivery::deliver_text(&workspace, &plan.id, &text)?);
         }
         cx.verbatim(&text)
     }

@@ -57,7 +57,7 @@ fn print(cx: &mut Context, reports: &[ItemReport], closing: &str) -> Result<()> 
 
 impl Args {
     fn options(self, cx: &Context) -> Result<Options> {
-        let project = self.local.then(|| cx.app().map(|app| app.top().to_owned())).transpose()?;
+        let project = self.local.then(|| cx.workspace().map(|workspace| workspace.top().to_owned())).transpose()?;
         Ok(Options { project, vendors: self.agent, extras: Vec::new() })
     }
 

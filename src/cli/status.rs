@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::status::StatusView;
+use crate::review::progress;
 use anyhow::Result;
 
 /// Show a plan's state, its tasks, and which of its files have changed since
@@ -13,12 +14,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.confined_app()?;
-        let (plan, version) = app.version(&self.id, &self.version)?;
-        let standing = app.status(plan, version)?;
+        let workspace = cx.confined_workspace()?;
+        let (plan, version) = workspace.version(&self.id, &self.version)?;
+        let standing = progress::status(&workspace, plan, version)?;
         if cx.json {
             return cx.print_json(&StatusView::new(&standing));
         }
-        cx.tell(&app, standing.plan.id.as_str(), &format!("{}\n", crate::text::visible(&standing.describe())))
+        cx.tell(&workspace, standing.plan.id.as_str(), &format!("{}\n", crate::text::visible(&standing.describe())))
     }
 }

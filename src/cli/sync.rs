@@ -2,8 +2,10 @@
 
 use super::Context;
 use crate::api::sync::{SkippedPlans, SyncView};
-use crate::app::{Gain, Synced};
 use crate::problem::explain;
+use crate::sync::pull;
+use crate::sync::pull::{Gain, Synced};
+use crate::sync::push;
 use crate::text::count;
 use anyhow::Result;
 
@@ -72,9 +74,10 @@ fn if_idle(synced: &Synced, words: &str) -> Vec<String> {
 
 impl Push {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let synced = cx
-            .app()?
-            .push(&self.ids, self.all, self.allow_secrets, self.remote.as_deref(), |notice| cx.warn(notice))?;
+        let synced =
+            push::push(&cx.workspace()?, &self.ids, self.all, self.allow_secrets, self.remote.as_deref(), |notice| {
+                cx.warn(notice)
+            })?;
         let hint = if self.ids.is_empty() && !self.all { " To share another plan, run `planx push ID`." } else { "" };
         report(cx, "Pushed", &synced, &if_idle(&synced, &format!("Nothing to push.{hint}")), None)
     }
@@ -82,7 +85,7 @@ impl Push {
 
 impl Pull {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let synced = cx.app()?.pull(&self.ids, self.remote.as_deref())?;
+        let synced = pull::pull(&cx.workspace()?, &self.ids, self.remote.as_deref())?;
         report(cx, "Pulled", &synced, &if_idle(&synced, "Already up to date."), None)
     }
 }

@@ -1,5 +1,6 @@
 use super::Context;
 use crate::api::run::Trust;
+use crate::run::teams;
 use anyhow::Result;
 
 /// Let this repository's workflow.yaml run, exactly as it now stands
@@ -12,12 +13,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let app = cx.app()?;
+        let workspace = cx.workspace()?;
         if self.revoke {
-            app.store.distrust_all()?;
+            teams::distrust(&workspace)?;
             return cx.report(Trust { trusted: None, powers: None }, "Nothing here is trusted now.");
         }
-        let (path, file) = app.trust()?;
+        let (path, file) = teams::trust(&workspace)?;
         for warning in &file.warnings {
             cx.warn(&format!("Warning: {warning}"));
         }

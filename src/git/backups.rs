@@ -7,7 +7,7 @@
 //! A backup is a series of records: a length, the objects that the move added (compressed), and a footer with the
 //! ref's new value. It is not fsynced, because the ref and its objects are.
 
-use super::locks::Turn;
+use super::locks::WriteLock;
 use super::{Repo, cannot_write, oid};
 use crate::plan::ObjectId;
 use anyhow::Result;
@@ -229,7 +229,7 @@ impl Repo {
 
     /// Compares a ref with its backup, and brings back the objects of whatever the ref has lost.
     pub fn compare_with_backup(&self, name: &str) -> Result<BackedUp> {
-        let _turn = self.ref_turn(name)?;
+        let _lock = self.ref_turn(name)?;
         let tip = self.tip(name)?;
         if self.matches_backup(name, tip) {
             return Ok(BackedUp { tip, contained: tip, displaced: Vec::new() });
@@ -259,7 +259,7 @@ impl Repo {
     /// Makes the backup hold `tip` and nothing else, unless the ref has moved on from there.
     pub fn reset_backup(&self, name: &str, tip: Option<ObjectId>) -> Result<()> {
         let Some(path) = self.backup_file(name) else { return Ok(()) };
-        let _turn = self.ref_turn(name)?;
+        let _lock = self.ref_turn(name)?;
         if self.tip(name)? != tip || self.matches_backup(name, tip) {
             return Ok(());
         }
@@ -273,10 +273,10 @@ impl Repo {
     /// Keeps other planx processes from recovering refs until it is dropped. None if this thread is in the middle of
     /// a write, where it could wait for a turn that it holds itself.
     pub fn recovery_turn(&self) -> Result<Option<impl Sized + use<>>> {
-        if Turn::is_any_held() {
+        if WriteLock::is_any_held() {
             return Ok(None);
         }
-        Turn::take_file(&self.local_dir(), "recovery", "the backups").map(Some)
+        WriteLock::take_file(&self.local_dir(), "recovery", "the backups").map(Some)
     }
 
     /// Whether the last `git fetch` brought this commit.

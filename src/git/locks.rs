@@ -13,7 +13,7 @@ use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Sys
 
 /// A lock that the system releases when its holder dies. While one planx holds a ref's turn, a `.lock` file on
 /// that ref is no other live planx's. It also saves writers from redoing their work after losing a race.
-pub struct Turn {
+pub struct WriteLock {
     _file: File,
 }
 
@@ -22,22 +22,22 @@ thread_local! {
     static HELD: Cell<usize> = const { Cell::new(0) };
 }
 
-impl Drop for Turn {
+impl Drop for WriteLock {
     fn drop(&mut self) {
         HELD.set(HELD.get().saturating_sub(1));
     }
 }
 
-impl Turn {
+impl WriteLock {
     pub fn is_any_held() -> bool {
         HELD.get() > 0
     }
 
-    pub fn take(local_dir: &Path, name: &str) -> Result<Turn> {
-        Turn::take_file(local_dir, &format!("{:02x}", FxBuildHasher.hash_one(name) as u8), name)
+    pub fn take(local_dir: &Path, name: &str) -> Result<WriteLock> {
+        WriteLock::take_file(local_dir, &format!("{:02x}", FxBuildHasher.hash_one(name) as u8), name)
     }
 
-    pub fn take_file(local_dir: &Path, file: &str, name: &str) -> Result<Turn> {
+    pub fn take_file(local_dir: &Path, file: &str, name: &str) -> Result<WriteLock> {
         let dir = local_dir.join("locks");
         let path = dir.join(file);
         let refused = |error: std::io::Error| cannot_write(&dir.display().to_string(), &error.to_string());
@@ -47,7 +47,7 @@ impl Turn {
             match file.try_lock() {
                 Ok(()) => {
                     HELD.set(HELD.get() + 1);
-                    return Ok(Turn { _file: file });
+                    return Ok(WriteLock { _file: file });
                 }
                 Err(TryLockError::Error(error)) => return Err(refused(error)),
                 Err(TryLockError::WouldBlock) if started.elapsed() > Duration::from_secs(60) => {

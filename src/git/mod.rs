@@ -124,8 +124,8 @@ impl Repo {
     }
 
     /// Keeps other planx processes from the work called `name` until it is dropped.
-    pub fn turn(&self, name: &str) -> Result<impl Sized + use<>> {
-        locks::Turn::take(&self.local_dir(), name)
+    pub fn write_lock(&self, name: &str) -> Result<impl Sized + use<>> {
+        locks::WriteLock::take(&self.local_dir(), name)
     }
 
     pub fn create(dir: &Path) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Reading refs, and moving them by compare-and-swap.
 
-use super::locks::{self, Turn};
+use super::locks::{self, WriteLock};
 use super::{Repo, cannot_write, id, oid};
 use crate::plan::ObjectId;
 use crate::problem::{Fault, failure};
@@ -62,8 +62,8 @@ impl Repo {
         }
     }
 
-    pub(super) fn ref_turn(&self, name: &str) -> Result<Turn> {
-        Turn::take(&self.local_dir(), if self.has_reftable() { "reftable" } else { name })
+    pub(super) fn ref_turn(&self, name: &str) -> Result<WriteLock> {
+        WriteLock::take(&self.local_dir(), if self.has_reftable() { "reftable" } else { name })
     }
 
     /// Moves a ref to what `next` makes of its present value; None is no ref. `next` runs again whenever another

@@ -1,7 +1,7 @@
 //! Fetching and pushing. The `git` executable does it, so SSH settings, credentials and hooks work as they always do.
 
 use super::Repo;
-use super::locks::Turn;
+use super::locks::WriteLock;
 use super::program::{not_started, text};
 use crate::plan::ObjectId;
 use crate::problem::{failure, usage};
@@ -177,7 +177,7 @@ impl Repo {
         let flags = "--quiet --no-filter --prune --no-prune-tags --no-tags --refmap= --no-write-fetch-head --no-auto-gc --no-recurse-submodules --";
         let source = if remote.push_url.is_some() { PUSH_SIDE } else { &remote.name };
         let args: Vec<String> = flags.split(' ').chain([source]).map(String::from).chain(refspecs.to_vec()).collect();
-        let _turn = Turn::take_file(&self.local_dir(), "fetch", tracking)?;
+        let _lock = WriteLock::take_file(&self.local_dir(), "fetch", tracking)?;
         let mut attempts = 0..4;
         loop {
             let mut git = self.git();

@@ -7,11 +7,20 @@ use crate::api::capture::{CaptureAnswer, CaptureView};
 use crate::api::list::list;
 use crate::api::status::{StatusView, TaskCount};
 use crate::api::threads::Added;
-use crate::app::{Anchor, App, Capture, Command, Filter, Session};
+use crate::capture;
+use crate::capture::Capture;
+use crate::capture::plan_file;
+use crate::catalog::listing;
+use crate::catalog::listing::Filter;
 use crate::document::clean;
 use crate::problem::{explain, usage};
+use crate::review::briefing;
+use crate::review::delivery;
+use crate::review::progress;
+use crate::review::session::{Anchor, Command, Session};
 use crate::review::{Message, fits_one_answer};
 use crate::text::one_line;
+use crate::workspace::Workspace;
 use anyhow::Result;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
@@ -56,18 +65,18 @@ impl Answer {
     }
 
     /// JSON that grows with a plan. Some agents show the model only the structured form, so one too long has none.
-    fn long_json(app: &App, owner: &str, view: impl Serialize) -> Result<Answer> {
+    fn long_json(workspace: &Workspace, owner: &str, view: impl Serialize) -> Result<Answer> {
         let answer = Answer::json(&view)?;
         if fits_one_answer(&answer.text) {
             return Ok(answer);
         }
-        app.deliver(owner, &Message::of_lines(&serde_json::to_string_pretty(&view)?)).map(Answer::text)
+        delivery::deliver(workspace, owner, &Message::of_lines(&serde_json::to_string_pretty(&view)?)).map(Answer::text)
     }
 }
 
 impl Server {
-    fn call(&self, request: &Request, work: impl FnOnce(&App) -> Result<Answer>) -> CallToolResult {
-        match App::open(&self.dir).and_then(|app| work(&app.acting_as(Some(caller(request))))) {
+    fn call(&self, request: &Request, work: impl FnOnce(&Workspace) -> Result<Answer>) -> CallToolResult {
+        match Workspace::open(&self.dir).and_then(|workspace| work(&workspace.acting_as(Some(caller(request))))) {
             Ok(answer) => {
                 let texts = [answer.text].into_iter().chain(answer.notices);
                 let mut result = CallToolResult::success(texts.map(ContentBlock::text).collect());
@@ -86,35 +95,38 @@ impl Server {
     /// Store a plan for the user to review, or a new version of one. Give the Markdown as `text`, or name a `file`.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn capture(&self, Parameters(params): Parameters<params::Capture>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
+        self.call(&request, |workspace| {
             let params::Capture { text, file, plan_id, parent, title, name, note, branch } = params;
             let (text, owner) = match (text, file) {
                 (Some(text), None) => (clean(&text)?, None),
-                (None, Some(file)) => app.read_plan_file(&app.cwd.join(file), true)?,
+                (None, Some(file)) => plan_file::read_plan_file(workspace, &workspace.cwd.join(file), true)?,
                 _ => return Err(usage("a capture needs the plan", "give either `text` or `file`")),
             };
-            let captured = app.capture(Capture {
-                text,
-                plan_id,
-                owner,
-                parent: parent.map(String::from),
-                title,
-                name,
-                note,
-                branch,
-                source: None,
-            })?;
+            let captured = capture::store_version(
+                workspace,
+                Capture {
+                    text,
+                    plan_id,
+                    owner,
+                    parent: parent.map(String::from),
+                    title,
+                    name,
+                    note,
+                    branch,
+                    source: None,
+                },
+            )?;
             let answer = CaptureAnswer { capture: CaptureView::new(&captured), message: captured.describe() };
-            Answer::long_json(app, captured.id.as_str(), answer)
+            Answer::long_json(workspace, captured.id.as_str(), answer)
         })
     }
 
     /// List this repository's plans, newest first.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn list(&self, Parameters(params): Parameters<params::List>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
-            let (plans, _) = app.list(Filter { archived: params.archived, ..Filter::default() })?;
-            let answer = Answer::long_json(app, "list", list(&plans))?;
+        self.call(&request, |workspace| {
+            let (plans, _) = listing::list(workspace, Filter { archived: params.archived, ..Filter::default() })?;
+            let answer = Answer::long_json(workspace, "list", list(&plans))?;
             // The structured form must be an object, and this is a list.
             Ok(Answer::text(answer.text))
         })
@@ -123,60 +135,60 @@ impl Server {
     /// The text of a version, or with `part`, of a file that a long answer told you to read.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn show(&self, Parameters(params): Parameters<params::Show>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
+        self.call(&request, |workspace| {
             if let Some(part) = &params.part {
-                return app.read_part(part.as_ref()).map(Answer::text);
+                return delivery::read_part(workspace, part.as_ref()).map(Answer::text);
             }
-            let (plan, version) = params.find(app)?;
-            app.deliver_text(&plan.id, &app.store.text(&version)?).map(Answer::text)
+            let (plan, version) = params.find(workspace)?;
+            delivery::deliver_text(workspace, &plan.id, &workspace.text(&version)?).map(Answer::text)
         })
     }
 
     /// The brief for revising a version: the next step, the reviewer's edits and comments, and where its text is.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn revise(&self, Parameters(params): Parameters<params::Revise>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
-            let (plan, version) = params.named.find(app)?;
-            app.revise_for_agent(&plan, &version, params.to_file).map(Answer::text)
+        self.call(&request, |workspace| {
+            let (plan, version) = params.named.find(workspace)?;
+            briefing::revise_for_agent(workspace, &plan, &version, params.to_file).map(Answer::text)
         })
     }
 
     /// The brief for building a version. Call it before your first edit; it records that you are building.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn execute(&self, Parameters(named): Parameters<params::Named>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
-            let (plan, version) = named.find(app)?;
-            let brief = app.execute(&plan, &version, true)?;
-            Ok(Answer { notices: brief.notices(), ..Answer::text(app.deliver_brief(&brief)?) })
+        self.call(&request, |workspace| {
+            let (plan, version) = named.find(workspace)?;
+            let brief = briefing::execute(workspace, &plan, &version, true)?;
+            Ok(Answer { notices: brief.notices(), ..Answer::text(delivery::deliver_brief(workspace, &brief)?) })
         })
     }
 
     /// Comment on lines of a version, or on the whole plan. The comment is marked as yours.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn comment(&self, Parameters(params): Parameters<params::Comment>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
+        self.call(&request, |workspace| {
             let lines = params.lines.map(|lines| String::from(lines).parse()).transpose()?;
             let command = Command::Comment { text: params.text, label: params.label, anchor: lines.map(Anchor::lines) };
-            Answer::json(Added { id: params.named.run(app, command)?.id })
+            Answer::json(Added { id: params.named.run(workspace, command)?.id })
         })
     }
 
     /// A plan's state, its numbered tasks, and which of the files that it names have changed since it was written.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn status(&self, Parameters(named): Parameters<params::Latest>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
-            let (plan, version) = named.find(app)?;
-            let standing = app.status(plan, version)?;
-            Answer::long_json(app, standing.plan.id.as_str(), StatusView::new(&standing))
+        self.call(&request, |workspace| {
+            let (plan, version) = named.find(workspace)?;
+            let standing = progress::status(workspace, plan, version)?;
+            Answer::long_json(workspace, standing.plan.id.as_str(), StatusView::new(&standing))
         })
     }
 
     /// Record that you have finished a task, by its number in the brief.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn done(&self, Parameters(params): Parameters<params::Done>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
-            let (plan, version) = params.named.find(app)?;
-            let tasks = app.done(&plan, &version, params.task, false)?;
+        self.call(&request, |workspace| {
+            let (plan, version) = params.named.find(workspace)?;
+            let tasks = progress::done(workspace, &plan, &version, params.task, false)?;
             Answer::json(TaskCount::new(&tasks))
         })
     }
@@ -184,9 +196,9 @@ impl Server {
     /// Answer a comment. Answers to questions go here, never into the plan.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn reply(&self, Parameters(params): Parameters<params::Reply>, request: Request) -> CallToolResult {
-        self.call(&request, |app| {
+        self.call(&request, |workspace| {
             let command = Command::Reply { to: params.comment_id, text: params.text, resolve: params.resolve };
-            let outcome = Session::briefly(app, &params.plan_id)?.run_on("latest", command)?;
+            let outcome = Session::briefly(workspace, &params.plan_id)?.run_on("latest", command)?;
             Answer::json(Added { id: outcome.id })
         })
     }

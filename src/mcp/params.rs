@@ -1,8 +1,9 @@
 //! What each tool is given.
 
-use crate::app::{App, Command, Outcome, Session};
 use crate::plan::{Plan, Version};
 use crate::problem::usage;
+use crate::review::session::{Command, Outcome, Session};
+use crate::workspace::Workspace;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,12 +38,12 @@ pub struct Named {
 }
 
 impl Named {
-    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
-        app.version(&self.plan_id, &String::from(self.version.clone()))
+    pub fn find(&self, workspace: &Workspace) -> Result<(Plan, Version)> {
+        workspace.version(&self.plan_id, &String::from(self.version.clone()))
     }
 
-    pub fn run(&self, app: &App, command: Command) -> Result<Outcome> {
-        Session::briefly(app, &self.plan_id)?.run_on(&String::from(self.version.clone()), command)
+    pub fn run(&self, workspace: &Workspace, command: Command) -> Result<Outcome> {
+        Session::briefly(workspace, &self.plan_id)?.run_on(&String::from(self.version.clone()), command)
     }
 }
 
@@ -59,11 +60,11 @@ pub struct Show {
 }
 
 impl Show {
-    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
+    pub fn find(&self, workspace: &Workspace) -> Result<(Plan, Version)> {
         let (Some(id), Some(version)) = (&self.plan_id, self.version.clone()) else {
             return Err(usage("nothing is named to show", "give `plan_id` and `version`, or `part`"));
         };
-        app.version(id, &String::from(version))
+        workspace.version(id, &String::from(version))
     }
 }
 
@@ -145,8 +146,8 @@ pub struct Latest {
 }
 
 impl Latest {
-    pub fn find(&self, app: &App) -> Result<(Plan, Version)> {
-        app.version(&self.plan_id, &self.version.clone().map_or("latest".into(), String::from))
+    pub fn find(&self, workspace: &Workspace) -> Result<(Plan, Version)> {
+        workspace.version(&self.plan_id, &self.version.clone().map_or("latest".into(), String::from))
     }
 }
 

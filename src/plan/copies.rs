@@ -1,6 +1,6 @@
 //! What came in a link is a copy. Once the original has been pulled, the copy gives way to it.
 
-use super::{Action, Noted, ObjectId, Version};
+use super::{Action, ObjectId, Version, VersionEvent};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The source of a version that came in a link.
@@ -14,12 +14,12 @@ pub fn resolution_id(comment: &str) -> String {
 }
 
 /// Takes the copies out, moves what was said and made of them to their originals, and returns each copy's original.
-pub fn give_way(
+pub fn replace_link_copies(
     versions: &mut Vec<Version>,
-    events: &mut Vec<Noted>,
+    events: &mut Vec<VersionEvent>,
     text_of: impl Fn(&Version) -> Option<ObjectId>,
 ) -> FxHashMap<ObjectId, ObjectId> {
-    let is_copied = |noted: &Noted| noted.event.by.author.ends_with(UNCHECKED);
+    let is_copied = |noted: &VersionEvent| noted.event.by.author.ends_with(UNCHECKED);
     if events.iter().any(is_copied) {
         let originals = events.iter().filter(|noted| !is_copied(noted)).map(|noted| &noted.event.id);
         let replaced: FxHashSet<String> = originals.flat_map(|id| [id.clone(), resolution_id(id)]).collect();

@@ -1,6 +1,6 @@
 //! What an approval covers, and the plan cut down to that.
 
-use super::{Action, Actor, ContentHash, Decision, Discussion, Noted, ObjectId, Plan, Version, stored_id};
+use super::{Action, Actor, ContentHash, Decision, Discussion, ObjectId, Plan, Version, VersionEvent, stored_id};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ fn can_end_an_approval(action: &Action) -> bool {
 }
 
 /// An event that was set apart from a later line with its id gets that id back, since the later line is not here.
-fn restore_ids(events: &mut [Noted]) {
+fn restore_ids(events: &mut [VersionEvent]) {
     let ids = events.iter().flat_map(|noted| [Some(noted.event.id.as_str()), noted.event.action.thread()]).flatten();
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();
     for id in ids {
@@ -72,7 +72,7 @@ impl Plan {
     }
 
     /// The events that these hashes name, in their order.
-    fn events_named(&self, hashes: &[ContentHash]) -> Vec<Noted> {
+    fn events_named(&self, hashes: &[ContentHash]) -> Vec<VersionEvent> {
         let positions = hashes.iter().filter_map(|hash| self.position_of_hash(hash));
         positions.map(|position| self.events()[position].clone()).collect()
     }

@@ -254,15 +254,15 @@ pub enum Purpose {
 
 /// An event and the version whose note holds it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Noted {
+pub struct VersionEvent {
     pub on: ObjectId,
     pub event: Event,
 }
 
-impl Noted {
+impl VersionEvent {
     /// The store sets the counter when it writes the event.
-    pub fn new(on: ObjectId, by: Actor, action: Action) -> Noted {
+    pub fn new(on: ObjectId, by: Actor, action: Action) -> VersionEvent {
         let id = format!("{:012x}", fastrand::u64(..1 << 48));
-        Noted { on, event: Event { action, by, time: now(), id, counter: 0 } }
+        VersionEvent { on, event: Event { action, by, time: now(), id, counter: 0 } }
     }
 }

@@ -1,7 +1,7 @@
 //! A plan with all its versions and events, and the ways of naming one version.
 
 use super::content_hash::DUPLICATE_MARK;
-use super::{ContentHash, Noted, ObjectId, PlanId, Snapshot, Version};
+use super::{ContentHash, ObjectId, PlanId, Snapshot, Version, VersionEvent};
 use crate::problem::usage;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -69,7 +69,7 @@ pub struct Plan {
     pub id: PlanId,
     /// Oldest first, by (number, commit). Never empty.
     pub versions: Vec<Version>,
-    events: Vec<Noted>,
+    events: Vec<VersionEvent>,
     own_approvals: Vec<OwnApproval>,
     positions: FxHashMap<ObjectId, usize>,
     /// The versions that stand for a link's copy of them, whose tree may differ by its pins.
@@ -84,7 +84,7 @@ fn positions_of(versions: &[Version]) -> FxHashMap<ObjectId, usize> {
 
 /// An event's identity is its content. A repeated line counts once, and a different line that reuses an id is kept
 /// beside the first, under an id of its own.
-fn tell_apart(events: &mut Vec<Noted>, number_of: impl Fn(ObjectId) -> u32) {
+fn tell_apart(events: &mut Vec<VersionEvent>, number_of: impl Fn(ObjectId) -> u32) {
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();
     for noted in events.iter() {
         *uses.entry(noted.event.id.clone()).or_default() += 1;
@@ -105,7 +105,7 @@ fn tell_apart(events: &mut Vec<Noted>, number_of: impl Fn(ObjectId) -> u32) {
 
 impl Plan {
     /// `events` are in the order of their lines, in which this clone's own come before any that were merged in.
-    pub fn new(id: PlanId, mut versions: Vec<Version>, mut events: Vec<Noted>) -> Plan {
+    pub fn new(id: PlanId, mut versions: Vec<Version>, mut events: Vec<VersionEvent>) -> Plan {
         versions.sort_by_key(Version::rank);
         versions.dedup_by_key(|version| version.commit);
         for twins in versions.chunk_by_mut(|a, b| a.number == b.number).filter(|same| same.len() > 1) {
@@ -131,7 +131,7 @@ impl Plan {
     }
 
     /// The same plan with only these versions and events, which keep their order.
-    pub(super) fn with_only(&self, versions: Vec<Version>, mut events: Vec<Noted>) -> Plan {
+    pub(super) fn with_only(&self, versions: Vec<Version>, mut events: Vec<VersionEvent>) -> Plan {
         let positions = positions_of(&versions);
         events.retain(|noted| positions.contains_key(&noted.on));
         Plan {
@@ -151,7 +151,7 @@ impl Plan {
     }
 
     /// The log, in replay order. It is for storing, sharing and listing; what it means is in the snapshot.
-    pub fn events(&self) -> &[Noted] {
+    pub fn events(&self) -> &[VersionEvent] {
         &self.events
     }
 
@@ -160,7 +160,7 @@ impl Plan {
     }
 
     /// None if the plan lacks the version that the event is on.
-    pub fn hash_of(&self, noted: &Noted) -> Option<ContentHash> {
+    pub fn hash_of(&self, noted: &VersionEvent) -> Option<ContentHash> {
         Some(ContentHash::of_event(self.version(noted.on)?.number, &noted.event))
     }
 
@@ -219,10 +219,11 @@ impl Plan {
     }
 
     /// Adds events that are not in git yet. They come after all that are.
-    pub fn add_pending(&mut self, events: &[Noted]) {
+    pub fn add_pending(&mut self, events: &[VersionEvent]) {
         if !events.is_empty() {
             let stored: FxHashSet<String> = self.events.iter().map(|noted| noted.event.id.clone()).collect();
-            let is_new = |noted: &&Noted| !stored.contains(&noted.event.id) && self.positions.contains_key(&noted.on);
+            let is_new =
+                |noted: &&VersionEvent| !stored.contains(&noted.event.id) && self.positions.contains_key(&noted.on);
             self.events.extend(events.iter().filter(is_new).cloned());
             self.derived = Arc::default();
         }

@@ -16,7 +16,7 @@ mod version;
 pub use content_hash::{ContentHash, stored_id};
 pub use coverage::Coverage;
 pub use event::{
-    Action, Actor, Comment, Event, ImportedEdit, LineRange, MAX_COMMENT_BYTES, Noted, Purpose, check_length, now,
+    Action, Actor, Comment, Event, ImportedEdit, LineRange, MAX_COMMENT_BYTES, Purpose, VersionEvent, check_length, now,
 };
 pub use file_path::FilePath;
 pub use history::{OwnApproval, Plan, Selector};

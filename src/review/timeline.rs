@@ -1,6 +1,6 @@
 //! A plan's versions, reviews and builds in one sequence.
 
-use crate::plan::{Action, Actor, Noted, ObjectId, Plan, Version};
+use crate::plan::{Action, Actor, ObjectId, Plan, Version, VersionEvent};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -45,7 +45,7 @@ fn of_version(version: &Version) -> Moment {
 /// The words of each comment and reply as they are now. One that was deleted has none.
 type Words<'a> = FxHashMap<&'a str, &'a str>;
 
-fn of_event(version: &Version, Noted { event, .. }: &Noted, words: &Words) -> Moment {
+fn of_event(version: &Version, VersionEvent { event, .. }: &VersionEvent, words: &Words) -> Moment {
     let now = words.get(event.id.as_str()).copied();
     let (kind, text) = match &event.action {
         Action::Comment(comment) => {

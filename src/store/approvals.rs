@@ -2,7 +2,7 @@
 
 use super::local::{append, records, refused};
 use super::{Store, Tips};
-use crate::plan::{ContentHash, Noted, OwnApproval, Pin, PlanId, stored_id};
+use crate::plan::{ContentHash, OwnApproval, Pin, PlanId, VersionEvent, stored_id};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ impl Store {
     pub fn record_approval(
         &self,
         id: &PlanId,
-        approval: &Noted,
+        approval: &VersionEvent,
         hash: ContentHash,
         tips: Option<Tips>,
         private_pins: Vec<Pin>,

@@ -2,7 +2,7 @@
 
 use super::{Store, local::refused};
 use crate::disk::{self, Outlives};
-use crate::plan::{LineRange, Noted, ObjectId, PlanId};
+use crate::plan::{LineRange, ObjectId, PlanId, VersionEvent};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
@@ -21,7 +21,7 @@ pub struct PendingEdit {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pending {
-    pub events: Vec<Noted>,
+    pub events: Vec<VersionEvent>,
     pub edits: Vec<PendingEdit>,
 }
 

@@ -94,7 +94,8 @@ impl Store {
         let (mut versions, mut events) = read.with_context(|| format!("cannot open plan `{id}`"))?;
         objects.save();
         let moved = self.follow_rewrites(id, &mut versions, &mut events);
-        let originals = crate::plan::copies::give_way(&mut versions, &mut events, |version| self.text_id(version).ok());
+        let originals =
+            crate::plan::copies::replace_link_copies(&mut versions, &mut events, |version| self.text_id(version).ok());
         let mut plan = Plan::new(id.clone(), versions, events);
         plan.add_own_approvals(self.own_approvals(id));
         plan.stand_for(&moved.same_texts());

@@ -4,7 +4,7 @@
 use super::local::{append, records, refused};
 use super::{Launched, Store, message, plan_ref};
 use crate::git::Commit;
-use crate::plan::{Action, Noted, ObjectId, Plan, PlanId, Version};
+use crate::plan::{Action, ObjectId, Plan, PlanId, Version, VersionEvent};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,7 +34,7 @@ impl Moved {
         self.0.get(&commit).map_or(commit, |new| new.commit)
     }
 
-    fn follow_events(&self, events: &mut [Noted]) {
+    fn follow_events(&self, events: &mut [VersionEvent]) {
         for noted in events {
             noted.on = self.follow(noted.on);
             if let Action::Comment(comment) = &mut noted.event.action {
@@ -175,7 +175,12 @@ impl Store {
 
     /// Makes versions and events name commits that are in the plan, and returns the moves that it followed. A version
     /// that is there twice, as it was shared and as it was rewritten, is read once.
-    pub(super) fn follow_rewrites(&self, id: &PlanId, versions: &mut Vec<Version>, events: &mut [Noted]) -> Moved {
+    pub(super) fn follow_rewrites(
+        &self,
+        id: &PlanId,
+        versions: &mut Vec<Version>,
+        events: &mut [VersionEvent],
+    ) -> Moved {
         let mut moved = self.moved(id);
         if !moved.0.is_empty() {
             for version in versions.iter() {
@@ -205,8 +210,8 @@ impl Store {
 
     /// New events as they are to be stored. A review that was open during a rewrite names the old commits, and only
     /// this clone knows what became of those.
-    pub(super) fn on_present_commits(&self, id: &PlanId, events: Vec<&Noted>) -> Result<Vec<Noted>> {
-        let mut events: Vec<Noted> = events.into_iter().cloned().collect();
+    pub(super) fn on_present_commits(&self, id: &PlanId, events: Vec<&VersionEvent>) -> Result<Vec<VersionEvent>> {
+        let mut events: Vec<VersionEvent> = events.into_iter().cloned().collect();
         let mut moved = self.moved(id);
         if !moved.0.is_empty()
             && let Some(tip) = self.repo.tip(&plan_ref(id))?

@@ -2,7 +2,7 @@
 
 use super::{Store, cache::Objects, no_plan, notes_ref, recovery::Refs};
 use crate::git::{Entry, NewCommit, Repo};
-use crate::plan::{Event, Noted, ObjectId, Plan, PlanId, now};
+use crate::plan::{Event, ObjectId, Plan, PlanId, VersionEvent, now};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -17,7 +17,7 @@ pub struct Unshown {
     /// How many lines are not events that this planx knows.
     pub unread_lines: usize,
     /// The events on commits that are not versions of the plan.
-    pub detached: Vec<Noted>,
+    pub detached: Vec<VersionEvent>,
 }
 
 #[derive(Default)]
@@ -53,9 +53,9 @@ impl Notes {
     }
 
     /// Lines that are not events that we know are skipped here, and kept in the note.
-    pub fn events(&self) -> Vec<Noted> {
+    pub fn events(&self) -> Vec<VersionEvent> {
         let lines = self.by_version.iter().flat_map(|(&on, note)| note.text.lines().map(move |line| (on, line)));
-        let events = lines.filter_map(|(on, line)| Some(Noted { on, event: serde_json::from_str(line).ok()? }));
+        let events = lines.filter_map(|(on, line)| Some(VersionEvent { on, event: serde_json::from_str(line).ok()? }));
         events.filter(|noted| noted.event.has_valid_id()).collect()
     }
 
@@ -76,8 +76,8 @@ impl Notes {
     }
 
     /// The events that are on no version of `plan`, here or in another note.
-    pub fn detached_from(&self, plan: &Plan) -> Vec<Noted> {
-        let (attached, mut detached): (Vec<Noted>, Vec<Noted>) =
+    pub fn detached_from(&self, plan: &Plan) -> Vec<VersionEvent> {
+        let (attached, mut detached): (Vec<VersionEvent>, Vec<VersionEvent>) =
             self.events().into_iter().partition(|noted| plan.version(noted.on).is_some());
         let attached: FxHashSet<&str> = attached.iter().map(|noted| noted.event.id.as_str()).collect();
         detached.retain(|noted| !attached.contains(noted.event.id.as_str()));
@@ -162,12 +162,12 @@ impl Store {
 
     /// Writes events, in order, in one commit. One that is already there is skipped, so a retry is harmless.
     /// Returns how many events came before them.
-    pub fn append(&self, id: &PlanId, events: &[Noted]) -> Result<usize> {
+    pub fn append(&self, id: &PlanId, events: &[VersionEvent]) -> Result<usize> {
         let mut earlier = 0;
         if events.is_empty() {
             return Ok(earlier);
         }
-        self.note_voices(id, events);
+        self.note_local_authors(id, events);
         let written = self.repo.update(&notes_ref(id), |tip| {
             if !self.exists(id)? {
                 return Err(no_plan(id.as_str()));
@@ -177,11 +177,11 @@ impl Store {
             earlier = present.len();
             let mut known: FxHashSet<&str> = present.iter().map(|noted| noted.event.id.as_str()).collect();
             let mut counter = present.iter().map(|noted| noted.event.counter).max().unwrap_or(0);
-            let new: Vec<&Noted> = events.iter().filter(|noted| known.insert(&noted.event.id)).collect();
+            let new: Vec<&VersionEvent> = events.iter().filter(|noted| known.insert(&noted.event.id)).collect();
             if new.is_empty() {
                 return Ok(tip);
             }
-            for Noted { on, event } in self.on_present_commits(id, new)? {
+            for VersionEvent { on, event } in self.on_present_commits(id, new)? {
                 counter = counter.saturating_add(1);
                 notes.add_line(on, &crate::text::safe_json(&Event { counter, ..event })?);
             }

@@ -139,7 +139,7 @@ impl Store {
     }
 
     pub fn change_private_pins(&self, id: &PlanId, changes: &[Pin]) -> Result<()> {
-        let _turn = self.repo.turn("private pins")?;
+        let _lock = self.repo.write_lock("private pins")?;
         let (present, dir) = (self.private_pins(id), self.plan_dir(id));
         let pins: Vec<Pin> = changed(&present, changes).into_iter().filter(|pin| !pin.removed).collect();
         let write = |text: String| disk::replace(&dir.join(FILE), text.as_bytes(), Outlives::PowerCut);

@@ -152,7 +152,7 @@ impl Store {
     }
 
     fn recover_in_turn(&self, refs: &Refs) -> Result<Outcome> {
-        let Some(_turn) = self.repo.recovery_turn()? else { return Ok(Outcome::Postponed) };
+        let Some(_lock) = self.repo.recovery_turn()? else { return Ok(Outcome::Postponed) };
         let plan = self.repo.compare_with_backup(&refs.plan)?;
         let was_written_here = self.last_launch_time(&refs.id).is_some();
         if plan.tip.is_none() && (plan.displaced.is_empty() || self.repo.is_server() && !was_written_here) {

@@ -17,7 +17,7 @@ use super::moved::{Moved, Successor};
 use super::shared_history::{RemoteRefs, SharedHistory};
 use super::{Store, no_plan, notes_ref, plan_ref};
 use crate::git::Commit;
-use crate::plan::{Event, Noted, ObjectId, Plan, PlanId};
+use crate::plan::{Event, ObjectId, Plan, PlanId, VersionEvent};
 use crate::problem::failure;
 use anyhow::Result;
 use commits::Commits;
@@ -49,7 +49,7 @@ pub trait Edit {
     }
 
     /// The event to keep in place of this one, or None to drop it.
-    fn event(&self, noted: Noted) -> Option<Noted> {
+    fn event(&self, noted: VersionEvent) -> Option<VersionEvent> {
         Some(noted)
     }
 
@@ -115,7 +115,7 @@ impl<'a> Rewriter<'a> {
         self.store.follow_approvals(id, edit.new_hashes())?;
         // Files go first: once git is clean, a second try could not tell what to look for.
         files::blank_out(self.store, id, edit)?;
-        let is_changed = |noted: &Noted| edit.event(noted.clone()).as_ref() != Some(noted);
+        let is_changed = |noted: &VersionEvent| edit.event(noted.clone()).as_ref() != Some(noted);
         if plan.events().iter().any(|noted| is_changed(noted) && !shared.has_event(&noted.event.id)) {
             files::remove_briefs(self.store, id)?;
         }

@@ -2,7 +2,7 @@
 
 use super::Store;
 use super::local::{append, records, refused};
-use crate::plan::{Noted, PlanId};
+use crate::plan::{PlanId, VersionEvent};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -53,9 +53,9 @@ impl Store {
 
     /// Records who writes in this clone while an agent waits. Its hook cannot tell from its own git identity, which an
     /// agent may set, and must not take what is pulled for an answer.
-    pub(super) fn note_voices(&self, id: &PlanId, events: &[Noted]) {
+    pub(super) fn note_local_authors(&self, id: &PlanId, events: &[VersionEvent]) {
         if self.waiting_file(id).exists() {
-            let known = self.voices(id);
+            let known = self.local_authors(id);
             let authors = BTreeSet::from_iter(events.iter().map(|noted| &noted.event.by.author));
             for author in authors.into_iter().filter(|author| !known.contains(*author)) {
                 _ = append(&self.plan_dir(id).join("voices"), author);
@@ -64,7 +64,7 @@ impl Store {
     }
 
     /// The git identities that have written in this clone while an agent waited.
-    pub fn voices(&self, id: &PlanId) -> BTreeSet<String> {
+    pub fn local_authors(&self, id: &PlanId) -> BTreeSet<String> {
         records(&self.plan_dir(id).join("voices")).lines().map(String::from).collect()
     }
 

@@ -5,7 +5,8 @@ use super::keys::{Binding, bind, command_for, hint_bar};
 use super::paint::Styled;
 use super::theme::*;
 use crate::agent::headless::Usage;
-use crate::app::{App, Run, Stage, Status, Step};
+use crate::run;
+use crate::run::{Run, Stage, Status, Step};
 use crate::text::{duration, one_line};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -104,7 +105,7 @@ fn draw(frame: &mut Frame, run: &Run, streams: &BTreeMap<usize, String>) {
 }
 
 /// Returns the run as it stands when it ends or the user leaves.
-pub fn watch(app: &App, mut run: Run, screen: &mut Screen) -> Result<Run> {
+pub fn watch(mut run: Run, screen: &mut Screen) -> Result<Run> {
     let (mut streams, mut offset) = (BTreeMap::<usize, String>::new(), 0);
     while run.status == Status::Running {
         for said in run.talk(&mut offset) {
@@ -125,7 +126,7 @@ pub fn watch(app: &App, mut run: Run, screen: &mut Screen) -> Result<Run> {
         screen.draw(|frame| draw(frame, &run, &streams))?;
         match screen.event(Duration::from_millis(100))?.and_then(|event| command_for(KEYS, &event)) {
             Some(Command::Detach) => break,
-            Some(Command::Stop) => app.stop_run(&run)?,
+            Some(Command::Stop) => run::stop_run(&run)?,
             None => {}
         }
         run = Run::open(run.files.clone()).unwrap_or(Run { status: Status::Interrupted, ..run });

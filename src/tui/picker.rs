@@ -4,10 +4,14 @@ use super::entry::Entry;
 use super::keys::{Binding, bind, command_for, hint_bar, name_of};
 use super::theme::*;
 use super::{Departure, Opening, Screen, review};
-use crate::app::{App, Filter, Listed};
+use crate::catalog::history;
+use crate::catalog::listing;
+use crate::catalog::listing::{Filter, Listed};
 use crate::plan::{State, Version};
 use crate::problem::explain;
+use crate::review::handoff;
 use crate::text::{ago, count, one_line};
+use crate::workspace::Workspace;
 use anyhow::Result;
 use crossterm::event::{Event, MouseEventKind};
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
@@ -46,7 +50,7 @@ const KEYS: &[Binding<Command>] = &[
 type Row = (usize, Option<Box<(Version, State)>>);
 
 struct Picker<'a> {
-    app: &'a App,
+    workspace: &'a Workspace,
     plans: Vec<Listed>,
     filter: Entry,
     rows: Vec<Row>,
@@ -56,10 +60,10 @@ struct Picker<'a> {
     is_confirming: bool,
 }
 
-pub fn pick(app: &App, screen: &mut Screen) -> Result<Departure> {
+pub fn pick(workspace: &Workspace, screen: &mut Screen) -> Result<Departure> {
     let filter = Entry::new("", "");
     let mut picker = Picker {
-        app,
+        workspace,
         plans: vec![],
         filter,
         rows: vec![],
@@ -84,7 +88,7 @@ pub fn pick(app: &App, screen: &mut Screen) -> Result<Departure> {
 
 impl Picker<'_> {
     fn load(&mut self) -> Result<()> {
-        let (plans, broken) = self.app.list(Filter::default())?;
+        let (plans, broken) = listing::list(self.workspace, Filter::default())?;
         self.message = broken.first().map(explain).unwrap_or_default();
         self.plans = plans;
         self.apply_filter();
@@ -118,7 +122,7 @@ impl Picker<'_> {
         if std::mem::take(&mut self.is_confirming) {
             if name_of(event).is_some_and(|key| key.eq_ignore_ascii_case("y")) {
                 let id = self.plans[self.rows[self.selected].0].summary.id.clone();
-                self.app.remove(&id).and_then(|()| self.load())?;
+                history::remove(self.workspace, &id).and_then(|()| self.load())?;
                 self.message = format!("Moved to the trash. `planx restore {id}` brings it back.");
             }
             return Ok(None);
@@ -146,14 +150,18 @@ impl Picker<'_> {
                 self.rows.retain(|row| row.0 != n || row.1.is_none());
                 self.selected = self.rows.iter().position(|row| row.0 == n).unwrap_or(0);
                 if matches!(command, Command::Expand) {
-                    let plan = self.app.load(&id)?;
+                    let plan = self.workspace.load(&id)?;
                     let versions =
                         plan.versions.iter().rev().map(|v| (n, Some(Box::new((v.clone(), plan.state_of(v))))));
                     self.rows.splice(self.selected + 1..self.selected + 1, versions);
                 }
             }
             Command::Resume => {
-                return Ok(Some(Departure::Launch(self.app.resume_build(&self.app.load(&id)?, version.as_ref())?)));
+                return Ok(Some(Departure::Launch(handoff::resume_build(
+                    self.workspace,
+                    &self.workspace.load(&id)?,
+                    version.as_ref(),
+                )?)));
             }
             Command::Delete => {
                 (self.is_confirming, self.message) =
@@ -162,7 +170,7 @@ impl Picker<'_> {
             Command::Open | Command::Quit => {
                 let name = version.map(|version| version.name());
                 match review(
-                    self.app,
+                    self.workspace,
                     &id,
                     Opening { a: name.as_deref(), b: None, from_picker: true, ..Opening::default() },
                     screen,
@@ -239,7 +247,7 @@ impl Picker<'_> {
         (self.first..self.rows.len()).zip(body.rows()).for_each(|(row, area)| self.draw_row(frame, area, row));
         let wrapped = |text: &str| Paragraph::new(crate::text::visible(text).into_owned()).wrap(Wrap { trim: false });
         if self.plans.is_empty() {
-            frame.render_widget(wrapped(&format!("\n {}", crate::app::NO_PLANS)), body);
+            frame.render_widget(wrapped(&format!("\n {}", crate::catalog::listing::NO_PLANS)), body);
         }
         frame.render_widget(wrapped(&self.message).style(COMMENT), message);
         frame.render_widget(hint_bar(KEYS, footer.width), footer);

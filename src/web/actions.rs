@@ -2,10 +2,17 @@
 
 use super::rendered::Pictures;
 use super::{page, view};
-use crate::app::{Anchor, Command, Comparison, Extent, Seen, Session, nothing_asked};
+use crate::exchange::export;
+use crate::exchange::export::obsidian;
 use crate::plan::{FilePath, ObjectId, Plan, Version};
 use crate::problem::usage;
-use crate::review::{Places, Sheet};
+use crate::review::compare;
+use crate::review::compare::Comparison;
+use crate::review::drift;
+use crate::review::handoff::nothing_asked;
+use crate::review::lost_work;
+use crate::review::session::{Anchor, Command, Extent, Seen, Session};
+use crate::review::{DiffView, Places};
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -92,7 +99,7 @@ impl Reviewer<'_> {
         let target = &select(&self.session.plan, wanted.version.as_deref().unwrap_or("latest"))?.clone();
         self.session.carry_edits(target)?;
         let session = &self.session;
-        let (app, plan) = (session.app, &session.plan);
+        let (workspace, plan) = (session.workspace, &session.plan);
         let base = match wanted.base.as_deref() {
             Some("none") => None,
             Some(typed) => Some(select(plan, typed)?),
@@ -100,9 +107,10 @@ impl Reviewer<'_> {
         };
         let (document, is_edited) = (session.document(target)?, session.edited(target).is_some());
         let compared = Comparison { base: base.or(is_edited.then_some(target)), target };
-        let mut sheet = Sheet::new(app.diff(compared.base, document.clone())?);
-        app.fill_sheet(plan, compared, &mut sheet, &mut Places::default())?;
-        let image = |path: &str| app.picture(target, path).map(|(kind, bytes)| page::data_url(&kind, &bytes));
+        let mut diff_view = DiffView::new(compare::diff(workspace, compared.base, document.clone())?);
+        compare::fill_view(workspace, plan, compared, &mut diff_view, &mut Places::default())?;
+        let image =
+            |path: &str| export::picture(workspace, target, path).map(|(kind, bytes)| page::data_url(&kind, &bytes));
         let diagram = |line, code: &str| {
             Some(format!(
                 "diagram?commit={}&line={line}&of={}",
@@ -111,9 +119,11 @@ impl Reviewer<'_> {
             ))
         };
         let mut view =
-            view::view(plan, Comparison { base, target }, &sheet, &Pictures { image: &image, diagram: &diagram });
-        let cautions = app.cautions(plan, target, &document)?.into_iter().chain(session.edits_elsewhere(target));
-        view["notices"] = cautions.chain(app.drift_warning(plan, target, &document)?).collect();
+            view::view(plan, Comparison { base, target }, &diff_view, &Pictures { image: &image, diagram: &diagram });
+        let lost_work = lost_work::lost_work(workspace, plan, target, &document)?
+            .into_iter()
+            .chain(session.edits_elsewhere(target));
+        view["notices"] = lost_work.chain(drift::drift_warning(workspace, plan, target, &document)?).collect();
         (view["edited"], view["deletedFrom"]) = (is_edited.into(), json!(compared.base.map(|base| base.commit)));
         view["isAllNew"] = (wanted.base.is_none() && session.is_all_new(target)).into();
         session.mark_seen(target);
@@ -164,7 +174,8 @@ impl Reviewer<'_> {
         let mut exits = Vec::new();
         let mut said = None;
         if is_decision {
-            said = self.session.app.after_approval(&self.session.plan, &version).filter(|_| is_approval);
+            said =
+                obsidian::after_approval(self.session.workspace, &self.session.plan, &version).filter(|_| is_approval);
             let kind = if is_approval { crate::agent::HandoffKind::Execute } else { crate::agent::HandoffKind::Revise };
             let is_asked;
             (exits, is_asked) = self.session.exits(&version)?;

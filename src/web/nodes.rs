@@ -6,7 +6,7 @@
 use crate::document::diff::Side;
 use crate::document::highlight::{self, Class};
 use crate::document::{CodeBlock, Document};
-use crate::review::{Sheet, describe_move};
+use crate::review::{DiffView, describe_move};
 use crate::text::visible;
 use serde_json::{Value, json};
 use std::ops::Range;
@@ -68,15 +68,15 @@ pub fn coloured(document: &Document, span: Range<usize>, colours: &[(Range<usize
 }
 
 /// Changed files, line by line: the same lines that the terminal draws.
-pub fn code_lines(sheet: &Sheet) -> Vec<Value> {
-    let (diff, new) = (&sheet.diff, sheet.document());
+pub fn code_lines(diff_view: &DiffView) -> Vec<Value> {
+    let (diff, new) = (&diff_view.diff, diff_view.document());
     let colours: Vec<_> = new.code.iter().flat_map(|block| colours(new, block)).collect();
     let row = |line: &crate::document::diff::DiffLine| {
         let Some((side, n)) = line.source() else {
             let crate::document::diff::LineKind::Moved(index) = line.kind else { return None };
             return Some(classed("p", "moved", &describe_move(diff, index)));
         };
-        let (document, number) = (diff.document(side), sheet.number(side, n));
+        let (document, number) = (diff.document(side), diff_view.number(side, n));
         let (span, text) = (document.span(n..n + 1), document.line(n));
         let Some(number) = number else {
             let heading = document.heading_over(n).map(|at| &document.headings[at]).filter(|heading| heading.line == n);

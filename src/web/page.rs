@@ -2,10 +2,13 @@
 
 use super::rendered::Pictures;
 use super::{apart, diagram, view};
-use crate::app::{App, Carries, Comparison, Export};
 use crate::config::Config;
 use crate::document::Document;
+use crate::exchange::export::{Carries, Export};
 use crate::plan::Plan;
+use crate::review::compare;
+use crate::review::compare::Comparison;
+use crate::workspace::Workspace;
 use anyhow::Result;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
@@ -76,17 +79,17 @@ pub fn labels() -> Result<Value> {
 }
 
 /// No file of this machine goes into it, not even a picture that the plan names.
-fn portable_view(app: &App, export: Export, compared: Comparison, diagrams: bool) -> Result<Value> {
+fn portable_view(workspace: &Workspace, export: Export, compared: Comparison, diagrams: bool) -> Result<Value> {
     let plan = export.plan;
     let diagram =
         |_, code: &str| diagrams.then(|| diagram::draw_apart(code)).flatten().map(|svg| data_url("svg+xml", &svg));
     let pictures = Pictures { image: &|_| None, diagram: &diagram };
-    let mut sheet = app.sheet(plan, compared)?;
-    let mut threads = std::mem::take(&mut sheet.threads);
-    export.trim_threads(&mut threads, sheet.document());
-    sheet.set_threads(threads);
-    let replies = sheet.threads.iter().flat_map(|thread| &thread.replies).map(|reply| &reply.id);
-    let mut view = view::view(plan, compared, &sheet, &pictures);
+    let mut diff_view = compare::diff_view(workspace, plan, compared)?;
+    let mut threads = std::mem::take(&mut diff_view.threads);
+    export.trim_threads(&mut threads, diff_view.document());
+    diff_view.set_threads(threads);
+    let replies = diff_view.threads.iter().flat_map(|thread| &thread.replies).map(|reply| &reply.id);
+    let mut view = view::view(plan, compared, &diff_view, &pictures);
     view["known"] = plan
         .events()
         .iter()
@@ -123,19 +126,20 @@ fn fallback(text: &str) -> String {
 }
 
 /// One self-contained file, open at the version named.
-pub fn export(app: &App, export: Export) -> Result<String> {
+pub fn export(workspace: &Workspace, export: Export) -> Result<String> {
     let Export { plan, version, .. } = export;
-    export.check(&app.store, Carries { threads: true, earlier_texts: true, notes: true })?;
+    export.check(workspace, Carries { threads: true, earlier_texts: true, notes: true })?;
     let included = export.versions();
     let mut views = Vec::new();
     for (n, &target) in included.iter().enumerate() {
         // A diff shows its base's words, so the oldest version here has none.
-        let mut view = portable_view(app, export, Comparison { base: included.get(n + 1).copied(), target }, true)?;
+        let mut view =
+            portable_view(workspace, export, Comparison { base: included.get(n + 1).copied(), target }, true)?;
         view["newer"] = json!((n > 0).then(|| json!({"name": version.name(), "commit": version.commit})));
         views.push(view);
     }
     let about = view::plan(&Plan::new(plan.id.clone(), included.into_iter().cloned().collect(), Vec::new()));
-    let fallback = fallback(&app.store.text(version)?);
+    let fallback = fallback(&workspace.text(version)?);
     Ok(page(&json!({"plan": about, "views": views, "labels": labels()?}), false, &fallback))
 }
 
@@ -145,8 +149,8 @@ pub fn viewer() -> String {
 }
 
 /// What the viewer needs besides the text that a link already holds.
-pub fn link_view(app: &App, export: Export) -> Result<Value> {
-    let mut view = portable_view(app, export, Comparison { base: None, target: export.version }, false)?;
+pub fn link_view(workspace: &Workspace, export: Export) -> Result<Value> {
+    let mut view = portable_view(workspace, export, Comparison { base: None, target: export.version }, false)?;
     (view["text"], view["newer"]) = (Value::Null, Value::Null);
     Ok(json!({"view": view, "labels": labels()?}))
 }

@@ -5,7 +5,7 @@ use super::nodes::{classed, coloured, colours, covering, deleted, element, stand
 use crate::document::diff::{Replacement, Side};
 use crate::document::highlight::Class;
 use crate::document::{Document, Kind};
-use crate::review::{Sheet, describe_move};
+use crate::review::{DiffView, describe_move};
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd};
 use serde_json::{Value, json};
 use std::ops::Range;
@@ -19,7 +19,7 @@ pub struct Pictures<'a> {
 }
 
 struct Renderer<'a> {
-    sheet: &'a Sheet,
+    diff_view: &'a DiffView,
     new: &'a Document,
     pictures: &'a Pictures<'a>,
     /// The elements that are open, the page itself first. Each is its tag, its attributes and its children so far.
@@ -54,7 +54,7 @@ impl Renderer<'_> {
 
     /// Whole lines that are gone, with nothing in their place.
     fn is_removal(&self, change: &Replacement) -> bool {
-        let old = self.sheet.diff.document(Side::Old);
+        let old = self.diff_view.diff.document(Side::Old);
         change.new.is_empty()
             && old.span(old.lines_of(&change.old)) == change.old
             && (change.new.start == 0 || self.new.text()[..change.new.start].ends_with('\n'))
@@ -63,7 +63,7 @@ impl Renderer<'_> {
     fn show_old(&mut self, change: &Replacement) {
         if !std::mem::replace(&mut self.progress.0, true) && !change.old.is_empty() {
             let class = if self.is_removal(change) { "leaf lines" } else { "leaf" };
-            let node = deleted(class, self.sheet.diff.document(Side::Old), &change.old);
+            let node = deleted(class, self.diff_view.diff.document(Side::Old), &change.old);
             match self.open.last().and_then(|open| open.first()?.as_str()) {
                 Some("ul" | "ol") => self.push(json!(["li", {"class": "gone"}, node])),
                 Some("table") => {
@@ -119,7 +119,7 @@ impl Renderer<'_> {
         self.pass(span.start, true);
         let change = self.changes.first().filter(|change| change.new.start < span.end);
         if let Some(change) = change {
-            let old = &self.sheet.diff.document(Side::Old).text()[change.old.clone()];
+            let old = &self.diff_view.diff.document(Side::Old).text()[change.old.clone()];
             self.progress.0 |= is_box && change.new == span && ["[ ]", "[x]", "[X]"].contains(&old);
             self.show_old(change);
             self.progress.1 = true;
@@ -195,7 +195,7 @@ impl Renderer<'_> {
         }
         self.pass(offset, true);
         while let Some((_, index)) = self.moves.pop_if(|(start, _)| *start <= offset) {
-            self.push(classed("p", "moved", &describe_move(&self.sheet.diff, index)));
+            self.push(classed("p", "moved", &describe_move(&self.diff_view.diff, index)));
         }
         self.shown = self.shown.max(offset);
     }
@@ -323,7 +323,7 @@ impl Renderer<'_> {
                 self.end();
             }
             Event::TaskListMarker(checked) => {
-                let is_done = checked || self.sheet.is_done(self.new.line_at(span.start));
+                let is_done = checked || self.diff_view.is_done(self.new.line_at(span.start));
                 self.reveal("span", span.start);
                 let label = if is_done { "done" } else { "to do" };
                 self.whole(
@@ -337,15 +337,20 @@ impl Renderer<'_> {
     }
 }
 
-pub fn render(sheet: &Sheet, pictures: &Pictures) -> Vec<Value> {
-    let new = &**sheet.document();
-    let moves =
-        sheet.diff.alignment.moves.iter().enumerate().map(|(n, moved)| (new.span(moved.new.clone()).start, n as u32));
+pub fn render(diff_view: &DiffView, pictures: &Pictures) -> Vec<Value> {
+    let new = &**diff_view.document();
+    let moves = diff_view
+        .diff
+        .alignment
+        .moves
+        .iter()
+        .enumerate()
+        .map(|(n, moved)| (new.span(moved.new.clone()).start, n as u32));
     let mut moves: Vec<_> = moves.collect();
     moves.sort_by(|a, b| b.cmp(a));
-    let (open, changes, table) = (vec![Vec::new()], sheet.diff.changes(), (Vec::new(), 0, false));
+    let (open, changes, table) = (vec![Vec::new()], diff_view.diff.changes(), (Vec::new(), 0, false));
     let mut renderer = Renderer {
-        sheet,
+        diff_view,
         new,
         pictures,
         open,

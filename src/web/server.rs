@@ -2,9 +2,10 @@
 
 use super::actions::{Request as Deed, Reviewer, Wanted};
 use super::{diagram, page};
-use crate::app::{App, Session};
 use crate::plan::{ObjectId, PlanId};
 use crate::problem::{explain, failure};
+use crate::review::session::Session;
+use crate::workspace::Workspace;
 use anyhow::Result;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
@@ -118,17 +119,22 @@ fn open_browser(url: String) {
 }
 
 /// Serves until the process ends or, with `once`, until a decision. `announce` is given the address first.
-pub fn serve(app: &App, id: &PlanId, options: Options, announce: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+pub fn serve(
+    workspace: &Workspace,
+    id: &PlanId,
+    options: Options,
+    announce: impl FnOnce(&str) -> Result<()>,
+) -> Result<()> {
     let opening =
         Wanted { version: options.b.or(options.a).map(String::from), base: options.b.and(options.a).map(String::from) };
     let mut reviewer = Reviewer {
-        session: Session::open(app, id, crate::app::Saving::EventsAtOnce)?,
+        session: Session::open(workspace, id, crate::review::session::Saving::EventsAtOnce)?,
         opening,
         is_once: options.once,
         is_over: false,
         stamp: 0,
     };
-    crate::app::Comparison::select(&reviewer.session.plan, options.a, options.b)?;
+    crate::review::compare::Comparison::select(&reviewer.session.plan, options.a, options.b)?;
     let port = options.port.unwrap_or(0);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .map_err(|error| failure(format!("cannot listen on port {port}: {error}"), "choose another with --port"))?;

@@ -2,9 +2,9 @@
 
 use super::nodes::code_lines;
 use super::rendered::{Pictures, render};
-use crate::app::Comparison;
 use crate::plan::Plan;
-use crate::review::{Folds, Row, Sheet, Thread};
+use crate::review::compare::Comparison;
+use crate::review::{DiffView, Folds, Row, Thread};
 use crate::text::{digest, one_line, visible};
 use serde_json::{Value, json};
 
@@ -27,17 +27,18 @@ pub fn plan(plan: &Plan) -> Value {
     json!({"id": plan.id, "versions": plan.versions.iter().map(version).collect::<Value>()})
 }
 
-pub fn view(plan: &Plan, Comparison { base, target }: Comparison, sheet: &Sheet, pictures: &Pictures) -> Value {
-    let document = sheet.document();
-    let bytes =
-        |first: u32, end: u32| document.span(sheet.line_near(first as usize)..sheet.line_near(end as usize - 1) + 1);
+pub fn view(plan: &Plan, Comparison { base, target }: Comparison, diff_view: &DiffView, pictures: &Pictures) -> Value {
+    let document = diff_view.document();
+    let bytes = |first: u32, end: u32| {
+        document.span(diff_view.line_near(first as usize)..diff_view.line_near(end as usize - 1) + 1)
+    };
     let gaps =
-        sheet.rows(&Folds { whole: base.is_none(), ..Folds::default() }).into_iter().filter_map(|row| match row {
+        diff_view.rows(&Folds { whole: base.is_none(), ..Folds::default() }).into_iter().filter_map(|row| match row {
             Row::Gap(first, end) => Some(bytes(first, end)).map(|span| json!([span.start, span.end])),
             _ => None,
         });
     let outline = document.headings.iter().enumerate().map(|(n, heading)| {
-        let tally = sheet.own_tally(n);
+        let tally = diff_view.own_tally(n);
         let at = document.span(heading.line..heading.line + 1).start;
         json!({"text": one_line(&heading.text, 100), "level": heading.level, "at": at, "changes": tally.changes, "comments": tally.comments})
     });
@@ -46,11 +47,11 @@ pub fn view(plan: &Plan, Comparison { base, target }: Comparison, sheet: &Sheet,
     json!({
         "commit": target.commit, "name": target.name(), "number": target.number, "title": visible(&target.title),
         "state": plan.state_of(target).label(), "approvals": approvals.collect::<Vec<_>>(),
-        "base": base.map(|base| base.commit), "changes": sheet.tally(0..sheet.diff.lines.len()).changes,
+        "base": base.map(|base| base.commit), "changes": diff_view.tally(0..diff_view.diff.lines.len()).changes,
         "newer": (head.commit != target.commit).then(|| json!({"name": head.name(), "commit": head.commit})),
-        "text": document.text(), "digest": digest(document.text().as_bytes()), "isCode": sheet.is_code,
-        "nodes": if sheet.is_code { code_lines(sheet) } else { render(sheet, pictures) },
+        "text": document.text(), "digest": digest(document.text().as_bytes()), "isCode": diff_view.is_code,
+        "nodes": if diff_view.is_code { code_lines(diff_view) } else { render(diff_view, pictures) },
         "gaps": gaps.collect::<Value>(), "outline": outline.collect::<Value>(),
-        "threads": sheet.threads.iter().map(thread).collect::<Value>(), "notices": [],
+        "threads": diff_view.threads.iter().map(thread).collect::<Value>(), "notices": [],
     })
 }

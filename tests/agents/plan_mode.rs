@@ -64,7 +64,7 @@ pub fn accept(tui: &mut Tui, vendor: Vendor) {
 }
 
 fn is_waiting(f: &Fixture) -> bool {
-    let store = planx::app::App::open(&f.dir).unwrap().store;
+    let store = planx::store::Store { repo: planx::git::Repo::open(&f.dir).unwrap() };
     store.waiting_agent(&store.resolve(&f.plan()).unwrap()).is_some()
 }
 

@@ -11,6 +11,8 @@ fn imports_point_only_downward() {
     let layers: Vec<_> = rows.collect();
     let layer = |module: &str| layers.iter().find(|(_, names)| names.contains(&format!("`{module}`"))).expect(module).0;
     let (import, mut checked) = (regex::Regex::new(r"crate::(\w+)").unwrap(), 0);
+    let front_ends = ["cli", "tui", "web", "mcp", "api"];
+    let store = regex::Regex::new(r"crate::(store|git)\b|\.store\b[^(]").unwrap();
     for file in ignore::Walk::new(root.join("src"))
         .flatten()
         .filter(|file| file.path().extension().is_some_and(|kind| kind == "rs"))
@@ -22,6 +24,8 @@ fn imports_point_only_downward() {
             assert!(layer(&used) > layer(own), "{path:?} imports {used}");
             checked += 1;
         }
+        let is_front_end = front_ends.contains(&own);
+        assert!(!is_front_end || !store.is_match(&text), "{path:?} reaches the store");
         assert!(own == "git" || !text.contains("git2::"), "{path:?} uses git2");
         assert!(path.ends_with("yaml.rs") || !text.contains("serde_yaml::"), "{path:?} uses serde_yaml");
     }

@@ -1,7 +1,7 @@
 //! Approvals and requests for changes, and which of them still stand.
 
 use super::{Discussion, Position};
-use crate::plan::{Action, Actor, ContentHash, Coverage, Noted, ObjectId, Plan, Version};
+use crate::plan::{Action, Actor, ContentHash, Coverage, ObjectId, Plan, Version, VersionEvent};
 use jiff::Timestamp;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -112,7 +112,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn decision_in(plan: &Plan, position: Position, noted: &Noted) -> Option<Decision> {
+fn decision_in(plan: &Plan, position: Position, noted: &VersionEvent) -> Option<Decision> {
     let event = &noted.event;
     let (approves, text, covers) = match &event.action {
         Action::Approve { text, covers } => (true, text, covers.clone()),

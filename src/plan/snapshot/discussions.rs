@@ -1,7 +1,7 @@
 //! Comments with their replies, and whether each is still owed an answer.
 
 use super::Position;
-use crate::plan::{Action, Actor, Comment, Noted, ObjectId, Plan};
+use crate::plan::{Action, Actor, Comment, ObjectId, Plan, VersionEvent};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
@@ -70,7 +70,7 @@ impl Discussion {
         self.resolved_by.as_ref().is_some_and(Actor::is_person)
     }
 
-    fn raise(&mut self, position: Position, noted: &Noted) {
+    fn raise(&mut self, position: Position, noted: &VersionEvent) {
         self.resolved_by = None;
         if self.comment.asks_for_something() {
             self.request = Request::Waiting;
@@ -78,7 +78,7 @@ impl Discussion {
         }
     }
 
-    fn reply(&mut self, position: Position, noted: &Noted, text: &str) {
+    fn reply(&mut self, position: Position, noted: &VersionEvent, text: &str) {
         let event = &noted.event;
         self.replies.push(Reply { id: event.id.clone(), by: event.by.clone(), time: event.time, text: text.into() });
         if event.by.is_person() {
@@ -153,7 +153,7 @@ impl Amendments<'_> {
     }
 }
 
-fn begin(position: Position, noted: &Noted, comment: Comment) -> Discussion {
+fn begin(position: Position, noted: &VersionEvent, comment: Comment) -> Discussion {
     let event = &noted.event;
     let mut discussion = Discussion {
         id: event.id.clone(),
@@ -173,7 +173,7 @@ fn begin(position: Position, noted: &Noted, comment: Comment) -> Discussion {
 }
 
 /// A reviewing agent that approves has no more use for its own earlier findings.
-fn close_findings(discussions: &mut [Discussion], position: Position, approval: &Noted) {
+fn close_findings(discussions: &mut [Discussion], position: Position, approval: &VersionEvent) {
     let reviewer = &approval.event.by;
     for discussion in discussions.iter_mut().filter(|discussion| discussion.on != approval.on) {
         let is_own = |raised: &Raised| raised.by == *reviewer && raised.position < position;

@@ -1,7 +1,7 @@
 //! Builds that have begun or ended, and the tasks that were marked on the way.
 
 use super::{Position, Snapshot, State};
-use crate::plan::{Action, Actor, Noted, ObjectId};
+use crate::plan::{Action, Actor, ObjectId, VersionEvent};
 use jiff::Timestamp;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Progress {
 }
 
 impl Snapshot {
-    pub(super) fn record_progress(&mut self, position: Position, noted: &Noted) {
+    pub(super) fn record_progress(&mut self, position: Position, noted: &VersionEvent) {
         let event = &noted.event;
         let milestone = match event.action {
             Action::Execute { .. } => {

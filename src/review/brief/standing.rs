@@ -14,7 +14,7 @@ pub struct Circumstances {
     /// An unfinished review has edits that the text does not hold.
     pub is_being_edited: bool,
     /// What this version leaves out, a sentence each.
-    pub cautions: Vec<String>,
+    pub lost_work: Vec<String>,
 }
 
 impl Circumstances {
@@ -26,7 +26,7 @@ impl Circumstances {
         } else if let Some(newer) = &self.newer {
             sentences.push(format!("A newer version exists: {}.", newer.name()));
         }
-        sentences.extend_from_slice(&self.cautions);
+        sentences.extend_from_slice(&self.lost_work);
         if self.is_being_edited {
             sentences.push(format!("An unfinished review has edits to {name} that this text does not hold."));
         }

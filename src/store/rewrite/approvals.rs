@@ -7,7 +7,7 @@ use super::commits::Commits;
 use super::events::blank_out_fields;
 use super::{Edit, blanked};
 use crate::git::Commit;
-use crate::plan::{Action, ContentHash, Event, Noted, ObjectId, Pin, Plan, PlanId};
+use crate::plan::{Action, ContentHash, Event, ObjectId, Pin, Plan, PlanId, VersionEvent};
 use crate::store::shared_history::SharedHistory;
 use crate::store::{Store, pins};
 use crate::text::safe_json;
@@ -54,13 +54,13 @@ impl<'a> WithApprovals<'a> {
         Ok(())
     }
 
-    fn follow_event(&mut self, plan: &Plan, noted: &Noted) -> Result<()> {
+    fn follow_event(&mut self, plan: &Plan, noted: &VersionEvent) -> Result<()> {
         let mut event = self.renamed(noted.event.clone());
         if let Some(line) = blank_out_fields(self.edit, &safe_json(&event)?)? {
             event = serde_json::from_str(&line)?;
         }
         if event != noted.event
-            && let Some((old, new)) = plan.hash_of(noted).zip(plan.hash_of(&Noted { on: noted.on, event }))
+            && let Some((old, new)) = plan.hash_of(noted).zip(plan.hash_of(&VersionEvent { on: noted.on, event }))
         {
             self.hashes.insert(old, new);
         }
@@ -95,9 +95,9 @@ impl Edit for WithApprovals<'_> {
         self.edit.new_ids()
     }
 
-    fn event(&self, noted: Noted) -> Option<Noted> {
-        let Noted { on, event } = self.edit.event(noted)?;
-        Some(Noted { on, event: self.renamed(event) })
+    fn event(&self, noted: VersionEvent) -> Option<VersionEvent> {
+        let VersionEvent { on, event } = self.edit.event(noted)?;
+        Some(VersionEvent { on, event: self.renamed(event) })
     }
 
     fn author(&self, id: ObjectId, commit: &Commit) -> Option<String> {

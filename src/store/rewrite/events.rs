@@ -2,7 +2,7 @@
 
 use super::files::replace_ids;
 use super::{Edit, blanked};
-use crate::plan::{Event, Noted, ObjectId};
+use crate::plan::{Event, ObjectId, VersionEvent};
 use crate::text::safe_json;
 use anyhow::Result;
 use serde_json::Value;
@@ -31,7 +31,7 @@ pub fn rewrite_line(
 ) -> Result<Option<String>> {
     let mut line = line.to_owned();
     if let Ok(event) = serde_json::from_str::<Event>(&line) {
-        let Some(kept) = edit.event(Noted { on, event: event.clone() }) else { return Ok(None) };
+        let Some(kept) = edit.event(VersionEvent { on, event: event.clone() }) else { return Ok(None) };
         if kept.event != event {
             line = safe_json(&kept.event)?;
         }

@@ -9,7 +9,7 @@ pub use styled::{Styled, breaks};
 
 use super::theme::*;
 use crate::document::diff::{DiffLine, LineKind, Pairing, Side};
-use crate::review::{Row, Sheet, Tally, Thread, describe_move};
+use crate::review::{DiffView, Row, Tally, Thread, describe_move};
 use crate::text::{Needle, count, one_line};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -46,19 +46,27 @@ pub fn describe_tally(Tally { changes, comments }: Tally) -> String {
 }
 
 impl Painter {
-    pub fn digits(sheet: &Sheet) -> usize {
-        let longest = [Side::Old, Side::New].map(|side| sheet.diff.document(side).line_count()).into_iter().max();
+    pub fn digits(diff_view: &DiffView) -> usize {
+        let longest = [Side::Old, Side::New].map(|side| diff_view.diff.document(side).line_count()).into_iter().max();
         longest.unwrap_or(1).max(10).ilog10() as usize + 1
     }
 
     /// One line of one side. With `merged`, what was deleted from it is shown in place.
-    fn text(&mut self, sheet: &Sheet, line: DiffLine, side: Side, n: usize, merged: bool, width: usize) -> Styled {
-        let document = sheet.diff.document(side);
+    fn text(
+        &mut self,
+        diff_view: &DiffView,
+        line: DiffLine,
+        side: Side,
+        n: usize,
+        merged: bool,
+        width: usize,
+    ) -> Styled {
+        let document = diff_view.diff.document(side);
         let (text, start) = (document.line(n), document.span(n..n + 1).start);
         let (mut layers, mut inserts) =
             (self.markup.layers(side, document, n), self.markup.padding(side, document, n, width));
         let (whole, words) = if side == Side::Old { (DELETED, DELETED_WORDS) } else { (ADDED, ADDED_WORDS) };
-        let marks = if line.is_change() { sheet.diff.marks(side, n) } else { Vec::new() };
+        let marks = if line.is_change() { diff_view.diff.marks(side, n) } else { Vec::new() };
         let mut focus = marks.first().map(|mark| mark.start);
         let is_ticked = matches!(line.pairing, Pairing::Ticked | Pairing::Unticked);
         if marks.first().is_some_and(|mark| mark.len() >= text.trim().len()) {
@@ -69,7 +77,7 @@ impl Painter {
         }
         if is_ticked && side == Side::New {
             // In a run of ticks the word is said once, and the sign in the gutter does the rest.
-            let follows_tick = n > 0 && sheet.diff.lines[sheet.position(n - 1)].pairing == Pairing::Ticked;
+            let follows_tick = n > 0 && diff_view.diff.lines[diff_view.position(n - 1)].pairing == Pairing::Ticked;
             let word = match line.pairing {
                 Pairing::Ticked if follows_tick => "",
                 Pairing::Ticked => "  ticked",
@@ -77,9 +85,9 @@ impl Painter {
             };
             inserts.push((text.len(), word.into(), ACCENT));
         } else if merged {
-            for change in sheet.diff.changes_on(Side::New, n) {
+            for change in diff_view.diff.changes_on(Side::New, n) {
                 let [from, to] = [change.new.start, change.new.end].map(|at| at.saturating_sub(start).min(text.len()));
-                let old = &sheet.diff.document(Side::Old).text()[change.old.clone()];
+                let old = &diff_view.diff.document(Side::Old).text()[change.old.clone()];
                 let shown = if self.color { old.into() } else { format!("[-{old}-]") };
                 inserts.extend((!old.is_empty() && from == to).then(|| (from, " ".into(), PLAIN)));
                 inserts.extend((!old.is_empty()).then_some((from, shown, DELETED_WORDS.patch(STRUCK))));
@@ -92,7 +100,7 @@ impl Painter {
                 focus = Some(focus.map_or(from, |first| first.min(from)));
             }
         }
-        if side == Side::New && sheet.threads_on(n).any(Thread::strikes_out) {
+        if side == Side::New && diff_view.threads_on(n).any(Thread::strikes_out) {
             layers.push((0..text.len(), STRUCK.dim()));
         }
         let hits: Vec<_> = self.needle.iter().flat_map(|needle| needle.spans(text)).collect();
@@ -104,32 +112,32 @@ impl Painter {
     /// A line with its number and sign, wrapped. `suffix` follows its text.
     fn numbered(
         &mut self,
-        sheet: &Sheet,
+        diff_view: &DiffView,
         at: u32,
         number_side: Option<Side>,
         merged: bool,
         suffix: &str,
         width: usize,
     ) -> (Rows, usize) {
-        let (line, digits) = (sheet.diff.lines[at as usize], Painter::digits(sheet));
+        let (line, digits) = (diff_view.diff.lines[at as usize], Painter::digits(diff_view));
         let Some((side, n)) = line.source() else { return (Vec::new(), 0) };
         let room = width.saturating_sub(digits + 5);
-        let mut text = self.text(sheet, line, side, n, merged, room);
-        text.push(if side == Side::New && sheet.is_done(n) { "  ✓ done" } else { "" }, ADDED)
+        let mut text = self.text(diff_view, line, side, n, merged, room);
+        text.push(if side == Side::New && diff_view.is_done(n) { "  ✓ done" } else { "" }, ADDED)
             .push(suffix, ACCENT.not_bold());
-        let (mut rows, focus) = text.wrap(room, hanging(sheet.diff.document(side).line(n)));
+        let (mut rows, focus) = text.wrap(room, hanging(diff_view.diff.document(side).line(n)));
         let (sign, style) = match line.kind {
             LineKind::Add if line.pairing == Pairing::Ticked => ("✓ ", ADDED),
             _ if merged => ("~ ", ACCENT),
             LineKind::Add => ("+ ", ADDED),
             LineKind::Del => ("- ", DELETED),
-            _ if sheet.is_moved(n) => ("┊ ", MOVED),
+            _ if diff_view.is_moved(n) => ("┊ ", MOVED),
             _ => ("  ", PLAIN),
         };
-        let thread = sheet.threads_on(n).find(|thread| side == Side::New && thread.resolved_by.is_none());
+        let thread = diff_view.threads_on(n).find(|thread| side == Side::New && thread.resolved_by.is_none());
         let bar = thread.map_or(Span::raw(" "), |thread| Span::styled("▏", thread_style(thread.state())));
         let number_side = number_side.unwrap_or(side);
-        let mut number = line.line(number_side).and_then(|n| sheet.number(number_side, n)).map(|n| n.to_string());
+        let mut number = line.line(number_side).and_then(|n| diff_view.number(number_side, n)).map(|n| n.to_string());
         for row in &mut rows {
             let number = Span::styled(format!(" {:>digits$}", number.take().unwrap_or_default()), QUIET);
             row.splice(0..0, [number, bar.clone(), Span::styled(sign, style)]);
@@ -137,10 +145,10 @@ impl Painter {
         (rows, focus)
     }
 
-    fn side_by_side(&mut self, sheet: &Sheet, old: Option<u32>, new: Option<u32>) -> (Rows, usize) {
+    fn side_by_side(&mut self, diff_view: &DiffView, old: Option<u32>, new: Option<u32>) -> (Rows, usize) {
         let half = self.width.saturating_sub(1) / 2;
         let mut side = |at: Option<u32>, side| {
-            at.map(|at| self.numbered(sheet, at, Some(side), false, "", half)).unwrap_or_default()
+            at.map(|at| self.numbered(diff_view, at, Some(side), false, "", half)).unwrap_or_default()
         };
         let ((left, left_focus), (right, right_focus)) = (side(old, Side::Old), side(new, Side::New));
         let join = |n: usize| {
@@ -152,26 +160,26 @@ impl Painter {
     }
 
     /// `is_folded` is for a thread.
-    pub fn row(&mut self, sheet: &Sheet, row: Row, is_folded: bool) -> Painted {
-        let (margin, width) = (Painter::digits(sheet) + 2, self.width);
+    pub fn row(&mut self, diff_view: &DiffView, row: Row, is_folded: bool) -> Painted {
+        let (margin, width) = (Painter::digits(diff_view) + 2, self.width);
         let inset =
             |rows: Rows| (rows.into_iter().map(|row| [vec![Span::raw(" ".repeat(margin))], row].concat()).collect(), 0);
         let remark =
             |text: String, style: Style| inset(Styled::of(&text, style).wrap(width.saturating_sub(margin + 1), 2).0);
         let (rows, focus) = match row {
-            Row::Line(at) => match sheet.diff.lines[at as usize].kind {
-                LineKind::Moved(index) => remark(format!("↕ {}", describe_move(&sheet.diff, index)), MOVED),
-                _ => self.numbered(sheet, at, None, false, "", width),
+            Row::Line(at) => match diff_view.diff.lines[at as usize].kind {
+                LineKind::Moved(index) => remark(format!("↕ {}", describe_move(&diff_view.diff, index)), MOVED),
+                _ => self.numbered(diff_view, at, None, false, "", width),
             },
-            Row::Merged(at) => self.numbered(sheet, at + 1, None, true, "", width),
-            Row::Sides(old, new) => self.side_by_side(sheet, old, new),
+            Row::Merged(at) => self.numbered(diff_view, at + 1, None, true, "", width),
+            Row::Sides(old, new) => self.side_by_side(diff_view, old, new),
             Row::Gap(first, end) => {
                 // The heading that the next lines are under, if the gap hides it.
-                let (document, next) = (sheet.document(), sheet.line_near(end as usize));
+                let (document, next) = (diff_view.document(), diff_view.line_near(end as usize));
                 let heading = document.heading_over(next).map(|n| &document.headings[n]);
                 let hidden = heading.filter(|h| {
-                    (first as usize..end as usize).contains(&sheet.position(h.line))
-                        && (end as usize) < sheet.diff.lines.len()
+                    (first as usize..end as usize).contains(&diff_view.position(h.line))
+                        && (end as usize) < diff_view.diff.lines.len()
                 });
                 let place = hidden.map_or(String::new(), |heading| format!(" · in {}", one_line(&heading.text, 100)));
                 let text = format!("⋯ {}{place}", count((end - first) as usize, "unchanged line"));
@@ -179,9 +187,9 @@ impl Painter {
             }
             Row::Folded(first, end) => {
                 let inside =
-                    [count((end - first - 1) as usize, "line"), describe_tally(sheet.tally(sheet.extent(row)))];
+                    [count((end - first - 1) as usize, "line"), describe_tally(diff_view.tally(diff_view.extent(row)))];
                 self.numbered(
-                    sheet,
+                    diff_view,
                     first,
                     None,
                     false,
@@ -189,7 +197,7 @@ impl Painter {
                     width,
                 )
             }
-            Row::Thread(n) => inset(thread::lines(sheet, n as usize, is_folded, width.saturating_sub(margin + 1))),
+            Row::Thread(n) => inset(thread::lines(diff_view, n as usize, is_folded, width.saturating_sub(margin + 1))),
         };
         Painted { lines: rows.into_iter().map(Line::from).collect(), focus }
     }

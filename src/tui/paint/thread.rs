@@ -1,7 +1,7 @@
 //! A thread as lines.
 
 use super::Styled;
-use crate::review::{Sheet, Thread, ThreadState};
+use crate::review::{DiffView, Thread, ThreadState};
 use crate::text::{count, one_line};
 use crate::tui::theme::{PLAIN, QUIET, STRONG, thread_style};
 use ratatui::text::Span;
@@ -29,8 +29,8 @@ fn head(thread: &Thread, is_folded: bool) -> Styled {
     head
 }
 
-pub fn lines(sheet: &Sheet, n: usize, is_folded: bool, width: usize) -> Vec<Vec<Span<'static>>> {
-    let thread = &sheet.threads[n];
+pub fn lines(diff_view: &DiffView, n: usize, is_folded: bool, width: usize) -> Vec<Vec<Span<'static>>> {
+    let thread = &diff_view.threads[n];
     let (width, bar) = (width.saturating_sub(2), Span::styled("┃ ", thread_style(thread.state())));
     let mut parts = vec![head(thread, is_folded)];
     if is_folded {
@@ -39,7 +39,7 @@ pub fn lines(sheet: &Sheet, n: usize, is_folded: bool, width: usize) -> Vec<Vec<
     } else {
         let is_elsewhere =
             |place: &crate::review::Place| place.state != ThreadState::Open || thread.comment.deleted_from.is_some();
-        if thread.place.as_ref().is_some_and(is_elsewhere) && !sheet.shows_quote(n) {
+        if thread.place.as_ref().is_some_and(is_elsewhere) && !diff_view.shows_quote(n) {
             parts.push(Styled::of(&format!("was: {}", one_line(&thread.comment.quote, 400)), QUIET.italic()));
         }
         let style = if thread.comment.text.is_empty() { QUIET } else { PLAIN };

@@ -2,13 +2,13 @@
 
 use super::commands::Command;
 use super::{Pick, Review, Typing};
-use crate::app::{self, Anchor};
 use crate::config::Config;
 use crate::document::diff::Side;
 use crate::plan::{Label, LineRange, ObjectId, Purpose, REMOVE};
 use crate::problem::usage;
 use crate::review::Thread;
-use crate::store::Draft;
+use crate::review::session::Anchor;
+use crate::review::session::{self, Draft};
 use crate::tui::entry::Entry;
 use crate::tui::menu::{Item, Menu};
 use anyhow::Result;
@@ -55,11 +55,11 @@ impl Review<'_> {
         place: Option<(LineRange, Option<ObjectId>)>,
     ) -> Result<()> {
         let anchor = place.map(|(lines, deleted_from)| Anchor { deleted_from, ..Anchor::lines(lines) });
-        self.send(app::Command::Comment { text: text.into(), label, anchor }).map(drop)
+        self.send(session::Command::Comment { text: text.into(), label, anchor }).map(drop)
     }
 
     fn draft(&self, purpose: Purpose, lines: Option<LineRange>, text: &str) -> Draft {
-        let document = self.page.sheet.document();
+        let document = self.page.diff_view.document();
         let is_here = !matches!(purpose, Purpose::Comment { deleted_from: Some(_) });
         let quote = lines.filter(|_| is_here).map_or("", |lines| document.lines(lines.indices(document.line_count())));
         Draft { on: self.page.target.commit, purpose, lines, quote: quote.into(), text: text.into() }
@@ -92,7 +92,7 @@ impl Review<'_> {
     pub(super) fn begin_note(&mut self) {
         let is_own_note =
             |thread: &&Thread| thread.place.is_none() && thread.is_current && self.session.is_pending(&thread.id);
-        match self.page.sheet.threads.iter().find(is_own_note).cloned() {
+        match self.page.diff_view.threads.iter().find(is_own_note).cloned() {
             Some(note) => self.begin(Purpose::Rewording(note.id.clone()), None, &note.comment.text),
             None => self.begin(Purpose::Comment { deleted_from: None }, None, ""),
         }
@@ -105,7 +105,7 @@ impl Review<'_> {
         {
             self.go_to_version(version.clone())?;
         }
-        let document = self.page.sheet.document().clone();
+        let document = self.page.diff_view.document().clone();
         let has_moved = |lines: &LineRange| document.lines(lines.indices(document.line_count())) != draft.quote;
         if draft.lines.is_some_and(|lines| !draft.quote.is_empty() && has_moved(&lines)) {
             draft.lines = document
@@ -120,7 +120,7 @@ impl Review<'_> {
             draft.purpose = Purpose::Comment { deleted_from: None };
         }
         if let Some(lines) = draft.lines.filter(|_| !draft.quote.is_empty()) {
-            self.page.reveal(self.page.sheet.position(lines.0 as usize - 1));
+            self.page.reveal(self.page.diff_view.position(lines.0 as usize - 1));
         }
         self.session.drafts.push(self.draft(draft.purpose.clone(), draft.lines, &draft.text));
         self.begin(draft.purpose, draft.lines, "");
@@ -138,16 +138,17 @@ impl Review<'_> {
 
     pub(super) fn save_draft(&mut self, draft: &Draft, text: &str) -> Result<()> {
         let is_blank = text.trim().is_empty();
-        let has_label =
-            |id: &str| self.page.sheet.threads.iter().any(|thread| thread.id == id && thread.comment.label.is_some());
+        let has_label = |id: &str| {
+            self.page.diff_view.threads.iter().any(|thread| thread.id == id && thread.comment.label.is_some())
+        };
         match draft.purpose.clone() {
             Purpose::Edit => self.apply_edit(draft.lines, text)?,
-            Purpose::Rewording(to) if is_blank && !has_label(&to) => _ = self.send(app::Command::Delete { to })?,
+            Purpose::Rewording(to) if is_blank && !has_label(&to) => _ = self.send(session::Command::Delete { to })?,
             Purpose::Rewording(to) if text != draft.text => {
-                _ = self.send(app::Command::Reword { to, text: text.into() })?
+                _ = self.send(session::Command::Reword { to, text: text.into() })?
             }
             Purpose::Reply(to) if !is_blank => {
-                self.send(app::Command::Reply { to, text: text.into(), resolve: false })?;
+                self.send(session::Command::Reply { to, text: text.into(), resolve: false })?;
             }
             Purpose::Comment { deleted_from } if !is_blank => {
                 self.comment(text, None, draft.lines.map(|lines| (lines, deleted_from)))?;
@@ -161,7 +162,7 @@ impl Review<'_> {
     /// After a new comment the cursor stays on the text, with the comment in view. A note is shown at the top.
     fn update_and_show_last(&mut self, is_new: bool) -> Result<()> {
         self.page.update_threads(&self.session)?;
-        let Some(thread) = self.page.sheet.threads.last().filter(|_| is_new) else { return Ok(()) };
+        let Some(thread) = self.page.diff_view.threads.last().filter(|_| is_new) else { return Ok(()) };
         let (is_note, cursor) = (thread.place.is_none(), self.page.view.cursor);
         if let Some(row) = self.page.row_of_thread(&thread.id) {
             self.page.view.cursor = super::viewport::Spot { row, sub: 0 };
@@ -192,10 +193,10 @@ impl Review<'_> {
                 && thread.lines() == Some(lines)
                 && self.session.is_pending(&thread.id)
         };
-        match self.page.sheet.threads.iter().find(is_own_strike) {
+        match self.page.diff_view.threads.iter().find(is_own_strike) {
             _ if deleted_from.is_some() => Err(usage("These lines are already gone.", "press f to comment on that")),
             Some(strike) => {
-                self.send(app::Command::Delete { to: strike.id.clone() })?;
+                self.send(session::Command::Delete { to: strike.id.clone() })?;
                 self.update_and_show_last(false)
             }
             None => self.label(Config::load()?.label(REMOVE)?),
@@ -215,7 +216,7 @@ impl Review<'_> {
                 let to = self.own_words(&thread).map_or(to, |(id, _)| id);
                 let is_others = self.own_words(&thread).is_none() && !self.session.may_change_words_of(&thread.by);
                 if is_others || self.session.is_pending(&to) || self.to_delete.as_ref() == Some(&to) {
-                    self.send(app::Command::Delete { to })?;
+                    self.send(session::Command::Delete { to })?;
                 } else {
                     self.say(
                         "This is from an earlier review, so deleting it cannot be undone. Press D again to delete it.",
@@ -223,8 +224,8 @@ impl Review<'_> {
                     self.to_delete = Some(to);
                 }
             }
-            _ if thread.resolved_by.is_some() => _ = self.send(app::Command::Reopen { to })?,
-            _ => _ = self.send(app::Command::Resolve { to })?,
+            _ if thread.resolved_by.is_some() => _ = self.send(session::Command::Reopen { to })?,
+            _ => _ = self.send(session::Command::Resolve { to })?,
         }
         self.update_and_show_last(false)
     }

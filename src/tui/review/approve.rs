@@ -1,7 +1,7 @@
 //! Approving: the summary of what goes with the text, and the approval itself.
 
 use super::{Mode, Review};
-use crate::app::{Command, Seen};
+use crate::review::session::{Command, Seen};
 use crate::review::{ItemKind, Summary};
 use crate::tui::Departure;
 use crate::tui::keys::{Binding, bind, command_for};

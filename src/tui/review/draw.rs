@@ -33,7 +33,7 @@ impl Review<'_> {
             Span::styled(format!("{}{edited}", name(&page.target)), STRONG),
             Span::styled(format!("  {} ", state.label()), state_style(state)),
         ]);
-        right.spans.retain(|_| !page.sheet.is_code);
+        right.spans.retain(|_| !page.diff_view.is_code);
         let [top, under] = Layout::vertical([Constraint::Length(1); 2]).areas(area);
         let [left, rest] =
             Layout::horizontal([Constraint::Fill(1), Constraint::Length(right.width() as u16)]).areas(top);
@@ -43,14 +43,14 @@ impl Review<'_> {
         );
         frame.render_widget(right, rest);
 
-        let mut tally = page.sheet.tally(0..page.sheet.diff.lines.len());
-        tally.comments = page.sheet.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
-        let unchanged = (page.base.is_some() && page.sheet.diff.is_empty()).then(|| "no words changed".into());
+        let mut tally = page.diff_view.tally(0..page.diff_view.diff.lines.len());
+        tally.comments = page.diff_view.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
+        let unchanged = (page.base.is_some() && page.diff_view.diff.is_empty()).then(|| "no words changed".into());
         let others = plan.approvals(&page.target).filter(|approval| !approval.is_own);
-        let (done, total) = crate::review::progress(&page.sheet.tasks);
+        let (done, total) = crate::review::progress(&page.diff_view.tasks);
         let tasks = (total > 0).then(|| format!("{done}/{total} tasks"));
         let approvals = others.map(|approval| format!("approved by {}", one_line(approval.by.name(), 30)));
-        let (document, is_code) = (page.sheet.document(), page.sheet.is_code);
+        let (document, is_code) = (page.diff_view.document(), page.diff_view.is_code);
         let facts = unchanged
             .into_iter()
             .chain([describe_tally(tally)])
@@ -92,14 +92,14 @@ impl Review<'_> {
             Mode::AfterRun { .. } => {
                 "The agents still ask for changes. Press a to accept, or s to go round again or hand off."
             }
-            Mode::Feedback if page.sheet.is_code => {
+            Mode::Feedback if page.diff_view.is_code => {
                 "f comments, x on a file's name rejects it, ] goes to the next file, q ends."
             }
             Mode::Feedback => "q ends the review and prints your feedback.",
         };
         notices.extend((!purpose.is_empty()).then(|| (purpose.into(), ACCENT)));
         notices.extend(page.drift.clone().flatten().map(|drift| (drift, COMMENT)));
-        notices.extend(page.cautions.iter().map(|caution| (caution.clone(), DELETED)));
+        notices.extend(page.lost_work.iter().map(|caution| (caution.clone(), DELETED)));
         notices.extend(self.session.edits_elsewhere(&page.target).map(|edits| (edits, COMMENT)));
         if let Some(draft) = self.session.drafts.last().filter(|_| self.typing.is_none()) {
             notices.push((
@@ -121,7 +121,7 @@ impl Review<'_> {
         let is_resized = std::mem::replace(&mut page.painter.width, area.width.into()) != usize::from(area.width);
         (self.body, page.view.height) = (area, area.height.into());
         let side_by_side = page.base.is_some()
-            && !page.sheet.diff.is_empty()
+            && !page.diff_view.diff.is_empty()
             && self.side_by_side.unwrap_or(area.width >= SIDE_BY_SIDE_WIDTH);
         if side_by_side != page.folds.side_by_side {
             page.refold(|folds| folds.side_by_side = side_by_side);
@@ -153,7 +153,7 @@ impl Review<'_> {
                     let is_selecting = page.selection.is_some();
                     buffer.set_string(area.x, y, if is_selecting { "█" } else { "▌" }, ACCENT.not_dim());
                     buffer.set_style(
-                        Rect::new(area.x + 1, y, Painter::digits(&page.sheet) as u16, 1).intersection(area),
+                        Rect::new(area.x + 1, y, Painter::digits(&page.diff_view) as u16, 1).intersection(area),
                         ACCENT.bold().not_dim(),
                     );
                 }
@@ -175,8 +175,8 @@ impl Review<'_> {
             _ if self.page.selection.is_some() => command.takes_selection(),
             Command::Reply | Command::Resolve | Command::Delete => self.page.thread().is_some(),
             Command::HandOff => self.mode != Mode::Feedback,
-            Command::Edit | Command::Approve => !self.page.sheet.is_code,
-            Command::Change(_) => !self.page.sheet.diff.is_empty(),
+            Command::Edit | Command::Approve => !self.page.diff_view.is_code,
+            Command::Change(_) => !self.page.diff_view.diff.is_empty(),
             _ => true,
         };
         match (&self.typing, &self.menu) {

@@ -1,11 +1,11 @@
 //! Changing the plan's own text, in the box or in the user's editor.
 
 use super::Review;
-use crate::app::{Command, Extent};
 use crate::document::diff::Side;
 use crate::editor;
 use crate::plan::{FilePath, LineRange, Purpose};
 use crate::problem::usage;
+use crate::review::session::{Command, Extent};
 use crate::tui::Screen;
 use anyhow::Result;
 
@@ -17,13 +17,13 @@ impl Review<'_> {
                 "move to one, or press E for your editor",
             ));
         };
-        let document = self.page.sheet.document().clone();
+        let document = self.page.diff_view.document().clone();
         self.begin(Purpose::Edit, Some(lines), document.lines(lines.indices(document.line_count())));
         Ok(())
     }
 
     pub(super) fn apply_edit(&mut self, lines: Option<LineRange>, text: &str) -> Result<()> {
-        let document = self.page.sheet.document();
+        let document = self.page.diff_view.document();
         match lines {
             Some(lines) if document.lines(lines.indices(document.line_count())) != text => {
                 self.replace(Extent::Lines(lines), text)
@@ -38,8 +38,8 @@ impl Review<'_> {
     }
 
     pub(super) fn run_editor(&mut self, screen: &mut Screen) -> Result<()> {
-        let dir = self.session.app.store.plan_dir(&self.session.plan.id);
-        let document = self.page.sheet.document().clone();
+        let dir = self.session.workspace.editing_folder(Some(&self.session.plan.id));
+        let document = self.page.diff_view.document().clone();
         match screen.lend(|| editor::edit(document.text(), &dir))?? {
             editor::Outcome::Edited(edited) => edited.accept(|text| self.replace(Extent::File, text)),
             editor::Outcome::Unchanged(advice) => {

@@ -2,7 +2,8 @@
 
 use super::{Mode, Pick, Review};
 use crate::agent::HandoffKind;
-use crate::app::{Command, Exit, Obstacle, Route, nothing_asked};
+use crate::review::handoff::{Exit, Obstacle, Route, nothing_asked};
+use crate::review::session::Command;
 use crate::tui::Departure;
 use crate::tui::menu::{Item, Menu};
 use crate::tui::theme::{CODE, COMMENT, QUIET};
@@ -54,7 +55,7 @@ impl Review<'_> {
         self.menu = Some(
             Menu::new(
                 title,
-                exits.into_iter().map(|exit| item(exit, &self.session.app.cwd)).collect(),
+                exits.into_iter().map(|exit| item(exit, &self.session.workspace.cwd)).collect(),
                 likely.unwrap_or(0),
             )
             .numbered(),
@@ -67,7 +68,7 @@ impl Review<'_> {
             return self.fire(exit.clone());
         }
         let name = self.session.coming_name(&self.page.target);
-        let mut rewritten = exit.rewritten(line, &self.session.plan, &name, self.session.app.cwd.clone())?;
+        let mut rewritten = exit.rewritten(line, &self.session.plan, &name, self.session.workspace.cwd.clone())?;
         if exit.route == Route::Custom && exit.obstacle == Some(Obstacle::NothingAsked) {
             rewritten.obstacle = Some(Obstacle::NothingAsked);
         }

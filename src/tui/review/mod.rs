@@ -15,11 +15,16 @@ use super::entry::{Entry, Typed};
 use super::keys::command_for;
 use super::menu::{Choice, Item, Menu};
 use super::{Departure, Screen};
-use crate::app::{self, App, Comparison, Exit, Outcome, Saving, Seen, Session};
+use crate::exchange::export::obsidian;
 use crate::plan::{Label, PlanId, Version};
 use crate::problem::explain;
-use crate::store::Draft;
+use crate::review::compare::Comparison;
+use crate::review::drift;
+use crate::review::handoff::Exit;
+use crate::review::session::{self, Draft};
+use crate::review::session::{Outcome, Saving, Seen, Session};
 use crate::text::count;
+use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use commands::{Command, KEYS};
 use crossterm::event::Event;
@@ -94,8 +99,8 @@ struct Review<'a> {
     departure: Option<Departure>,
 }
 
-pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> Result<Departure> {
-    let mut session = Session::open(app, id, Saving::AtTheEnd)?;
+pub fn review(workspace: &Workspace, id: &PlanId, opening: Opening, screen: &mut Screen) -> Result<Departure> {
+    let mut session = Session::open(workspace, id, Saving::AtTheEnd)?;
     session.carry_edits(&Comparison::select(&session.plan, opening.a, opening.b)?.target.clone())?;
     let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
     let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
@@ -130,7 +135,7 @@ pub fn review(app: &App, id: &PlanId, opening: Opening, screen: &mut Screen) -> 
     })?;
     let plan = &review.session.plan;
     let approved = plan.approved().filter(|_| plan.approval() != approval_before.as_ref());
-    let noted = approved.and_then(|version| app.after_approval(plan, version));
+    let noted = approved.and_then(|version| obsidian::after_approval(workspace, plan, version));
     Ok(match departure {
         Departure::Quit(_) if noted.is_some() => Departure::Quit(noted.unwrap_or_default()),
         Departure::Quit(_) if stored.commit != review.page.target.commit => {
@@ -155,9 +160,10 @@ impl Review<'_> {
                 self.page.repaint();
             }
             if self.page.drift.is_none() {
-                let Page { target, sheet, .. } = &self.page;
+                let Page { target, diff_view, .. } = &self.page;
                 let drift =
-                    self.session.app.drift_warning(&self.session.plan, target, sheet.document()).unwrap_or_default();
+                    drift::drift_warning(self.session.workspace, &self.session.plan, target, diff_view.document())
+                        .unwrap_or_default();
                 is_stale |= drift.is_some();
                 self.page.drift = Some(drift);
             }
@@ -211,11 +217,11 @@ impl Review<'_> {
 
     /// The view that a command is sent with.
     fn seen(&mut self) -> Seen {
-        self.session.see(&self.page.target, self.page.sheet.document())
+        self.session.see(&self.page.target, self.page.diff_view.document())
     }
 
     /// Sends a command to the review, and shows what else it has to say.
-    fn send(&mut self, command: app::Command) -> Result<Outcome> {
+    fn send(&mut self, command: session::Command) -> Result<Outcome> {
         let seen = self.seen();
         let outcome = self.session.run(&seen, command)?;
         if !outcome.notices.is_empty() {
@@ -283,7 +289,7 @@ impl Review<'_> {
     fn choose(&mut self, choice: Choice, pick: Pick) -> Result<()> {
         match (choice, pick) {
             (Choice::Take, Pick::Exit(exit)) => return self.fire(exit),
-            (Choice::Edit, Pick::Exit(exit)) if exit.route != crate::app::Route::Waiting => {
+            (Choice::Edit, Pick::Exit(exit)) if exit.route != crate::review::handoff::Route::Waiting => {
                 self.typing = Some((Entry::new(&exit.label, &exit.line), Typing::Command(exit)));
                 return Ok(());
             }
@@ -311,7 +317,7 @@ impl Review<'_> {
             | Command::Version(_)
             | Command::ToggleDiff
             | Command::ChooseBase
-                if self.page.sheet.is_code =>
+                if self.page.diff_view.is_code =>
             {
                 self.say("Code is only read here. Press f to comment, or x on a file's name to reject the file.");
             }

@@ -88,10 +88,14 @@ impl Review<'_> {
 
     fn next_heading(&mut self, way: Way) {
         let page = &mut self.page;
-        let folded: Vec<_> =
-            page.rows.iter().filter(|row| matches!(row, Row::Folded(..))).map(|&row| page.sheet.extent(row)).collect();
+        let folded: Vec<_> = page
+            .rows
+            .iter()
+            .filter(|row| matches!(row, Row::Folded(..)))
+            .map(|&row| page.diff_view.extent(row))
+            .collect();
         let mut places: Vec<_> =
-            page.sheet.document().headings.iter().map(|heading| page.sheet.position(heading.line)).collect();
+            page.diff_view.document().headings.iter().map(|heading| page.diff_view.position(heading.line)).collect();
         places.retain(|at| !folded.iter().any(|section| section.start < *at && *at < section.end));
         match way.next(&places, page.position()) {
             Some(at) if matches!(page.rows[page.row_at(at)], Row::Folded(..)) => page.jump_to(page.row_at(at)),
@@ -101,7 +105,7 @@ impl Review<'_> {
     }
 
     fn next_change(&mut self, way: Way) {
-        let (starts, page) = (self.page.sheet.change_starts(), &self.page);
+        let (starts, page) = (self.page.diff_view.change_starts(), &self.page);
         // A row can stand for more than the first line of its change.
         let from = match (way, page.row()) {
             (Way::Back, Some(Row::Sides(Some(at), _))) => at as usize,
@@ -117,7 +121,7 @@ impl Review<'_> {
         let page = &mut self.page;
         let has_thread = |&row: &Row| {
             matches!(row, Row::Thread(_))
-                || matches!(row, Row::Folded(..)) && page.sheet.tally(page.sheet.extent(row)).comments > 0
+                || matches!(row, Row::Folded(..)) && page.diff_view.tally(page.diff_view.extent(row)).comments > 0
         };
         let places: Vec<_> = (0..page.rows.len()).filter(|&at| has_thread(&page.rows[at])).collect();
         match way.next(&places, page.view.cursor.row) {
@@ -138,22 +142,22 @@ impl Review<'_> {
     /// With `may_stay`, a match on the cursor's own line counts.
     fn next_match(&mut self, way: Way, may_stay: bool) {
         let Some(needle) = &self.page.painter.needle else { return self.say("Press / to search.") };
-        let (sheet, from) = (&self.page.sheet, self.page.position());
+        let (diff_view, from) = (&self.page.diff_view, self.page.position());
         let mut places: Vec<_> =
-            needle.lines_in(sheet.document().text()).into_iter().map(|line| sheet.position(line)).collect();
+            needle.lines_in(diff_view.document().text()).into_iter().map(|line| diff_view.position(line)).collect();
         let deleted = |at: usize| {
-            sheet.diff.lines[at].source().filter(|(side, _)| {
-                *side == Side::Old && sheet.diff.lines[at].pairing == crate::document::diff::Pairing::None
+            diff_view.diff.lines[at].source().filter(|(side, _)| {
+                *side == Side::Old && diff_view.diff.lines[at].pairing == crate::document::diff::Pairing::None
             })
         };
+        places
+            .extend((0..diff_view.diff.lines.len()).filter(|&at| {
+                deleted(at).is_some_and(|(side, n)| needle.is_in(diff_view.diff.document(side).line(n)))
+            }));
         places.extend(
-            (0..sheet.diff.lines.len())
-                .filter(|&at| deleted(at).is_some_and(|(side, n)| needle.is_in(sheet.diff.document(side).line(n)))),
-        );
-        places.extend(
-            (0..sheet.threads.len())
-                .filter(|&n| needle.is_in(&sheet.threads[n].comment.text))
-                .map(|n| sheet.anchor(n).unwrap_or(0)),
+            (0..diff_view.threads.len())
+                .filter(|&n| needle.is_in(&diff_view.threads[n].comment.text))
+                .map(|n| diff_view.anchor(n).unwrap_or(0)),
         );
         places.sort_unstable();
         places.dedup();
@@ -169,11 +173,11 @@ impl Review<'_> {
     }
 
     fn open_outline(&mut self) {
-        let (sheet, document) = (&self.page.sheet, self.page.sheet.document());
+        let (diff_view, document) = (&self.page.diff_view, self.page.diff_view.document());
         let item = |(n, heading): (usize, &crate::document::Heading)| {
-            let start = sheet.position(heading.line);
+            let start = diff_view.position(heading.line);
             let label = format!("{:1$}{2}", "", usize::from(heading.level - 1) * 2, one_line(&heading.text, 100));
-            Item::new(Pick::GoTo(start), label, describe_tally(sheet.own_tally(n)))
+            Item::new(Pick::GoTo(start), label, describe_tally(diff_view.own_tally(n)))
         };
         let items: Vec<_> = document.headings.iter().enumerate().map(item).collect();
         match items.is_empty() {

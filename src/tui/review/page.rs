@@ -1,11 +1,15 @@
 //! One version on screen: its rows, what is folded, and the cursor.
 
 use super::viewport::{Spot, Viewport};
-use crate::app::{Comparison, Session};
 use crate::document::Document;
 use crate::document::diff::{Alignment, Diff, LineKind, Side};
 use crate::plan::{LineRange, Version};
-use crate::review::{Folds, Places, Row, Sheet, Thread};
+use crate::review::briefing;
+use crate::review::compare;
+use crate::review::compare::Comparison;
+use crate::review::lost_work;
+use crate::review::session::Session;
+use crate::review::{DiffView, Folds, Places, Row, Thread};
 use crate::tui::paint::{Painted, Painter};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,9 +20,9 @@ pub struct Page {
     pub base: Option<Version>,
     /// The target's text, if this review has edited it.
     edited: Option<Arc<str>>,
-    pub sheet: Sheet,
+    pub diff_view: DiffView,
     /// What this version leaves out.
-    pub cautions: Vec<String>,
+    pub lost_work: Vec<String>,
     /// How the code has moved on. None until it has been looked at, which is after the first frame.
     pub drift: Option<Option<String>>,
     pub folds: Folds,
@@ -46,7 +50,7 @@ impl Page {
         let read =
             |version: &Version, edited: Option<&Arc<str>>| match near.and_then(|page| page.text_of(version, edited)) {
                 Some(document) => Ok(document.clone()),
-                None => session.app.document(version, edited),
+                None => briefing::document(session.workspace, version, edited),
             };
         let document = read(&target, edited.as_ref())?;
         let old =
@@ -54,12 +58,12 @@ impl Page {
         let twin =
             near.filter(|page| page.text_of(&target, edited.as_ref()).is_some() && page.target.commit == target.commit);
         let mut page = Page {
-            cautions: twin.map_or_else(
-                || session.app.cautions(&session.plan, &target, &document),
-                |page| Ok(page.cautions.clone()),
+            lost_work: twin.map_or_else(
+                || lost_work::lost_work(session.workspace, &session.plan, &target, &document),
+                |page| Ok(page.lost_work.clone()),
             )?,
             drift: twin.and_then(|page| page.drift.clone()),
-            sheet: Sheet::new(Diff::between(old, document)),
+            diff_view: DiffView::new(Diff::between(old, document)),
             folds: Folds { whole: base.is_none(), ..Folds::default() },
             painter: Painter::default(),
             target,
@@ -80,7 +84,7 @@ impl Page {
         let old = self.base.as_ref().unwrap_or(&self.target);
         let sides = [(Side::New, &self.target, self.edited.as_ref()), (Side::Old, old, None)];
         let (side, ..) = sides.into_iter().find(|side| (side.1.commit, side.2) == (version.commit, edited))?;
-        Some(self.sheet.diff.document(side))
+        Some(self.diff_view.diff.document(side))
     }
 
     pub fn shows(&self, session: &Session, base: Option<&Version>, target: &Version) -> bool {
@@ -93,22 +97,22 @@ impl Page {
     pub fn fill(&mut self, session: &Session) -> Result<()> {
         self.target = session.plan.version(self.target.commit).unwrap_or(&self.target).clone();
         let compared = compared(session, self.base.as_ref(), &self.target);
-        session.app.fill_sheet(&session.plan, compared, &mut self.sheet, &mut self.places)
+        compare::fill_view(session.workspace, &session.plan, compared, &mut self.diff_view, &mut self.places)
     }
 
     /// Takes the place of `old`, with the reader's folds. The cursor stays on the same text, unless `to_change` and
     /// there is one.
     pub fn follow(&mut self, old: &mut Page, to_change: bool) {
         let (line, offset) = (old.line(), old.cursor_offset());
-        let (before, own) = (old.sheet.document().clone(), self.sheet.diff.alignment.clone());
+        let (before, own) = (old.diff_view.document().clone(), self.diff_view.diff.alignment.clone());
         let moved = LazyCell::new(|| match Arc::ptr_eq(&own.old, &before) {
             true => own.clone(),
             false => Arc::new(Alignment::new(before.clone(), own.new.clone())),
         });
         // When turning back, the page being left has already paired most lines.
         let paired = |line: usize| {
-            let diff = Some(&old.sheet.diff).filter(|diff| Arc::ptr_eq(diff.document(Side::Old), &own.new))?;
-            diff.lines.get(old.sheet.position(line))?.line(Side::Old)
+            let diff = Some(&old.diff_view.diff).filter(|diff| Arc::ptr_eq(diff.document(Side::Old), &own.new))?;
+            diff.lines.get(old.diff_view.position(line))?.line(Side::Old)
         };
         let now = |line: usize| {
             paired(line).unwrap_or_else(|| moved.new.line_at(moved.map(moved.old.span(line..line + 1)).span.start))
@@ -129,7 +133,7 @@ impl Page {
             (old.painter.color, old.folds.side_by_side && self.base.is_some());
         self.lay_out();
         if !(to_change && self.go_to_first_change()) {
-            self.place_cursor(self.row_at(self.sheet.position(now(line))), offset);
+            self.place_cursor(self.row_at(self.diff_view.position(now(line))), offset);
         }
     }
 
@@ -143,7 +147,7 @@ impl Page {
     }
 
     pub fn lay_out(&mut self) {
-        (self.rows, self.selection) = (self.sheet.rows(&self.folds), None);
+        (self.rows, self.selection) = (self.diff_view.rows(&self.folds), None);
         self.repaint();
     }
 
@@ -169,8 +173,8 @@ impl Page {
         if self.painted.len() > 2000 {
             self.painted.clear();
         }
-        let is_folded = matches!(row, Row::Thread(n) if self.is_folded(&self.sheet.threads[n as usize]));
-        self.painted.entry(row).or_insert_with(|| Rc::new(self.painter.row(&self.sheet, row, is_folded))).clone()
+        let is_folded = matches!(row, Row::Thread(n) if self.is_folded(&self.diff_view.threads[n as usize]));
+        self.painted.entry(row).or_insert_with(|| Rc::new(self.painter.row(&self.diff_view, row, is_folded))).clone()
     }
 
     fn is_folded(&self, thread: &Thread) -> bool {
@@ -182,42 +186,42 @@ impl Page {
     }
 
     pub fn thread(&self) -> Option<&Thread> {
-        if let Row::Thread(n) = self.row()? { self.sheet.threads.get(n as usize) } else { None }
+        if let Row::Thread(n) = self.row()? { self.diff_view.threads.get(n as usize) } else { None }
     }
 
     pub fn row_of_thread(&self, id: &str) -> Option<usize> {
-        let n = self.sheet.threads.iter().position(|thread| thread.id == id)?;
+        let n = self.diff_view.threads.iter().position(|thread| thread.id == id)?;
         self.rows.iter().position(|row| *row == Row::Thread(n as u32))
     }
 
     /// The index of the diff line at the cursor; for a thread, of the line above it.
     pub fn position(&self) -> usize {
         match self.row() {
-            Some(row @ Row::Thread(_)) => self.sheet.extent(row).start.saturating_sub(1),
+            Some(row @ Row::Thread(_)) => self.diff_view.extent(row).start.saturating_sub(1),
             Some(Row::Merged(at)) => at as usize + 1,
-            row => row.map_or(0, |row| self.sheet.extent(row).start),
+            row => row.map_or(0, |row| self.diff_view.extent(row).start),
         }
     }
 
     /// The line of the text at the cursor.
     pub fn line(&self) -> usize {
-        self.sheet.line_near(self.position())
+        self.diff_view.line_near(self.position())
     }
 
     /// The row that shows or hides this index of the diff.
     pub fn row_at(&self, position: usize) -> usize {
         let holds = |row: &Row| match *row {
             Row::Sides(old, new) => [old, new].contains(&Some(position as u32)),
-            _ => self.sheet.extent(*row).contains(&position),
+            _ => self.diff_view.extent(*row).contains(&position),
         };
         // A fence around a changed file has no row.
-        let next = || self.rows.iter().position(|row| self.sheet.extent(*row).start > position);
+        let next = || self.rows.iter().position(|row| self.diff_view.extent(*row).start > position);
         self.rows.iter().position(holds).or_else(next).unwrap_or(0)
     }
 
     /// False if there is none.
     pub fn go_to_first_change(&mut self) -> bool {
-        let Some(&first) = self.sheet.change_starts().first() else { return false };
+        let Some(&first) = self.diff_view.change_starts().first() else { return false };
         self.place_cursor(0, 0);
         self.jump_to(self.row_at(first));
         true
@@ -233,8 +237,8 @@ impl Page {
     }
 
     fn unfold(&mut self, row: Row) {
-        let extent = self.sheet.extent(row);
-        let lines = self.sheet.line_near(extent.start)..self.sheet.line_near(extent.end - 1) + 1;
+        let extent = self.diff_view.extent(row);
+        let lines = self.diff_view.line_near(extent.start)..self.diff_view.line_near(extent.end - 1) + 1;
         self.refold(|folds| {
             if matches!(row, Row::Gap(..)) { folds.opened.push(lines) } else { _ = folds.sections.remove(&lines.start) }
         });
@@ -242,7 +246,7 @@ impl Page {
 
     /// Folds or unfolds what the cursor is on. False if that is nothing that folds.
     pub fn toggle_fold(&mut self) -> bool {
-        let (line, document) = (self.line(), self.sheet.document().clone());
+        let (line, document) = (self.line(), self.diff_view.document().clone());
         let heading = document.heading_over(line).map(|n| &document.headings[n]).filter(|heading| heading.level > 1);
         let opened = self.folds.opened.iter().position(|lines| lines.contains(&line));
         match (self.row(), self.thread().map(|thread| thread.id.clone()), heading, opened) {
@@ -274,12 +278,12 @@ impl Page {
     /// The selected lines, or the cursor's. They are of the old text only if all of them were deleted.
     pub fn selected_lines(&self) -> Option<(Side, LineRange)> {
         if let (None, Some(Row::Line(at))) = (self.selection, self.row())
-            && let LineKind::Moved(index) = self.sheet.diff.lines[at as usize].kind
+            && let LineKind::Moved(index) = self.diff_view.diff.lines[at as usize].kind
         {
-            return Some((Side::New, LineRange::of(self.sheet.diff.alignment.moves[index as usize].new.clone())));
+            return Some((Side::New, LineRange::of(self.diff_view.diff.alignment.moves[index as usize].new.clone())));
         }
-        let extents = self.rows[self.selected_rows()].iter().map(|&row| self.sheet.extent(row));
-        let lines: Vec<_> = extents.flat_map(|extent| &self.sheet.diff.lines[extent]).collect();
+        let extents = self.rows[self.selected_rows()].iter().map(|&row| self.diff_view.extent(row));
+        let lines: Vec<_> = extents.flat_map(|extent| &self.diff_view.diff.lines[extent]).collect();
         [Side::New, Side::Old].into_iter().find_map(|side| {
             let numbers = || lines.iter().filter_map(|line| line.line(side));
             Some((side, LineRange::of(numbers().min()?..numbers().max()? + 1)))

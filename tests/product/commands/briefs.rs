@@ -158,7 +158,7 @@ fn an_edit_is_held_to_until_the_reviewer_has_read_a_later_version() {
 fn a_comment_on_an_edit_that_is_undone_has_lost_its_words() {
     let s = with_plan();
     editing(&s, &PLAN.replace("429", "503"), |session| {
-        let anchor = Some(planx::app::Anchor::lines("11".parse().unwrap()));
+        let anchor = Some(planx::review::session::Anchor::lines("11".parse().unwrap()));
         session.run_on("latest", Command::Comment { text: "Sure?".into(), label: None, anchor }).unwrap();
         session.run_on("latest", Command::RequestChanges).unwrap();
     });

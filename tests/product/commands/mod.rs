@@ -14,7 +14,8 @@ mod slips;
 mod threads;
 
 use crate::sandbox::{Ran, Sandbox};
-use planx::app::{App, Command, Extent, Saving, Session};
+use planx::review::session::{Command, Extent, Saving, Session};
+use planx::workspace::Workspace;
 use serde_json::Value;
 
 const PLAN: &str = "\
@@ -111,8 +112,8 @@ fn under(sandbox: &Sandbox, launch: &str, task: &str) -> Ran {
 fn editing(sandbox: &Sandbox, text: &str, then: impl FnOnce(&mut Session)) {
     sandbox.plain_git("config user.name dev");
     sandbox.plain_git("config user.email dev@example.com");
-    let app = App::open(&sandbox.dir).unwrap().acting_as(None);
-    let mut session = Session::open(&app, &app.store.resolve("p").unwrap(), Saving::AtTheEnd).unwrap();
+    let workspace = Workspace::open(&sandbox.dir).unwrap().acting_as(None);
+    let mut session = Session::open(&workspace, &workspace.resolve("p").unwrap(), Saving::AtTheEnd).unwrap();
     session
         .run_on("latest", Command::Edit { path: Default::default(), extent: Extent::File, text: text.into() })
         .unwrap();

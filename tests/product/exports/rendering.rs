@@ -6,7 +6,7 @@ mod generate;
 
 use planx::document::Document;
 use planx::document::diff::{Diff, Side};
-use planx::review::Sheet;
+use planx::review::DiffView;
 use planx::web::{Pictures, render};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -46,13 +46,13 @@ impl Seen {
     }
 }
 
-fn drawn(old: &str, new: &str) -> (Sheet, Seen) {
+fn drawn(old: &str, new: &str) -> (DiffView, Seen) {
     let parse = |text: &str| Arc::new(Document::parse(text.into()));
-    let (sheet, mut seen) = (Sheet::new(Diff::between(parse(old), parse(new))), Seen::default());
-    render(&sheet, &Pictures { image: &|_| None, diagram: &|_, _| None })
+    let (diff_view, mut seen) = (DiffView::new(Diff::between(parse(old), parse(new))), Seen::default());
+    render(&diff_view, &Pictures { image: &|_| None, diagram: &|_, _| None })
         .iter()
         .for_each(|node| seen.read(node, new, &[]));
-    (sheet, seen)
+    (diff_view, seen)
 }
 
 /// The letters of `wanted` that `shown` has too few of. An entity is drawn as its character.
@@ -64,12 +64,12 @@ fn missing(wanted: &str, shown: &str) -> String {
 
 #[track_caller]
 fn hides_nothing(old: &str, new: &str) {
-    let (sheet, seen) = drawn(old, new);
+    let (diff_view, seen) = drawn(old, new);
     let changed = |side, text: &str| -> String {
         let span = |change: &planx::document::diff::Replacement| {
             if side == Side::Old { change.old.clone() } else { change.new.clone() }
         };
-        sheet.diff.changes().iter().map(|change| &text[span(change)]).collect()
+        diff_view.diff.changes().iter().map(|change| &text[span(change)]).collect()
     };
     assert_eq!(missing(new, &seen.plain), "", "hidden in {new:?}: {seen:?}");
     // A box that was cleared is marked as a change, with no more said.

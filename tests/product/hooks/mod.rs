@@ -11,7 +11,7 @@ mod setup;
 use crate::sandbox::{Ran, Sandbox};
 use crate::terminal::Terminal;
 use planx::agent::Vendor::{self, *};
-use planx::app::App;
+use planx::workspace::Workspace;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::process::{Child, Stdio};
@@ -104,7 +104,7 @@ impl Agent {
     }
 
     fn is_waiting(&self) -> bool {
-        let store = App::open(&self.s.dir).unwrap().store;
+        let store = planx::store::Store { repo: planx::git::Repo::open(&self.s.dir).unwrap() };
         self.plans().iter().any(|(id, _)| store.waiting_agent(&store.resolve(id).unwrap()).is_some())
     }
 

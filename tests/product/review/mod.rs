@@ -6,7 +6,8 @@ mod threads;
 mod views;
 
 use crate::sandbox::{Ran, Sandbox};
-use planx::app::{Anchor, App, Command, Extent, Saving, Session};
+use planx::review::session::{Anchor, Command, Extent, Saving, Session};
+use planx::workspace::Workspace;
 use serde_json::{Value, json};
 
 const PLAN: &str = "# Cache\n\nUse Redis for sessions and Redis for rates.\n\nDrop the old table.\n\n\
@@ -81,8 +82,8 @@ impl Repo {
         self.px("execute p approved --no-mark").ok()
     }
 
-    fn app(&self) -> App {
-        App::open(&self.dir).unwrap().acting_as(None)
+    fn workspace(&self) -> Workspace {
+        Workspace::open(&self.dir).unwrap().acting_as(None)
     }
 
     /// All that any ref reaches.
@@ -91,8 +92,8 @@ impl Repo {
     }
 }
 
-fn open(app: &App, saving: Saving) -> Session<'_> {
-    Session::open(app, &"p".to_owned().try_into().unwrap(), saving).unwrap()
+fn open(workspace: &Workspace, saving: Saving) -> Session<'_> {
+    Session::open(workspace, &"p".to_owned().try_into().unwrap(), saving).unwrap()
 }
 
 /// The bytes of the `nth` occurrence of `words` in `text`.

@@ -62,7 +62,7 @@ struct Approved {
 
 struct Player<'a> {
     s: &'a Repo,
-    app: &'a App,
+    workspace: &'a Workspace,
     front_end: FrontEnd,
     review: Session<'a>,
     mcp: Option<Client>,
@@ -192,7 +192,7 @@ impl Player<'_> {
             SecondTab => {
                 self.end_review();
                 let command = comment(Extent::Lines(LineRange(line, line)), words);
-                let outcome = open(self.app, Saving::EventsAtOnce).run_on("first", command);
+                let outcome = open(self.workspace, Saving::EventsAtOnce).run_on("first", command);
                 self.comments.push(outcome.unwrap().id.unwrap());
             }
             AgentReplies => {
@@ -255,13 +255,13 @@ fn outcomes(seed: u64, front_end: FrontEnd) -> Vec<(Step, String)> {
     let steps: String = (1..=30).map(|n| format!("Step {n} does its own part of the work.\n\n")).collect();
     s.px("rm p --purge --yes").ok();
     s.capture(&format!("# Story\n\n{steps}- [ ] First\n- [ ] Second\n"), &["--name", "p"]);
-    let app = s.app();
+    let workspace = s.workspace();
     let saving = if front_end == FrontEnd::Terminal { Saving::AtTheEnd } else { Saving::EventsAtOnce };
     let mut player = Player {
         s: &s,
-        app: &app,
+        workspace: &workspace,
         front_end,
-        review: open(&app, saving),
+        review: open(&workspace, saving),
         mcp: (front_end == FrontEnd::Browser).then(|| Client::start(&s, "claude-code")),
         random: fastrand::Rng::with_seed(seed),
         comments: Vec::new(),

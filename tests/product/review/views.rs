@@ -5,8 +5,8 @@ use super::*;
 #[test]
 fn a_decision_on_a_stale_view_is_refused_with_what_changed() {
     let s = Repo::new();
-    let app = s.app();
-    let mut review = open(&app, Saving::EventsAtOnce);
+    let workspace = s.workspace();
+    let mut review = open(&workspace, Saving::EventsAtOnce);
     let version = review.plan.latest().clone();
     let refusal = |review: &mut Session, change: &dyn Fn(&mut Session)| {
         let seen = review.see_now(&version).unwrap();
@@ -29,8 +29,8 @@ fn a_decision_on_a_stale_view_is_refused_with_what_changed() {
 #[test]
 fn a_comment_and_an_edit_on_a_stale_view_are_carried_forward() {
     let s = Repo::new();
-    let app = s.app();
-    let mut review = open(&app, Saving::EventsAtOnce);
+    let workspace = s.workspace();
+    let mut review = open(&workspace, Saving::EventsAtOnce);
     let version = review.plan.latest().clone();
     let stale = review.see_now(&version).unwrap();
     review.run_on("v1", edit(bytes_of(PLAN, "Use", 0), "We will use")).unwrap();
@@ -47,8 +47,8 @@ fn a_comment_stays_on_the_occurrence_that_was_selected() {
     // Words before it are edited, and then the words themselves are new.
     for (old, new, nth) in [("Use", "First of all, use", 1), ("rates", "rates and Redis for locks", 2)] {
         let s = Repo::new();
-        let app = s.app();
-        let mut review = open(&app, Saving::EventsAtOnce);
+        let workspace = s.workspace();
+        let mut review = open(&workspace, Saving::EventsAtOnce);
         let edited = PLAN.replace(old, new);
         review.run_on("v1", edit(bytes_of(PLAN, old, 0), new)).unwrap();
         review.run_on("v1", comment(bytes_of(&edited, "Redis", nth), "Not this one")).unwrap();
@@ -64,8 +64,8 @@ fn a_comment_stays_on_the_occurrence_that_was_selected() {
 #[test]
 fn edits_come_back_with_their_reviewer_and_the_summary_names_their_version() {
     let s = Repo::new();
-    let app = s.app();
-    let mut review = open(&app, Saving::AtTheEnd);
+    let workspace = s.workspace();
+    let mut review = open(&workspace, Saving::AtTheEnd);
     review.run_on("v1", edit(bytes_of(PLAN, "small", 0), "tiny")).unwrap();
     s.revise(&PLAN.replace("# Cache", "# Caches"));
     review.refresh().unwrap();
@@ -85,8 +85,8 @@ fn only_opening_a_version_makes_it_read() {
     s.revise("# Two\n");
     s.px(&format!("resolve p {id}")).ok();
     s.revise("# Three\n");
-    let app = s.app();
-    let review = open(&app, Saving::AtTheEnd);
+    let workspace = s.workspace();
+    let review = open(&workspace, Saving::AtTheEnd);
     assert!(review.is_all_new(review.plan.latest()));
     review.mark_seen(review.plan.select("v1").unwrap());
     assert_eq!(review.last_reviewed(review.plan.latest()).unwrap().number, 1);

@@ -86,7 +86,7 @@ fn findings_are_comments_on_the_words_that_they_quote() {
         let thread = threads.as_array().unwrap().iter().find(is_it).unwrap();
         assert_eq!(thread["lines"], lines, "{thread}");
         holds(&thread["author"].to_string(), &["risk"]);
-        sandbox.planx(&["reply", "clock", thread["id"].as_str().unwrap(), "-m", "Noted"]).ok();
+        sandbox.planx(&["reply", "clock", thread["id"].as_str().unwrap(), "-m", "VersionEvent"]).ok();
     }
 }
 

@@ -1,9 +1,11 @@
 //! Credentials: finding them in what a push would send, and blanking them out of unshared history.
 
 use super::*;
-use planx::app::{Anchor, App, Command, Extent, Saving, Session, secrets};
-use planx::plan::{Noted, PlanId};
+use planx::plan::{PlanId, VersionEvent};
+use planx::review::session::{Anchor, Command, Extent, Saving, Session};
+use planx::secrets;
 use planx::store::rewrite::{Edit, Rewriter};
+use planx::workspace::Workspace;
 use std::time::{Duration, Instant};
 
 /// Made at run time, so that no scanner takes this file for a leak.
@@ -55,8 +57,8 @@ fn clean(person: &Sandbox) -> crate::sandbox::Ran {
     person.planx(&["rm", "p", "--secrets", "--yes"])
 }
 
-fn open(person: &Sandbox) -> (App, PlanId) {
-    (App::open(&person.dir).unwrap(), PlanId::parse("p").unwrap())
+fn open(person: &Sandbox) -> (Workspace, PlanId) {
+    (Workspace::open(&person.dir).unwrap(), PlanId::parse("p").unwrap())
 }
 
 const PLAIN_PUSH: [&str; 5] = ["push", "-q", "origin", "refs/planx/p", "refs/notes/planx/p"];
@@ -66,9 +68,9 @@ fn every_place_is_named_and_the_credential_is_not() {
     let person = Sandbox::new();
     let key = token(1);
     let comment = leaky_plan(&person, &key);
-    let (app, id) = open(&person);
-    let tips = app.store.tips(&id).unwrap().unwrap();
-    let said = planx::problem::explain(&secrets::check_push(&app.store, &id, tips, &[]).unwrap_err());
+    let (workspace, id) = open(&person);
+    let tips = store_of(&workspace).tips(&id).unwrap().unwrap();
+    let said = planx::problem::explain(&secrets::check_push(&store_of(&workspace), &id, tips, &[]).unwrap_err());
     let quote = format!("quote of comment {comment}");
     let reply = format!("reply to comment {comment}");
     for place in ["v1, line 5", "title of v1", "note of v1", "pin login", &quote, &reply, "rm p --secrets"] {
@@ -77,11 +79,16 @@ fn every_place_is_named_and_the_credential_is_not() {
     assert!(!said.contains(&key[4..12]) && !said.contains("private"), "{said}");
 
     revise(&person, "p", &format!("Still {key}."));
-    let repeated = app.store.tips(&id).unwrap().unwrap();
-    secrets::check_push(&app.store, &id, repeated, &[tips]).unwrap();
+    let repeated = store_of(&workspace).tips(&id).unwrap().unwrap();
+    secrets::check_push(&store_of(&workspace), &id, repeated, &[tips]).unwrap();
     revise(&person, "p", &format!("Now {}.", token(2)));
-    let another = app.store.tips(&id).unwrap().unwrap();
-    assert!(secrets::check_push(&app.store, &id, another, &[tips]).unwrap_err().to_string().contains("v5, line 3"));
+    let another = store_of(&workspace).tips(&id).unwrap().unwrap();
+    assert!(
+        secrets::check_push(&store_of(&workspace), &id, another, &[tips])
+            .unwrap_err()
+            .to_string()
+            .contains("v5, line 3")
+    );
 }
 
 #[test]
@@ -123,20 +130,20 @@ fn cleaning_reaches_a_copy_in_the_trash_and_a_quote_of_half_the_key() {
     for (kind, name) in [("plans", "refs/planx/p"), ("notes", "refs/notes/planx/p")] {
         person.git(&["update-ref", &format!("refs/planx-trash/{kind}/p/1"), name]);
     }
-    let (app, id) = open(&person);
+    let (workspace, id) = open(&person);
     let half = format!("{} then", &key[20..]);
     let start = person.planx(&["show", "p", "latest"]).ok().find(&half).unwrap();
     let anchor =
         Anchor { path: Default::default(), deleted_from: None, extent: Extent::Bytes(start..start + half.len()) };
     let command = Command::Comment { text: "Half".into(), label: None, anchor: Some(anchor) };
-    Session::open(&app, &id, Saving::AllAtOnce).unwrap().run_on("latest", command).unwrap();
+    Session::open(&workspace, &id, Saving::AllAtOnce).unwrap().run_on("latest", command).unwrap();
 
     clean(&person).ok();
     assert!(!everything(&person).contains(&key[20..]));
     let threads = person.json(&["comments", "p"]);
     assert_eq!(threads.as_array().unwrap().iter().find(|thread| thread["text"] == "Half").unwrap()["state"], "open");
     person.planx(&["restore", "p"]).ok();
-    assert_eq!(app.load(&id).unwrap().versions.len(), 3);
+    assert_eq!(workspace.load(&id).unwrap().versions.len(), 3);
 }
 
 #[test]
@@ -172,8 +179,8 @@ fn what_plain_git_has_fetched_stays_even_with_no_remote_to_ask() {
 fn a_review_that_was_open_during_a_cleaning_loses_no_comment() {
     let person = Sandbox::new();
     leaky_plan(&person, &token(1));
-    let (app, id) = open(&person);
-    let mut stale = Session::open(&app, &id, Saving::EventsAtOnce).unwrap();
+    let (workspace, id) = open(&person);
+    let mut stale = Session::open(&workspace, &id, Saving::EventsAtOnce).unwrap();
     clean(&person).ok();
     stale.run_on("latest", Command::Comment { text: "Late".into(), label: None, anchor: None }).unwrap();
     assert!(comments(&person, "p").contains(&"Late".to_owned()));
@@ -182,7 +189,7 @@ fn a_review_that_was_open_during_a_cleaning_loses_no_comment() {
 struct DropAll;
 
 impl Edit for DropAll {
-    fn event(&self, _: Noted) -> Option<Noted> {
+    fn event(&self, _: VersionEvent) -> Option<VersionEvent> {
         None
     }
 }
@@ -195,9 +202,10 @@ fn only_an_unshared_event_can_be_dropped() {
     ann.planx(&["push", "p"]).ok();
     let pushed = ann.git(&["rev-parse", "refs/planx/p", "refs/notes/planx/p"]);
     let unsent = comment(&ann, "v1", &["-m", "Regretted"]);
-    let (app, id) = open(&ann);
-    let rewriter = Rewriter::open(&app.store).unwrap();
-    let shared = rewriter.shared(&app.load(&id).unwrap()).unwrap();
+    let (workspace, id) = open(&ann);
+    let store = store_of(&workspace);
+    let rewriter = Rewriter::open(&store).unwrap();
+    let shared = rewriter.shared(&workspace.load(&id).unwrap()).unwrap();
     assert!(shared.has_event(&sent) && !shared.has_event(&unsent));
 
     rewriter.rewrite(&id, &DropAll).unwrap();
@@ -353,12 +361,12 @@ fn a_plan_that_a_colleague_withdrew_stays_shared() {
 fn a_comment_on_a_commit_that_was_replaced_reaches_colleagues() {
     let (_server, [a, b]) = team(["a", "b"]);
     a.capture(&plan("p", &token(1)), &["--name", "p"]);
-    let (app, id) = open(&a);
-    let old = app.store.load(&id).unwrap().latest().commit;
+    let (workspace, id) = open(&a);
+    let old = store_of(&workspace).load(&id).unwrap().latest().commit;
     clean(&a).ok();
     let by = planx::plan::Actor { author: "a <a@example.com>".into(), agent: None };
     let late = planx::plan::Comment { text: "late".into(), ..Default::default() };
-    app.store.append(&id, &[Noted::new(old, by, planx::plan::Action::Comment(late))]).unwrap();
+    store_of(&workspace).append(&id, &[VersionEvent::new(old, by, planx::plan::Action::Comment(late))]).unwrap();
     a.planx(&["push", "p"]).ok();
     b.planx(&["pull"]).ok();
     assert_eq!(comments(&b, "p"), ["late"]);
@@ -412,4 +420,8 @@ fn a_credential_is_found_in_emphasis_in_a_url_and_with_a_dot() {
         assert_eq!(found.into_iter().flat_map(|found| found.pieces).collect::<Vec<_>>(), [key]);
     }
     assert!(planx::document::credentials::find("password = config.db2.value").is_empty());
+}
+
+fn store_of(workspace: &Workspace) -> planx::store::Store {
+    planx::store::Store { repo: planx::git::Repo::open(&workspace.cwd).unwrap() }
 }

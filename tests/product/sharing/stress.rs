@@ -94,10 +94,10 @@ fn a_kill_at_any_point_loses_nothing_acknowledged() {
 
 /// Writes an event as a clone whose clock is wrong would.
 fn record_with_skew(person: &Sandbox, id: &str, action: planx::plan::Action, hours: i64) -> String {
-    let store = planx::app::App::open(&person.dir).unwrap().store;
+    let store = planx::store::Store { repo: planx::git::Repo::open(&person.dir).unwrap() };
     let (plan, by) =
         (store.load(&store.resolve(id).unwrap()).unwrap(), planx::plan::Actor { author: "x <x>".into(), agent: None });
-    let mut noted = planx::plan::Noted::new(plan.latest().commit, by, action);
+    let mut noted = planx::plan::VersionEvent::new(plan.latest().commit, by, action);
     noted.event.time += jiff::SignedDuration::from_hours(hours);
     store.append(&plan.id, &[noted.clone()]).unwrap();
     noted.event.id
