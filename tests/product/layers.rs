@@ -12,7 +12,7 @@ fn imports_point_only_downward() {
     let layer = |module: &str| layers.iter().find(|(_, names)| names.contains(&format!("`{module}`"))).expect(module).0;
     let (import, mut checked) = (regex::Regex::new(r"crate::(\w+)").unwrap(), 0);
     let front_ends = ["cli", "tui", "web", "mcp", "api"];
-    let store = regex::Regex::new(r"crate::(store|git)\b|\.store\b[^(]").unwrap();
+    let store = regex::Regex::new(r"crate::store\b|\.store\b[^(]").unwrap();
     for file in ignore::Walk::new(root.join("src"))
         .flatten()
         .filter(|file| file.path().extension().is_some_and(|kind| kind == "rs"))

@@ -11,7 +11,6 @@ mod setup;
 use crate::sandbox::{Ran, Sandbox};
 use crate::terminal::Terminal;
 use planx::agent::Vendor::{self, *};
-use planx::workspace::Workspace;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::process::{Child, Stdio};
