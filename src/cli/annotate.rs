@@ -27,22 +27,20 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// Says whether there was anywhere to show it. Standard output may be a pipe that waits for the feedback.
+    /// Returns false if there is no browser or terminal to review in. Standard output may be a pipe for the feedback.
     pub fn review(&self, cx: &mut Context, scratch: &ScratchReview) -> Result<bool> {
         if self.browser.web {
-            return self.browser.serve(&scratch.workspace, &scratch.id, scratch.named(), true).map(|()| true);
+            self.browser.serve(&scratch.workspace, &scratch.id, scratch.named(), true)?;
+            return Ok(true);
         }
         if self.print || !Screen::is_reachable() || cx.json && cx.is_terminal {
             return Ok(false);
         }
         let (a, b) = scratch.named();
-        tui::review(
-            &scratch.workspace,
-            &scratch.id,
-            Opening { a, b, mode: Mode::Feedback, ..Opening::default() },
-            &mut Screen::open(cx.wants_color)?,
-        )
-        .map(|_| true)
+        let opening = Opening { a, b, mode: Mode::Feedback, ..Opening::default() };
+        let mut screen = Screen::open(cx.wants_color)?;
+        tui::review(&scratch.workspace, &scratch.id, opening, &mut screen)?;
+        Ok(true)
     }
 }
 

@@ -1,4 +1,4 @@
-use super::context::{keeping, message};
+use super::context::{keep_text_on_failure, message};
 use super::{Context, Named};
 use crate::api::approval::{Approved, Withdrawn};
 use crate::exchange::export::obsidian;
@@ -43,7 +43,7 @@ impl Args {
             let is_asked = cx.is_terminal && stdin().is_terminal() && !self.yes;
             cx.confirm(&format!("Approve {}?", summary.version), !is_asked)?;
         }
-        let version = keeping(&text, review.run(&seen, Command::Approve { text: text.clone() }))?.version;
+        let version = keep_text_on_failure(&text, review.run(&seen, Command::Approve { text: text.clone() }))?.version;
         let plan = &review.plan;
         let id = &plan.id;
         let name = version.name();

@@ -1,6 +1,7 @@
 use super::Context;
 use crate::api::blame::BlameView;
 use crate::build::blame;
+use crate::plan::Decision;
 use crate::problem::usage;
 use anyhow::Result;
 
@@ -11,14 +12,18 @@ pub struct Args {
     place: String,
 }
 
+/// The two parts of `FILE:LINE`. Lines count from 1.
+fn file_and_line(place: &str) -> Option<(&str, u32)> {
+    let (file, line) = place.rsplit_once(':')?;
+    let line = line.parse().ok()?;
+    (line > 0).then_some((file, line))
+}
+
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let place = self
-            .place
-            .rsplit_once(':')
-            .and_then(|(file, line)| Some((file, line.parse().ok().filter(|&line| line > 0)?)));
-        let (file, line) =
-            place.ok_or_else(|| usage(format!("`{}` names no line", self.place), "write it as src/main.rs:12"))?;
+        let Some((file, line)) = file_and_line(&self.place) else {
+            return Err(usage(format!("`{}` names no line", self.place), "write it as src/main.rs:12"));
+        };
         let blame = blame::blame(&cx.workspace()?, file, line)?;
         if cx.json {
             return cx.print_json(&BlameView::new(&blame));
@@ -28,7 +33,7 @@ impl Args {
         for commit in &blame.later {
             lines.push(format!("The line was changed later, in {}: {}", commit.id.short(), commit.subject));
         }
-        let approver = |approval: &crate::plan::Decision| {
+        let approver = |approval: &Decision| {
             format!("{}{}", approval.by.name(), if approval.by.agent.is_some() { " (an agent)" } else { "" })
         };
         let approvers: Vec<_> = blame.approvals.iter().map(approver).collect();

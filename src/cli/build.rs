@@ -2,6 +2,7 @@ use super::Context;
 use super::runs::RunOptions;
 use crate::api::build::DiscardedBuild;
 use crate::build;
+use crate::plan::State;
 use anyhow::Result;
 
 /// Have an agent build a version in a worktree of its own
@@ -34,7 +35,7 @@ impl Args {
         let workspace = cx.workspace()?;
         let Some(typed) = self.version.filter(|_| !self.discard) else {
             let id = workspace.resolve(&self.id)?;
-            let commit = super::apply::with_user(cx, self.yes, |user| crate::build::discard(&workspace, &id, user))?;
+            let commit = super::apply::with_user(cx, self.yes, |user| build::discard(&workspace, &id, user))?;
             let said = format!(
                 "Discarded the build of {id}. Until git prunes it, `git show {}` has its changes.",
                 commit.short()
@@ -46,7 +47,7 @@ impl Args {
             &format!("{} {} is not approved in this clone. Build it anyway?", plan.id, version.name()),
             self.yes || plan.is_approved(&version),
         )?;
-        if plan.state_of(&version) == crate::plan::State::Built {
+        if plan.state_of(&version) == State::Built {
             let question = format!(
                 "{} {} is already built, and its finished tasks will be skipped. Build it again?",
                 plan.id,

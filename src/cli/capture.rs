@@ -1,9 +1,7 @@
-use super::context::{Context, keeping};
+use super::context::{Context, keep_text_on_failure};
 use crate::agent;
 use crate::api::capture::CaptureView;
-use crate::capture;
-use crate::capture::Capture;
-use crate::capture::plan_file;
+use crate::capture::{self, Capture, plan_file};
 use crate::problem::usage;
 use crate::review::work_file::read_input;
 use crate::text::visible;
@@ -89,13 +87,8 @@ impl Args {
             None => (read_input(stdin())?, None),
         };
         let piped = if path.is_none() { text.clone() } else { String::new() };
-        let captured = keeping(
-            &piped,
-            capture::store_version(
-                &workspace,
-                Capture { text, plan_id, owner, parent, title, name, note, branch, source },
-            ),
-        )?;
+        let capture = Capture { text, plan_id, owner, parent, title, name, note, branch, source };
+        let captured = keep_text_on_failure(&piped, capture::store_version(&workspace, capture))?;
         if let Some(notice) = captured.name_taken() {
             cx.warn(&notice);
         }

@@ -1,9 +1,7 @@
 use super::Context;
 use super::annotate::Surface;
 use crate::api::build::ChangesView;
-use crate::build;
-use crate::build::Changes;
-use crate::build::changes;
+use crate::build::{self, Changes, changes};
 use crate::review::compare;
 use crate::review::context::gather;
 use crate::workspace::Workspace;
@@ -71,17 +69,14 @@ impl Args {
             let (file, lines) = super::comment::file_and_lines(place);
             changes.comment(&gather::path_from_top(&workspace, file)?, lines, &text, None)?;
         }
-        for (files, rejected) in [(&self.reject, true), (&self.keep, false)] {
-            files
-                .iter()
-                .try_for_each(|file| changes.set_rejected(&gather::path_from_top(&workspace, file)?, rejected))?;
+        for file in &self.reject {
+            changes.set_rejected(&gather::path_from_top(&workspace, file)?, true)?;
         }
-        if self.on.is_none()
-            && self.reject.is_empty()
-            && self.keep.is_empty()
-            && !self.surface.review(cx, &changes.scratch)?
-            && !cx.json
-        {
+        for file in &self.keep {
+            changes.set_rejected(&gather::path_from_top(&workspace, file)?, false)?;
+        }
+        let wants_review = self.on.is_none() && self.reject.is_empty() && self.keep.is_empty();
+        if wants_review && !self.surface.review(cx, &changes.scratch)? && !cx.json {
             let plan = changes.scratch.workspace.load(&changes.scratch.id)?;
             cx.print_view(&compare::diff_view(&changes.scratch.workspace, &plan, changes.scratch.compared(&plan)?)?)?;
         }

@@ -1,5 +1,5 @@
 use super::Context;
-use super::context::{keeping, message};
+use super::context::{keep_text_on_failure, message};
 use crate::api::threads::{Added, Changed};
 use crate::plan::{FilePath, LineRange};
 use crate::problem::usage;
@@ -60,7 +60,7 @@ impl Args {
             (None, None) => return self.add(cx, &mut review, text),
         };
         let verb = if self.edit.is_some() { "Reworded" } else { "Deleted" };
-        let outcome = keeping(&text, review.run_on("latest", command))?;
+        let outcome = keep_text_on_failure(&text, review.run_on("latest", command))?;
         cx.warn_all(&outcome.notices);
         let id = outcome.id.unwrap_or_default();
         cx.report(Changed { id: &id, notices: &outcome.notices }, &format!("{verb} {id}."))
@@ -84,7 +84,7 @@ impl Args {
             extent: lines.map_or(Extent::File, Extent::Lines),
         });
         let command = Command::Comment { text: text.clone(), label: self.label, anchor };
-        let outcome = keeping(&text, review.run_on(version, command))?;
+        let outcome = keep_text_on_failure(&text, review.run_on(version, command))?;
         cx.warn_all(&outcome.notices);
         let id = outcome.id.unwrap_or_default();
         let place = lines.map_or(String::new(), |lines| format!(", {lines}"));

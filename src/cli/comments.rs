@@ -1,7 +1,6 @@
 use super::Context;
 use crate::api;
-use crate::review::Thread;
-use crate::review::compare;
+use crate::review::{Thread, compare};
 use crate::text::{one_line, visible};
 use anyhow::Result;
 

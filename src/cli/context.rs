@@ -1,12 +1,12 @@
 //! What every command is given: the repository, and the way to print.
 
 use super::Named;
-use crate::plan::{Plan, Version};
+use crate::agent;
+use crate::plan::{MAX_COMMENT_BYTES, Plan, Version, check_length};
 use crate::problem::{Fault, explain, failure, usage};
-use crate::review::Message;
-use crate::review::delivery;
-use crate::text::visible;
-use crate::tui::{Departure, Screen};
+use crate::review::{DiffView, Message, delivery};
+use crate::text::{safe_json, visible};
+use crate::tui::{Departure, Screen, print};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use serde::Serialize;
@@ -15,9 +15,9 @@ use std::path::PathBuf;
 
 pub struct Context {
     pub json: bool,
-    /// For standard output.
+    /// Whether to colour standard output.
     pub color: bool,
-    /// For a screen, wherever that is.
+    /// Whether the user allows colour. A screen drawn on standard error goes by this.
     pub wants_color: bool,
     pub is_terminal: bool,
     pub out: BufWriter<Stdout>,
@@ -50,7 +50,7 @@ impl Context {
 
     /// For the commands that agents may run outside their sandbox.
     pub fn confined_workspace(&self) -> Result<Workspace> {
-        if self.dir.is_some() && crate::agent::in_any_agent() {
+        if self.dir.is_some() && agent::in_any_agent() {
             return Err(usage(
                 "an agent may not use -C or --dir with this command",
                 "run it from inside the repository",
@@ -61,10 +61,10 @@ impl Context {
 
     /// Whether the output goes to a model, whose CLI cuts what is long. JSON is for programs, and stays whole.
     pub fn is_read_by_agent(&self) -> bool {
-        !self.json && crate::agent::in_agent()
+        !self.json && agent::in_agent()
     }
 
-    /// Prints text that an agent must read whole. For one, what is too long goes in files named after `owner`.
+    /// Prints text. If an agent is reading and it is too long for one answer, it goes in files named after `owner`.
     pub fn tell(&mut self, workspace: &Workspace, owner: &str, text: &str) -> Result<()> {
         if self.is_read_by_agent() {
             return self.verbatim(&delivery::deliver(workspace, owner, &Message::of_lines(text))?);
@@ -78,23 +78,23 @@ impl Context {
 
     /// The width to wrap at, on a terminal.
     pub fn width(&self) -> Option<u16> {
-        self.is_terminal
-            .then(crossterm::terminal::size)
-            .and_then(Result::ok)
-            .map(|size| size.0)
-            .filter(|&width| width > 0)
+        if !self.is_terminal {
+            return None;
+        }
+        let (width, _) = crossterm::terminal::size().ok()?;
+        (width > 0).then_some(width)
     }
 
     pub fn print_json(&mut self, value: &impl Serialize) -> Result<()> {
-        Ok(writeln!(self.out, "{}", crate::text::safe_json(value)?)?)
+        Ok(writeln!(self.out, "{}", safe_json(value)?)?)
     }
 
-    pub fn print_view(&mut self, diff_view: &crate::review::DiffView) -> Result<()> {
+    pub fn print_view(&mut self, diff_view: &DiffView) -> Result<()> {
         let width = self.width();
-        Ok(crate::tui::print::print(&mut self.out, diff_view, width, self.color)?)
+        Ok(print::print(&mut self.out, diff_view, width, self.color)?)
     }
 
-    /// Prints a line in which nothing can hide.
+    /// Prints a line, with control and invisible characters shown as marks.
     pub fn say(&mut self, text: &str) -> Result<()> {
         Ok(writeln!(self.out, "{}", visible(text))?)
     }
@@ -105,7 +105,7 @@ impl Context {
         Ok(self.out.write_all(text.as_bytes())?)
     }
 
-    /// Prints one or the other.
+    /// Prints `json` with --json, and otherwise `text`.
     pub fn report(&mut self, json: impl Serialize, text: &str) -> Result<()> {
         if self.json { self.print_json(&json) } else { self.say(text) }
     }
@@ -152,10 +152,8 @@ impl Context {
             Departure::Quit(words) if !words.is_empty() => self.say(&words)?,
             Departure::Quit(_) | Departure::Back | Departure::Again => {}
             Departure::Launch(launch) => {
-                self.warn(&format!(
-                    "$ {}",
-                    self.workspace().map_or(launch.line(), |workspace| launch.line_from(&workspace.cwd))
-                ));
+                let line = self.workspace().map_or(launch.line(), |workspace| launch.line_from(&workspace.cwd));
+                self.warn(&format!("$ {line}"));
                 self.exit_code = launch.run()?;
             }
             Departure::Paste(line) => {
@@ -184,8 +182,8 @@ pub fn message(given: Option<&str>) -> Result<String> {
         return Ok(given.unwrap_or_default().into());
     }
     let mut bytes = Vec::new();
-    io::stdin().take(crate::plan::MAX_COMMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    crate::plan::check_length(&bytes)?;
+    io::stdin().take(MAX_COMMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    check_length(&bytes)?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into()),
         _ => Err(failure("the comment is not valid text", "save it as UTF-8")),
@@ -193,7 +191,7 @@ pub fn message(given: Option<&str>) -> Result<String> {
 }
 
 /// When a write fails, saves text that may exist nowhere else, and says where.
-pub fn keeping<T>(text: &str, result: Result<T>) -> Result<T> {
+pub fn keep_text_on_failure<T>(text: &str, result: Result<T>) -> Result<T> {
     result.map_err(|error| {
         if text.is_empty() || Fault::of(&error) != Fault::Unwritable {
             return error;

@@ -3,8 +3,7 @@ use crate::api::diff::VersionDiff;
 use crate::document::Document;
 use crate::document::diff::{Diff, Stats, unified};
 use crate::plan::Plan;
-use crate::review::compare;
-use crate::review::compare::Comparison;
+use crate::review::compare::{self, Comparison};
 use crate::review::lost_work;
 use crate::text::count;
 use crate::tui::{self, Opening};
@@ -90,12 +89,8 @@ impl View {
         let new = workspace.document(target)?;
         let old = base.map_or(Ok(Document::parse(String::new()).into()), |base| workspace.document(base))?;
         if self.stat {
-            let stats @ Stats { words_added, words_removed, lines_added, lines_removed, moved, reflowed } =
-                Diff::between(old, new).stats();
-            let text = format!(
-                "+{words_added} −{words_removed} words, +{lines_added} −{lines_removed} lines, {moved} moved, {} re-wrapped",
-                count(reflowed, "block")
-            );
+            let stats = Diff::between(old, new).stats();
+            let text = describe_stats(&stats);
             return cx.report(stats, &text);
         }
         if cx.json {
@@ -106,13 +101,20 @@ impl View {
     }
 }
 
+fn describe_stats(stats: &Stats) -> String {
+    let Stats { words_added, words_removed, lines_added, lines_removed, moved, reflowed } = *stats;
+    let words = format!("+{words_added} −{words_removed} words");
+    let lines = format!("+{lines_added} −{lines_removed} lines");
+    format!("{words}, {lines}, {moved} moved, {} re-wrapped", count(reflowed, "block"))
+}
+
 pub fn print_rich(cx: &mut Context, workspace: &Workspace, plan: &Plan, compared: Comparison) -> Result<()> {
     let Comparison { base, target } = compared;
     let diff_view = compare::diff_view(workspace, plan, compared)?;
     let from = base.map_or(String::new(), |base| format!("{} → ", base.name()));
     cx.say(&format!("{} {from}{}: {}", plan.id, target.name(), target.title))?;
-    for caution in lost_work::lost_work(workspace, plan, target, diff_view.document())? {
-        cx.say(&caution)?;
+    for warning in lost_work::lost_work(workspace, plan, target, diff_view.document())? {
+        cx.say(&warning)?;
     }
     if base.is_some() && diff_view.diff.is_empty() {
         return cx.say("No words changed.");

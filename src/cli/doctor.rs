@@ -1,6 +1,5 @@
 use super::Context;
-use crate::doctor;
-use crate::doctor::Health;
+use crate::doctor::{self, Health};
 use anyhow::Result;
 
 /// Check the plans, the journal and the agents' set-up, and repair what is derived
@@ -14,8 +13,10 @@ impl Args {
         if cx.json {
             return cx.print_json(&findings);
         }
-        findings.iter().try_for_each(|finding| {
-            cx.say(&format!("{:<9}{:<8}{}", format!("{:?}", finding.status).to_lowercase(), finding.area, finding.text))
-        })
+        for finding in &findings {
+            let status = format!("{:?}", finding.status).to_lowercase();
+            cx.say(&format!("{status:<9}{:<8}{}", finding.area, finding.text))?;
+        }
+        Ok(())
     }
 }

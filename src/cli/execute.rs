@@ -1,8 +1,7 @@
 use super::{Context, Named};
 use crate::agent;
 use crate::api::brief::{BriefView, ExecuteBrief};
-use crate::review::briefing;
-use crate::review::delivery;
+use crate::review::{briefing, delivery};
 use anyhow::Result;
 
 /// Print the brief for building a version, and mark it as being built

@@ -1,9 +1,6 @@
 use super::Context;
 use crate::api::show::{ExportedFile, Text};
-use crate::exchange::export;
-use crate::exchange::export::Export;
-use crate::exchange::export::link;
-use crate::exchange::export::obsidian;
+use crate::exchange::export::{self, Export, link, obsidian};
 use crate::problem::usage;
 use crate::web;
 use anyhow::{Context as _, Result};
@@ -57,18 +54,17 @@ pub struct Args {
 }
 
 impl Args {
-    /// Only a file that holds nothing of the user's own is written over unasked.
+    /// Without --force, refuses to overwrite a file unless it is empty or an earlier export.
     fn check_out(&self, is_of_plan: impl Fn(&str) -> bool) -> Result<()> {
         let Some(path) = self.out.as_ref().filter(|path| path.is_file() && !self.force) else { return Ok(()) };
-        match std::fs::read_to_string(path)
-            .is_ok_and(|found| found.is_empty() || web::is_page(&found) || is_of_plan(&found))
-        {
-            true => Ok(()),
-            false => Err(usage(
-                format!("{} exists, and is not an earlier export", path.display()),
-                "name another file, or add --force",
-            )),
+        let is_replaceable = |found: String| found.is_empty() || web::is_page(&found) || is_of_plan(&found);
+        if std::fs::read_to_string(path).is_ok_and(is_replaceable) {
+            return Ok(());
         }
+        Err(usage(
+            format!("{} exists, and is not an earlier export", path.display()),
+            "name another file, or add --force",
+        ))
     }
 
     fn write(&self, cx: &mut Context, text: &str) -> Result<()> {
@@ -84,10 +80,11 @@ impl Args {
 
     pub fn run(self, cx: &mut Context) -> Result<()> {
         if self.format == Some(Format::Viewer) {
-            return self.check_out(|_| false).and_then(|()| self.write(cx, &web::viewer()));
+            self.check_out(|_| false)?;
+            return self.write(cx, &web::viewer());
         }
-        let (workspace, id) =
-            (cx.workspace()?, self.id.as_deref().ok_or_else(|| usage("no plan is named", "run `planx export ID`"))?);
+        let workspace = cx.workspace()?;
+        let id = self.id.as_deref().ok_or_else(|| usage("no plan is named", "run `planx export ID`"))?;
         let (plan, version) = workspace.version(id, &self.version)?;
         let is_page =
             self.out.as_ref().and_then(|path| path.extension()).is_some_and(|kind| kind.eq_ignore_ascii_case("html"));

@@ -29,7 +29,7 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let workspace = cx.workspace()?;
         let (plan, version) = self.named.find(&workspace)?;
-        // Printing a command decides nothing.
+        // With --print or --json the command is only shown, so no review is sent.
         let is_sent_back = matches!(self.action, Action::Revise) && !cx.json && !self.print;
         if is_sent_back {
             let mut review = Session::briefly(&workspace, plan.id.as_str())?;
@@ -42,6 +42,7 @@ impl Args {
                 return cx.say(&format!("Sent the review to {agent}, which was waiting for it."));
             }
         }
+        // Ok is a command to start. Err is a line for the user to paste into their agent.
         let hand_off =
             |kind| handoff::handoff(&workspace, &plan, &version, kind).map(|exit| exit.launch.ok_or(exit.line));
         let launch = match self.action {

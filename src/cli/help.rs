@@ -60,7 +60,8 @@ mod tests {
         let mut definition = crate::cli::definition().disable_help_subcommand(true);
         definition.build();
         for command in definition.get_subcommands() {
-            let (is_hidden, command) = (command.is_hide_set(), command.get_name());
+            let is_hidden = command.is_hide_set();
+            let command = command.get_name();
             assert!(
                 is_hidden || super::GROUPS.iter().any(|(_, names)| names.contains(&command)),
                 "{command} is in no group"

@@ -1,11 +1,16 @@
 use super::Context;
+use super::browser::Browser;
 use crate::agent::{self, HOOK_SECONDS, hook::Proposal};
+use crate::config::Config;
 use crate::hook;
 use crate::hook::answer;
+use crate::plan::PlanId;
 use crate::problem::{explain, failure};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use std::io::Read;
+use std::path::PathBuf;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// Capture the plan from an agent's plan mode, and wait for your review of it
@@ -21,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = HOOK_SECONDS - 60)]
     timeout: u64,
     #[command(flatten)]
-    browser: super::browser::Browser,
+    browser: Browser,
 }
 
 #[cfg(unix)]
@@ -34,6 +39,16 @@ fn parent() -> u32 {
     0
 }
 
+/// Serves the review as the user, not as the agent that ran the hook.
+fn serve_in_background(browser: Browser, dir: PathBuf, id: PlanId, version: String) -> JoinHandle<()> {
+    let serve = move || browser.serve(&Workspace::open(&dir)?.acting_as(None), &id, (Some(&version), None), true);
+    std::thread::spawn(move || {
+        if let Err(error) = serve() {
+            eprintln!("{}", explain(&error));
+        }
+    })
+}
+
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         // To an agent, exit code 2 means "block", so no failure here may be a usage error.
@@ -41,7 +56,10 @@ impl Args {
     }
 
     fn answer(self, cx: &mut Context) -> Result<()> {
-        let (mut payload, started, agents) = (Vec::new(), Instant::now(), parent());
+        let started = Instant::now();
+        // If the parent changes, the agent has exited and nobody is waiting for the answer.
+        let agent_pid = parent();
+        let mut payload = Vec::new();
         std::io::stdin().take(64 << 20).read_to_end(&mut payload)?;
         let Some(proposal) = Proposal::read(&payload)? else { return Ok(()) };
         let workspace = proposal.cwd().filter(|cwd| cwd.is_dir()).map_or_else(|| cx.workspace(), Workspace::open)?;
@@ -51,28 +69,28 @@ impl Args {
         if self.capture_only {
             return Ok(());
         }
-        let review = [proposed.captured.id.to_string(), proposed.captured.version.name()];
+        let id = &proposed.captured.id;
+        let version = proposed.captured.version.name();
         let mut server = None;
-        let invite = || match self.browser.web
-            || crate::config::Config::load().is_ok_and(|config| config.hook_in_browser)
-        {
-            true => {
-                let (browser, dir, id) = (self.browser.clone(), workspace.cwd.clone(), proposed.captured.id.clone());
-                let serve =
-                    move || browser.serve(&Workspace::open(&dir)?.acting_as(None), &id, (Some(&review[1]), None), true);
-                server = Some(std::thread::spawn(move || serve().inspect_err(|error| eprintln!("{}", explain(error)))));
+        let invite = || {
+            if self.browser.web || Config::load().is_ok_and(|config| config.hook_in_browser) {
+                server = Some(serve_in_background(self.browser.clone(), workspace.cwd.clone(), id.clone(), version));
+            } else {
+                super::pane::open(&workspace.cwd, &[id.to_string(), version]);
             }
-            false => super::pane::open(&workspace.cwd, &review),
         };
-        let is_wanted = || started.elapsed() < Duration::from_secs(self.timeout) && parent() == agents;
+        let is_wanted = || started.elapsed() < Duration::from_secs(self.timeout) && parent() == agent_pid;
         let verdict = hook::await_verdict(&workspace, &proposal, &proposed, invite, is_wanted)?;
         let answer = answer::hook_answer(&workspace, &proposal, verdict)?;
-        // The page is owed the answer to the click that ended the review.
+        // Give the server a moment to answer the click that ended the review.
         let decided = Instant::now();
         while server.as_ref().is_some_and(|server| !server.is_finished()) && decided.elapsed() < Duration::from_secs(1)
         {
             std::thread::sleep(Duration::from_millis(10));
         }
-        answer.map_or(Ok(()), |answer| cx.print_json(&answer))
+        if let Some(answer) = answer {
+            cx.print_json(&answer)?;
+        }
+        Ok(())
     }
 }

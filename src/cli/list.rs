@@ -1,7 +1,6 @@
 use super::Context;
 use crate::api::list::list;
-use crate::catalog::listing;
-use crate::catalog::listing::{Filter, NO_PLANS};
+use crate::catalog::listing::{self, Filter, NO_PLANS};
 use crate::text::{ago, visible};
 use crate::tui::{self, print::styled, state_style};
 use anyhow::Result;
@@ -40,16 +39,16 @@ impl Args {
             cx.warn(NO_PLANS);
         }
         let widest = plans.iter().map(|plan| plan.summary.id.as_str().width()).max().unwrap_or(0);
-        for listed @ crate::catalog::listing::Listed { summary, .. } in &plans {
+        for listed in &plans {
+            let summary = &listed.summary;
             let id = &summary.id;
             let pad = widest - id.as_str().width();
             let state = styled(&format!("{:<17}", summary.state.label()), state_style(summary.state), cx.color);
             let name = &summary.latest_name;
             let when = ago(summary.updated_at());
             let title = visible(&summary.title);
-            let remarks = Some(listed.remarks())
-                .filter(|text| !text.is_empty())
-                .map_or(String::new(), |text| format!("  ({text})"));
+            let remarks = listed.remarks();
+            let remarks = if remarks.is_empty() { remarks } else { format!("  ({remarks})") };
             writeln!(cx.out, "{id}{:pad$}  {name:>4}  {state}  {when:<10}  {title}{remarks}", "")?;
         }
         Ok(())

@@ -31,6 +31,12 @@ impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let workspace = cx.workspace()?;
         let moments = blame::log(&workspace, &workspace.plan(&self.id)?);
-        if cx.json { cx.print_json(&moments) } else { moments.iter().try_for_each(|moment| cx.say(&describe(moment))) }
+        if cx.json {
+            return cx.print_json(&moments);
+        }
+        for moment in &moments {
+            cx.say(&describe(moment))?;
+        }
+        Ok(())
     }
 }

@@ -15,7 +15,8 @@ pub fn pages() -> Result<Vec<(String, Vec<u8>)>> {
     let mut top = super::definition().disable_help_subcommand(true);
     top.build();
     let render = |command: &clap::Command| {
-        let (man, mut page) = (clap_mangen::Man::new(command.clone()).source("planx"), Vec::new());
+        let man = clap_mangen::Man::new(command.clone()).source("planx");
+        let mut page = Vec::new();
         man.render(&mut page)?;
         Ok((man.get_filename(), page))
     };
@@ -25,9 +26,11 @@ pub fn pages() -> Result<Vec<(String, Vec<u8>)>> {
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let pages = pages()?;
-        fs::create_dir_all(&self.folder)
-            .and_then(|()| pages.iter().try_for_each(|(name, page)| fs::write(self.folder.join(name), page)))
-            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        let cannot_write = || format!("cannot write to {}", self.folder.display());
+        fs::create_dir_all(&self.folder).with_context(cannot_write)?;
+        for (name, page) in &pages {
+            fs::write(self.folder.join(name), page).with_context(cannot_write)?;
+        }
         cx.say(&format!("Wrote {} pages to {}.", pages.len(), self.folder.display()))
     }
 }

@@ -1,4 +1,4 @@
-//! The command line: one file per command, each parsing, calling `app` and printing.
+//! The command line: one file per command, which parses its arguments, calls the library and prints.
 
 mod annotate;
 mod apply;
@@ -212,7 +212,7 @@ pub fn definition() -> clap::Command {
 
 /// Parses a command line. `planx ID` is short for `planx diff ID`.
 pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
-    let lean = Cli::command();
+    let bare_definition = Cli::command();
     let mut at = 1;
     while let Some(word) = args.get(at).map(|word| word.to_string_lossy()) {
         match &*word {
@@ -224,7 +224,7 @@ pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
                 break;
             }
             name => {
-                if name != "help" && lean.find_subcommand(name).is_none() {
+                if name != "help" && bare_definition.find_subcommand(name).is_none() {
                     args.insert(1, "diff".into());
                 }
                 break;
@@ -232,7 +232,9 @@ pub fn parse(mut args: Vec<OsString>) -> Result<clap::ArgMatches, clap::Error> {
         }
     }
     // Help comes as an error, and needs the whole definition.
-    lean.try_get_matches_from(&args).or_else(|_| definition().try_get_matches_from(args).map_err(help::with_tip))
+    bare_definition
+        .try_get_matches_from(&args)
+        .or_else(|_| definition().try_get_matches_from(args).map_err(help::with_tip))
 }
 
 /// Runs a command line as this whole process's work, and returns the exit code.

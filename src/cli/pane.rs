@@ -3,16 +3,18 @@
 //! The pane may take the keyboard only from the agent's own pane. The user may be typing there too, so the review
 //! opens locked.
 
+use crate::agent;
 use serde::Deserialize;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// Does nothing where no pane can be opened. The user then runs `planx` in another terminal.
 pub fn open(dir: &Path, args: &[String]) {
-    let (Some(mut command), Ok(planx)) = (new_pane(), std::env::current_exe()) else { return };
+    let Some(mut command) = new_pane() else { return };
+    let Ok(planx) = std::env::current_exe() else { return };
     // The pane gets the environment of the multiplexer's server, which a hand-off may have started.
     if cfg!(unix) {
-        command.args(["/usr/bin/env", "-u", crate::agent::STARTED_AGENT]);
+        command.args(["/usr/bin/env", "-u", agent::STARTED_AGENT]);
     }
     command.arg(planx).args(["--locked", "-C"]).arg(dir).args(args);
     _ = command.stdout(Stdio::null()).status();
@@ -67,7 +69,7 @@ fn command(program: &str, args: &[&str]) -> Command {
     let mut command = Command::new(program);
     command.args(args).stdin(Stdio::null());
     // The review is the person's, not the agent's.
-    crate::agent::forget_agents(&mut command);
+    agent::forget_agents(&mut command);
     command
 }
 

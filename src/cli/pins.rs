@@ -1,15 +1,12 @@
-//! `context`.
-
 use super::Context;
 use crate::api::pins::pins;
 use crate::plan::{PinKind, check_length, tokens};
 use crate::problem::usage;
-use crate::review::context;
-use crate::review::context::Gathered;
-use crate::review::context::gather;
+use crate::review::context::{self, Gathered, gather};
 use crate::review::work_file::read_text;
-use crate::review::{Change, describe_total};
+use crate::review::{Change, Pinned, describe_total};
 use crate::text::{count, one_line, size};
+use crate::workspace::Workspace;
 use anyhow::Result;
 use std::io::{IsTerminal, stdin};
 
@@ -65,7 +62,7 @@ struct Add {
 }
 
 impl Add {
-    fn gather(mut self, workspace: &crate::workspace::Workspace) -> Result<Gathered> {
+    fn gather(mut self, workspace: &Workspace) -> Result<Gathered> {
         let mut gathered = Gathered::default();
         match (self.paths.is_empty(), self.tree, &self.note) {
             (true, true, _) => self.paths.push(".".into()),
@@ -92,6 +89,28 @@ impl Add {
     }
 }
 
+/// One row of `planx context ls`.
+fn describe_pin(number: usize, pinned: &Pinned) -> String {
+    let pin = &pinned.pin;
+    let bytes = size(pin.bytes);
+    let token_count = count(tokens(pin.bytes) as usize, "token");
+    let mut row = format!("{number:>4}  {:<5}{bytes:>9}{token_count:>15}  {}", pin.kind.label(), pin.name);
+    if pin.kind == PinKind::Note
+        && let Some(text) = &pin.text
+    {
+        row += &format!(": {}", one_line(text, 60));
+    }
+    match pinned.change {
+        Some(Change::Deleted) => row += "  (deleted)",
+        Some(_) => row += "  (changed)",
+        None => {}
+    }
+    if !pinned.is_shared {
+        row += "  (this clone only)";
+    }
+    row
+}
+
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let workspace = cx.workspace()?;
@@ -112,7 +131,8 @@ impl Args {
                 if gathered.pins.is_empty() {
                     return Err(usage("nothing was pinned", "ignored and binary files are left out"));
                 }
-                context::add_pins(&workspace, &id, gathered.pins).map(|()| format!("Pinned to {id}."))?
+                context::add_pins(&workspace, &id, gathered.pins)?;
+                format!("Pinned to {id}.")
             }
             Action::Rm { names, .. } => {
                 format!("Removed {}.", count(context::remove_pins(&workspace, &id, &names)?, "pin"))
@@ -121,27 +141,12 @@ impl Args {
             Action::Update { .. } => format!("Updated. {}", context::update_pins(&workspace, &id)?.describe()),
             Action::Ls { .. } => {
                 let pins = context::pins(&workspace, &id)?;
-                let rows = pins.iter().enumerate().map(|(n, pinned)| {
-                    let pin = &pinned.pin;
-                    let local = if pinned.is_shared { "" } else { "  (this clone only)" };
-                    let change = pinned
-                        .change
-                        .map_or("", |change| if change == Change::Deleted { "  (deleted)" } else { "  (changed)" });
-                    let note = pin
-                        .text
-                        .as_deref()
-                        .filter(|_| pin.kind == PinKind::Note)
-                        .map_or(String::new(), |text| format!(": {}", one_line(text, 60)));
-                    format!(
-                        "{:>4}  {:<5}{:>9}{:>15}  {}{note}{change}{local}",
-                        n + 1,
-                        pin.kind.label(),
-                        size(pin.bytes),
-                        count(tokens(pin.bytes) as usize, "token"),
-                        pin.name
-                    )
-                });
-                rows.chain([describe_total(&pins)]).collect::<Vec<_>>().join("\n")
+                let mut rows = Vec::new();
+                for (index, pinned) in pins.iter().enumerate() {
+                    rows.push(describe_pin(index + 1, pinned));
+                }
+                rows.push(describe_total(&pins));
+                rows.join("\n")
             }
         };
         if cx.json { cx.print_json(&pins(&context::pins(&workspace, &id)?)) } else { cx.say(&said) }

@@ -3,8 +3,7 @@
 use super::Context;
 use crate::api::run::{CleanedRuns, RunView};
 use crate::problem::usage;
-use crate::run;
-use crate::run::Status;
+use crate::run::{self, Status};
 use crate::text::{ago, count};
 use anyhow::Result;
 
@@ -90,9 +89,16 @@ impl Convo {
     pub fn run(self, cx: &mut Context) -> Result<()> {
         let workspace = cx.workspace()?;
         let runs = match self.id.as_deref().and_then(|typed| workspace.resolve(typed).ok()) {
-            Some(id) => Some(run::runs_of(&workspace, &id)).filter(|runs| !runs.is_empty()).ok_or_else(|| {
-                usage(format!("this clone has no run logs for `{id}`"), "only `planx run` and `planx build` keep them")
-            })?,
+            Some(id) => {
+                let runs = run::runs_of(&workspace, &id);
+                if runs.is_empty() {
+                    return Err(usage(
+                        format!("this clone has no run logs for `{id}`"),
+                        "only `planx run` and `planx build` keep them",
+                    ));
+                }
+                runs
+            }
             None => vec![run::find_run(&workspace, self.id.as_deref())?],
         };
         let mut said = Vec::new();

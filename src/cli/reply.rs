@@ -1,4 +1,4 @@
-use super::context::{Context, keeping, message};
+use super::context::{Context, keep_text_on_failure, message};
 use crate::api::threads::Replied;
 use crate::review::session::{Command, Session};
 use anyhow::Result;
@@ -23,7 +23,7 @@ impl Args {
         let workspace = cx.confined_workspace()?;
         let text = message(Some(&self.message))?;
         let command = Command::Reply { to: self.comment, text: text.clone(), resolve: self.resolve };
-        let outcome = keeping(&text, Session::briefly(&workspace, &self.id)?.run_on("latest", command))?;
+        let outcome = keep_text_on_failure(&text, Session::briefly(&workspace, &self.id)?.run_on("latest", command))?;
         cx.warn_all(&outcome.notices);
         let to = outcome.thread.unwrap_or_default();
         cx.report(Replied { id: outcome.id.as_deref(), comment: &to }, &format!("Replied to {to}."))

@@ -28,20 +28,20 @@ impl Args {
         if self.secrets {
             return super::rm_secrets::run(cx, &self.id, self.yes);
         }
-        let (workspace, mut said) = (cx.workspace()?, Vec::new());
-        let id = match self.purge || self.remote.is_some() {
-            true => history::resolve_removed(&workspace, &self.id)?,
-            false => workspace.resolve(&self.id)?,
+        let workspace = cx.workspace()?;
+        let mut said = Vec::new();
+        let id = if self.purge || self.remote.is_some() {
+            history::resolve_removed(&workspace, &self.id)?
+        } else {
+            workspace.resolve(&self.id)?
         };
         if self.purge {
             cx.confirm(&format!("Remove {id} and its review for good?"), self.yes)?;
         }
         if let Some(remote) = &self.remote {
             cx.confirm(&format!("Withdraw {id} from the remote, for everyone?"), self.yes)?;
-            said.push(format!(
-                "Withdrew {id} from {}. Clones that pulled it still have it.",
-                push::withdraw(&workspace, &id, remote.as_deref())?
-            ));
+            let remote = push::withdraw(&workspace, &id, remote.as_deref())?;
+            said.push(format!("Withdrew {id} from {remote}. Clones that pulled it still have it."));
         }
         if self.purge {
             history::purge(&workspace, &id)?;

@@ -1,11 +1,10 @@
-//! `rm --secrets`.
-
 use super::Context;
 use crate::api::removal::RemovedSecrets;
 use crate::problem::failure;
 use crate::secrets::Cleaning;
 use anyhow::Result;
 
+/// Runs `planx rm --secrets`.
 pub fn run(cx: &mut Context, typed: &str, yes: bool) -> Result<()> {
     let workspace = cx.workspace()?;
     let id = workspace.resolve(typed)?;

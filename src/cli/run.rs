@@ -1,10 +1,10 @@
 use super::Context;
 use super::runs::{RunOptions, perform_detached};
 use crate::editor::{self, Edited};
+use crate::plan::PlanId;
 use crate::problem::usage;
 use crate::review::work_file::read_text;
-use crate::run::planning;
-use crate::run::{Job, Work};
+use crate::run::{Job, Work, planning};
 use crate::workspace::Workspace;
 use anyhow::{Context as _, Result};
 use std::io::{IsTerminal, stdin};
@@ -48,7 +48,7 @@ fn read(source: impl std::io::Read) -> Result<String> {
 }
 
 impl Args {
-    /// With the editor's file, if it was written there.
+    /// The objective, and the editor's file if the user wrote it in an editor.
     fn objective(&self, workspace: &Workspace) -> Result<(String, Option<Edited>)> {
         let mut editors_file = None;
         let text = match (&self.file, self.objective.join(" ")) {
@@ -71,9 +71,12 @@ impl Args {
         if let Some(id) = &self.perform {
             return perform_detached(&workspace, id);
         }
-        self.name.iter().try_for_each(|name| crate::plan::PlanId::named(name).map(drop))?;
+        if let Some(name) = &self.name {
+            // Refuse a bad name before the user writes an objective.
+            _ = PlanId::named(name)?;
+        }
         if let [word] = &self.objective[..]
-            && crate::plan::PlanId::parse(word).is_ok_and(|id| workspace.has_plan(&id).unwrap_or(false))
+            && PlanId::parse(word).is_ok_and(|id| workspace.has_plan(&id).unwrap_or(false))
         {
             return Err(usage(
                 format!("`{word}` is a plan, not an objective"),

@@ -3,9 +3,8 @@
 use super::Context;
 use crate::api::run::RunView;
 use crate::build;
-use crate::run;
-use crate::run::planning;
-use crate::run::{Job, Run, Status};
+use crate::run::{self, Job, Run, Status, Step, planning};
+use crate::text::visible;
 use crate::tui::{self, Departure, Mode, Opening, Screen};
 use crate::workflow::Outcome;
 use crate::workspace::Workspace;
@@ -33,9 +32,9 @@ pub struct RunOptions {
     pack: Option<String>,
 }
 
-fn progress(step: &crate::run::Step) {
+fn progress(step: &Step) {
     if let Some(line) = step.describe() {
-        _ = writeln!(std::io::stderr(), "{}", crate::text::visible(&line));
+        _ = writeln!(std::io::stderr(), "{}", visible(&line));
     }
 }
 

@@ -20,16 +20,14 @@ impl Args {
         if hits.is_empty() {
             cx.warn("No match.");
         }
-        hits.iter().try_for_each(|hit| {
-            let place =
-                hit.line.map(|line| format!("line {line}")).or(hit.comment.as_ref().map(|id| format!("comment {id}")));
-            cx.say(&format!(
-                "{} {} {}: {}",
-                hit.plan_id,
-                hit.version_name,
-                place.unwrap_or_default(),
-                one_line(&hit.text, 200)
-            ))
-        })
+        for hit in &hits {
+            let place = match (hit.line, &hit.comment) {
+                (Some(line), _) => format!("line {line}"),
+                (None, Some(id)) => format!("comment {id}"),
+                (None, None) => String::new(),
+            };
+            cx.say(&format!("{} {} {place}: {}", hit.plan_id, hit.version_name, one_line(&hit.text, 200)))?;
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,6 @@
 use super::Context;
 use crate::api::show::{Text, VersionText};
-use crate::review::compare;
-use crate::review::delivery;
-use crate::review::{DiffView, fits_one_answer};
+use crate::review::{DiffView, compare, delivery, fits_one_answer};
 use anyhow::Result;
 use std::path::PathBuf;
 

@@ -30,12 +30,15 @@ pub struct AddArgs {
 
 impl AddArgs {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let asked = [
-            (self.hooks && !self.capture_only, Extra::Hooks),
-            (self.capture_only, Extra::CaptureHooks),
-            (self.mcp, Extra::Mcp),
-        ];
-        let extras = asked.into_iter().filter_map(|(is_asked, extra)| is_asked.then_some(extra)).collect();
+        let mut extras = Vec::new();
+        if self.capture_only {
+            extras.push(Extra::CaptureHooks);
+        } else if self.hooks {
+            extras.push(Extra::Hooks);
+        }
+        if self.mcp {
+            extras.push(Extra::Mcp);
+        }
         let reports = setup::add(&Options { extras, ..self.target.options(cx)? })?;
         print(cx, &reports, &setup::next_steps(&reports))
     }

@@ -1,6 +1,7 @@
 use super::Context;
 use crate::api::status::StatusView;
 use crate::review::progress;
+use crate::text::visible;
 use anyhow::Result;
 
 /// Show a plan's state, its tasks, and which of its files have changed since
@@ -20,6 +21,6 @@ impl Args {
         if cx.json {
             return cx.print_json(&StatusView::new(&standing));
         }
-        cx.tell(&workspace, standing.plan.id.as_str(), &format!("{}\n", crate::text::visible(&standing.describe())))
+        cx.tell(&workspace, standing.plan.id.as_str(), &format!("{}\n", visible(&standing.describe())))
     }
 }

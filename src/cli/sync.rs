@@ -3,8 +3,7 @@
 use super::Context;
 use crate::api::sync::{SkippedPlans, SyncView};
 use crate::problem::explain;
-use crate::sync::pull;
-use crate::sync::pull::{Gain, Synced};
+use crate::sync::pull::{self, Gain, Synced};
 use crate::sync::push;
 use crate::text::count;
 use anyhow::Result;
@@ -46,17 +45,26 @@ pub fn report(
     closing: &[String],
     skipped: Option<SkippedPlans>,
 ) -> Result<()> {
-    synced.errors.iter().for_each(|error| cx.warn(&format!("Error: {}", explain(error))));
+    for error in &synced.errors {
+        cx.warn(&format!("Error: {}", explain(error)));
+    }
     cx.exit_code = u8::from(!synced.errors.is_empty());
     if cx.json {
         return cx.print_json(&SyncView::new(synced, skipped));
     }
     for (id, Gain { is_new, versions, events, twins, renamed_from }) in &synced.plans {
-        let new = renamed_from
-            .as_ref()
-            .map_or(if *is_new { " (new)" } else { "" }.into(), |from| format!(" (it was {from})"));
-        let gains = [(*versions, "version"), (*events, "review event")].into_iter().filter(|(n, _)| *n > 0);
-        let gains: Vec<_> = gains.map(|(n, noun)| count(n, noun)).collect();
+        let new = match renamed_from {
+            Some(from) => format!(" (it was {from})"),
+            None if *is_new => " (new)".into(),
+            None => String::new(),
+        };
+        let mut gains = Vec::new();
+        if *versions > 0 {
+            gains.push(count(*versions, "version"));
+        }
+        if *events > 0 {
+            gains.push(count(*events, "review event"));
+        }
         cx.say(&format!("{verb} {id}{new}{}{}.", if gains.is_empty() { "" } else { ": " }, gains.join(", ")))?;
         if !twins.is_empty() {
             cx.say(&format!(
@@ -65,11 +73,14 @@ pub fn report(
             ))?;
         }
     }
-    closing.iter().try_for_each(|line| cx.say(line))
+    for line in closing {
+        cx.say(line)?;
+    }
+    Ok(())
 }
 
 fn if_idle(synced: &Synced, words: &str) -> Vec<String> {
-    Vec::from_iter((synced.plans.is_empty() && synced.errors.is_empty()).then(|| words.into()))
+    if synced.plans.is_empty() && synced.errors.is_empty() { vec![words.into()] } else { Vec::new() }
 }
 
 impl Push {

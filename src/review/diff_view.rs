@@ -1,4 +1,4 @@
-//! The rows of a review: the diff's lines with threads among them, less what is folded away.
+//! The rows of a review: the diff's lines with threads among them, without what is folded away.
 
 use super::Thread;
 use crate::document::Document;
@@ -55,9 +55,9 @@ pub struct DiffView {
     pub is_code: bool,
     /// For each line of the new text, its index in the diff.
     positions: Vec<u32>,
-    /// Each placed thread after the index of the diff line that it goes under, ascending.
+    /// Pairs of a diff line's index and the index of a thread that goes under it, ascending.
     anchors: Vec<(usize, usize)>,
-    /// How far above its anchor any thread's words begin.
+    /// The most diff lines that any thread's range starts above its anchor. It bounds the search in `threads_on`.
     reach: usize,
     /// The lines of the new text that moved, ascending.
     moved: Vec<Range<usize>>,
@@ -65,7 +65,8 @@ pub struct DiffView {
 
 /// What the row that announces a move says.
 pub fn describe_move(diff: &Diff, index: u32) -> String {
-    let (moved, new) = (&diff.alignment.moves[index as usize], diff.document(Side::New));
+    let moved = &diff.alignment.moves[index as usize];
+    let new = diff.document(Side::New);
     let heading = new.heading_over(moved.new.start).map(|n| &new.headings[n]).filter(|h| h.line == moved.new.start);
     let size = count(moved.new.len(), "line");
     let what = heading.map_or(size.clone(), |heading| format!("\"{}\" ({size})", one_line(&heading.text, 40)));
@@ -94,6 +95,7 @@ impl DiffView {
         self.diff.document(Side::New)
     }
 
+    /// The index in the diff of a line of the new text.
     pub fn position(&self, line: usize) -> usize {
         self.positions.get(line).map_or(self.diff.lines.len().saturating_sub(1), |&at| at as usize)
     }
@@ -189,7 +191,7 @@ impl DiffView {
         }
     }
 
-    /// What is under a heading, before the next one of any level.
+    /// Counts the changes and comments from a heading up to the next one of any level.
     pub fn own_tally(&self, heading: usize) -> Tally {
         let headings = &self.document().headings;
         let start = self.position(headings[heading].line);
@@ -230,8 +232,10 @@ impl DiffView {
                 );
             }
         }
-        for heading in self.document().headings.iter().filter(|_| self.is_code) {
-            wanted[self.position(heading.line)] = true;
+        if self.is_code {
+            for heading in &self.document().headings {
+                wanted[self.position(heading.line)] = true;
+            }
         }
         for lines in &folds.opened {
             wanted[self.position(lines.start)..=self.position(lines.end - 1)].fill(true);
@@ -239,26 +243,38 @@ impl DiffView {
         wanted
     }
 
-    /// The rows for the diff's lines from `at`, and the index after the last line that they take.
-    fn line_rows(&self, at: usize, folds: &Folds, rows: &mut Vec<Row>) -> usize {
-        let (lines, index) = (&self.diff.lines, at as u32);
-        let line = lines[at];
-        let length = || line.source().map_or(0, |(side, n)| self.diff.document(side).line(n).len());
-        if folds.side_by_side && !matches!(line.kind, LineKind::Moved(_)) {
-            let run = |from: usize, kind| lines[from..].iter().take_while(|line| line.kind == kind).count() as u32;
-            let deleted = run(at, LineKind::Del);
-            let added = if deleted == 0 { 0 } else { run(at + deleted as usize, LineKind::Add) };
-            let side =
-                |from: u32, run: u32, n: u32| Some(from + n).filter(|&at| n < run && !self.is_wrapping(at as usize));
-            let pair = |n| Row::Sides(side(index, deleted, n), side(index + deleted, added, n));
-            match line.kind {
-                LineKind::Del => {
-                    rows.extend((0..deleted.max(added)).map(pair).filter(|row| *row != Row::Sides(None, None)))
-                }
-                _ => rows.push(Row::Sides((line.kind == LineKind::Context).then_some(index), Some(index))),
-            }
-            return at + (deleted + added).max(1) as usize;
+    /// Adds the side-by-side rows for the line or the run of changes at `at`. Returns the index after it.
+    fn push_side_by_side(&self, at: usize, rows: &mut Vec<Row>) -> usize {
+        let lines = &self.diff.lines;
+        if lines[at].kind != LineKind::Del {
+            let old = (lines[at].kind == LineKind::Context).then_some(at as u32);
+            rows.push(Row::Sides(old, Some(at as u32)));
+            return at + 1;
         }
+        let run_from =
+            |from: usize, kind| from..from + lines[from..].iter().take_while(|line| line.kind == kind).count();
+        let deleted = run_from(at, LineKind::Del);
+        let added = run_from(deleted.end, LineKind::Add);
+        let nth_shown =
+            |run: &Range<usize>, n| run.clone().nth(n).filter(|&at| !self.is_file_fence(at)).map(|at| at as u32);
+        for n in 0..deleted.len().max(added.len()) {
+            let old = nth_shown(&deleted, n);
+            let new = nth_shown(&added, n);
+            if old.is_some() || new.is_some() {
+                rows.push(Row::Sides(old, new));
+            }
+        }
+        added.end
+    }
+
+    /// Adds the rows for the diff line at `at` and any that are shown with it. Returns the index after them.
+    fn push_line_rows(&self, at: usize, folds: &Folds, rows: &mut Vec<Row>) -> usize {
+        let line = self.diff.lines[at];
+        if folds.side_by_side && !matches!(line.kind, LineKind::Moved(_)) {
+            return self.push_side_by_side(at, rows);
+        }
+        let index = at as u32;
+        let length = || line.source().map_or(0, |(side, n)| self.diff.document(side).line(n).len());
         let merges = line.kind == LineKind::Del
             && line.pairing != Pairing::None
             && (line.pairing != Pairing::Reworded || length() > LONG_LINE);
@@ -267,14 +283,15 @@ impl DiffView {
     }
 
     /// Whether a line of the diff is a fence around a changed file, which is no part of the file.
-    fn is_wrapping(&self, at: usize) -> bool {
+    fn is_file_fence(&self, at: usize) -> bool {
         let is_fence =
             |(side, n)| self.diff.document(side).line(n).starts_with("```") && self.number(side, n).is_none();
         self.is_code && self.diff.lines[at].source().is_some_and(is_fence)
     }
 
     pub fn rows(&self, folds: &Folds) -> Vec<Row> {
-        let (wanted, document) = (self.wanted(folds), self.document());
+        let wanted = self.wanted(folds);
+        let document = self.document();
         let notes = (0..self.threads.len()).filter(|&n| self.threads[n].place.is_none());
         let mut rows: Vec<Row> = notes.map(|n| Row::Thread(n as u32)).collect();
         let folded = (0..document.headings.len()).filter(|&n| folds.sections.contains(&document.headings[n].line));
@@ -295,11 +312,11 @@ impl DiffView {
                 at += hidden;
                 continue;
             }
-            if self.is_wrapping(at) && self.threads_in(&(at..at + 1)).is_empty() {
+            if self.is_file_fence(at) && self.threads_in(&(at..at + 1)).is_empty() {
                 at += 1;
                 continue;
             }
-            let end = self.line_rows(at, folds, &mut rows);
+            let end = self.push_line_rows(at, folds, &mut rows);
             rows.extend(self.threads_in(&(at..end)).iter().map(|&(_, thread)| Row::Thread(thread as u32)));
             at = end;
         }

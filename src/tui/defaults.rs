@@ -28,7 +28,9 @@ fn menu(selected: usize) -> Result<Menu<(HandoffKind, String)>> {
 }
 
 pub fn edit_defaults(screen: &mut Screen) -> Result<()> {
-    let (mut list, mut typing, mut fault) = (menu(0)?, None::<Entry>, String::new());
+    let mut list = menu(0)?;
+    let mut typing: Option<Entry> = None;
+    let mut error_message = String::new();
     loop {
         screen.draw(|frame| {
             let entry_height = typing.as_ref().map_or(0, |entry| entry.height(frame.area()));
@@ -36,17 +38,14 @@ pub fn edit_defaults(screen: &mut Screen) -> Result<()> {
                 [Constraint::Min(1), Constraint::Length(1), Constraint::Length(entry_height), Constraint::Length(1)];
             let [body, message, entry, footer] = frame.area().layout(&Layout::vertical(heights));
             frame.render_widget(Paragraph::new(ABOUT).wrap(Wrap { trim: false }), body.inner(Margin::new(1, 1)));
-            frame.render_widget(Paragraph::new(fault.as_str()).style(DELETED), message);
+            frame.render_widget(Paragraph::new(error_message.as_str()).style(DELETED), message);
             list.draw(frame, body);
-            typing.iter().for_each(|typed| typed.draw(frame, entry));
-            frame.render_widget(
-                if typing.is_some() {
-                    hint_bar(&ENTRY_KEYS[..2], footer.width)
-                } else {
-                    hint_bar(MENU_KEYS, footer.width)
-                },
-                footer,
-            );
+            if let Some(typed) = &typing {
+                typed.draw(frame, entry);
+                frame.render_widget(hint_bar(&ENTRY_KEYS[..2], footer.width), footer);
+            } else {
+                frame.render_widget(hint_bar(MENU_KEYS, footer.width), footer);
+            }
         })?;
         let Some(event) = screen.event(Duration::from_secs(60))? else { continue };
         let Some(entry) = &mut typing else {
@@ -59,8 +58,12 @@ pub fn edit_defaults(screen: &mut Screen) -> Result<()> {
         };
         match entry.handle(&event) {
             Typed::Save => match set_default(list.items[list.selected].value.0, &entry.text()) {
-                Ok(()) => (list, typing, fault) = (menu(list.selected)?, None, String::new()),
-                Err(error) => fault = error.to_string(),
+                Ok(()) => {
+                    list = menu(list.selected)?;
+                    typing = None;
+                    error_message.clear();
+                }
+                Err(error) => error_message = error.to_string(),
             },
             Typed::Leave => typing = None,
             _ => {}

@@ -3,7 +3,7 @@
 use super::keys::{Binding, bind, command_for, name_of};
 use super::paint::{Styled, breaks};
 use super::theme::{ACCENT, PLAIN};
-use crossterm::event::Event;
+use crossterm::event::{Event, KeyEvent};
 use ratatui::layout::Rect;
 use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph};
 use ratatui::{Frame, text::Line};
@@ -52,32 +52,47 @@ impl Entry {
 
     pub fn handle(&mut self, event: &Event) -> Typed {
         let typed = command_for(ENTRY_KEYS, event).unwrap_or(Typed::More);
-        // The text area counts characters, so a key that steps over one is repeated for the whole grapheme.
-        let (before, after) = self.around_cursor();
-        let length = |grapheme: Option<&str>| grapheme.map_or(1, |grapheme| grapheme.chars().count());
-        let (back, forward) = (length(before.graphemes(true).next_back()), length(after.graphemes(true).next()));
-        match (typed, event, name_of(event).as_deref()) {
-            (Typed::NewLine, ..) => self.area.insert_newline(),
-            (_, Event::Paste(text), _) => _ = self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n")),
-            (.., Some("ctrl+u")) => _ = self.area.delete_line_by_head(),
-            (.., Some("ctrl+y")) => _ = self.area.paste(),
-            (Typed::More, Event::Key(key), Some(name)) => {
-                let times = match name {
-                    "←" | "ctrl+b" | "backspace" | "ctrl+h" => back,
-                    "→" | "ctrl+f" | "delete" | "ctrl+d" => forward,
-                    _ => 1,
-                };
-                (0..times).for_each(|_| _ = self.area.input(*key));
-                self.area.cancel_selection();
-            }
-            _ => {}
+        if typed == Typed::NewLine {
+            self.area.insert_newline();
+        } else if let Event::Paste(text) = event {
+            self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n"));
+        } else if typed == Typed::More
+            && let Event::Key(key) = event
+            && let Some(name) = name_of(event)
+        {
+            self.press(*key, &name);
         }
         typed
     }
 
+    fn press(&mut self, key: KeyEvent, name: &str) {
+        if name == "ctrl+u" {
+            self.area.delete_line_by_head();
+        } else if name == "ctrl+y" {
+            self.area.paste();
+        } else {
+            for _ in 0..self.repeat_count(name) {
+                self.area.input(key);
+            }
+            self.area.cancel_selection();
+        }
+    }
+
+    /// The text area counts characters, so a key that steps over one is repeated for the whole grapheme.
+    fn repeat_count(&self, key_name: &str) -> usize {
+        let (before, after) = self.around_cursor();
+        let grapheme = match key_name {
+            "←" | "ctrl+b" | "backspace" | "ctrl+h" => before.graphemes(true).next_back(),
+            "→" | "ctrl+f" | "delete" | "ctrl+d" => after.graphemes(true).next(),
+            _ => None,
+        };
+        grapheme.map_or(1, |grapheme| grapheme.chars().count())
+    }
+
     /// The wrapped lines, and the cursor's row and column among them.
     fn layout(&self, width: usize) -> (Vec<Line<'static>>, (usize, usize)) {
-        let (mut lines, mut cursor) = (Vec::new(), (0, 0));
+        let mut lines = Vec::new();
+        let mut cursor = (0, 0);
         for (n, line) in self.area.lines().iter().enumerate() {
             let styled = Styled::of(line, PLAIN);
             if n == self.area.cursor().0 {
@@ -86,7 +101,7 @@ impl Entry {
                 let row = starts.partition_point(|&start| start <= at) - 1;
                 cursor = (lines.len() + row, styled.text[starts[row]..at].width());
             }
-            lines.extend(styled.wrap(width, 0).0.into_iter().map(Line::from));
+            lines.extend(styled.lines(width, 0));
         }
         (lines, cursor)
     }

@@ -49,7 +49,8 @@ pub fn command_for<C: Copy>(table: &[Binding<C>], event: &Event) -> Option<C> {
 }
 
 pub fn hint_bar<'a, C: 'a>(table: impl IntoIterator<Item = &'a Binding<C>>, width: u16) -> Line<'static> {
-    let (mut spans, mut used) = (Vec::new(), 0);
+    let mut spans = Vec::new();
+    let mut used = 0;
     for binding in table.into_iter().filter(|binding| !binding.hint.is_empty()) {
         let key = binding.name();
         used += key.width() + binding.hint.width() + 3;

@@ -5,8 +5,7 @@ use super::keys::{Binding, bind, command_for, hint_bar};
 use super::paint::Styled;
 use super::theme::*;
 use crate::agent::headless::Usage;
-use crate::run;
-use crate::run::{Run, Stage, Status, Step};
+use crate::run::{self, Run, Stage, Status, Step};
 use crate::text::{duration, one_line};
 use anyhow::Result;
 use jiff::Timestamp;
@@ -17,7 +16,7 @@ use ratatui::widgets::{Block, BorderType, Padding, Paragraph};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// More of a stream than any screen shows.
+/// How much of each agent's output to keep. It is more than any screen can show.
 const KEPT_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy)]
@@ -31,9 +30,16 @@ const KEYS: &[Binding<Command>] = &[
     bind("q d esc", Command::Detach, "leave it running", "Detach"),
 ];
 
-fn spent(usage: Usage) -> String {
-    let tokens = Some(usage.input_tokens + usage.output_tokens).filter(|&n| n > 0).map(|n| format!(" · {n} tokens"));
-    tokens.into_iter().chain(usage.cost.map(|cost| format!(" · ${cost:.3}"))).collect()
+fn describe_usage(usage: Usage) -> String {
+    let mut text = String::new();
+    let tokens = usage.input_tokens + usage.output_tokens;
+    if tokens > 0 {
+        text += &format!(" · {tokens} tokens");
+    }
+    if let Some(cost) = usage.cost {
+        text += &format!(" · ${cost:.3}");
+    }
+    text
 }
 
 fn draw_stage(frame: &mut Frame, area: Rect, stage: &Stage, stream: &str) {
@@ -57,24 +63,28 @@ fn draw_stage(frame: &mut Frame, area: Rect, stage: &Stage, stream: &str) {
     frame.render_widget(Paragraph::new(lines).block(block), area);
 }
 
-fn draw(frame: &mut Frame, run: &Run, streams: &BTreeMap<usize, String>) {
-    let done = run.stages.iter().filter_map(|stage| {
-        let (ended, result, is_ok) = stage.returned.as_ref()?;
-        Some(Line::from(vec![
+/// The run's remarks, then a line for each agent call that has ended.
+fn history(run: &Run) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for step in &run.steps {
+        if let Step::Remark(text) = step {
+            lines.push(Line::styled(format!(" {}", one_line(text, 200)), COMMENT));
+        }
+    }
+    for stage in &run.stages {
+        let Some((ended, result, is_ok)) = &stage.returned else { continue };
+        lines.push(Line::from(vec![
             if *is_ok { Span::styled(" ✓ ", ADDED) } else { Span::styled(" ✗ ", DELETED) },
             Span::styled(stage.agent.clone(), STRONG),
-            Span::styled(format!(" · {}{}  ", duration(stage.started, *ended), spent(stage.usage)), QUIET),
+            Span::styled(format!(" · {}{}  ", duration(stage.started, *ended), describe_usage(stage.usage)), QUIET),
             Span::raw(result.clone()),
-        ]))
-    });
-    let remarks = run.steps.iter().filter_map(|step| {
-        if let Step::Remark(text) = step {
-            Some(Line::styled(format!(" {}", one_line(text, 200)), COMMENT))
-        } else {
-            None
-        }
-    });
-    let history: Vec<Line> = remarks.chain(done).collect();
+        ]));
+    }
+    lines
+}
+
+fn draw(frame: &mut Frame, run: &Run, streams: &BTreeMap<usize, String>) {
+    let history = history(run);
     let shown = history.len().min(usize::from(frame.area().height / 3));
     let heights = [
         Constraint::Length(1),
@@ -91,7 +101,7 @@ fn draw(frame: &mut Frame, run: &Run, streams: &BTreeMap<usize, String>) {
         run.round.0,
         run.round.1,
         duration(run.started, Timestamp::now()),
-        spent(run.usage)
+        describe_usage(run.usage)
     );
     frame.render_widget(Span::styled(format!("─ {facts} {}", "─".repeat(rule.width.into())), QUIET), rule);
     frame.render_widget(Paragraph::new(history[history.len() - shown..].to_vec()), past);
@@ -106,18 +116,18 @@ fn draw(frame: &mut Frame, run: &Run, streams: &BTreeMap<usize, String>) {
 
 /// Returns the run as it stands when it ends or the user leaves.
 pub fn watch(mut run: Run, screen: &mut Screen) -> Result<Run> {
-    let (mut streams, mut offset) = (BTreeMap::<usize, String>::new(), 0);
+    let mut streams = BTreeMap::<usize, String>::new();
+    let mut offset = 0;
     while run.status == Status::Running {
         for said in run.talk(&mut offset) {
             let stream = streams.entry(said.call).or_default();
             match said.kind.as_str() {
                 "output" => *stream += &said.text,
                 "tool" => {
-                    *stream += &format!(
-                        "{}▸ {}\n",
-                        if stream.ends_with('\n') || stream.is_empty() { "" } else { "\n" },
-                        one_line(&said.text, 200)
-                    )
+                    if !stream.is_empty() && !stream.ends_with('\n') {
+                        stream.push('\n');
+                    }
+                    *stream += &format!("▸ {}\n", one_line(&said.text, 200));
                 }
                 _ => {}
             }

@@ -51,6 +51,7 @@ pub struct Menu<T> {
     pub selected: usize,
     /// A digit chooses an item.
     is_numbered: bool,
+    /// The first item on screen.
     first: usize,
 }
 
@@ -104,14 +105,21 @@ impl<T> Menu<T> {
         head.push(&item.label, style).push("  ", PLAIN).push(&item.remark, QUIET);
         let details =
             item.details.iter().map(|(text, style)| Styled::of(&format!("{:1$}{text}", "", number.len()), *style));
-        let wrapped = [head].into_iter().chain(details).flat_map(|styled| styled.wrap(width.saturating_sub(3), 2).0);
         let margin = Span::styled(if n == self.selected { "▌ " } else { "  " }, ACCENT);
-        wrapped.map(|spans| Line::from([vec![margin.clone()], spans].concat())).collect()
+        let mut lines = Vec::new();
+        for styled in [head].into_iter().chain(details) {
+            for mut spans in styled.wrap(width.saturating_sub(3), 2).0 {
+                spans.insert(0, margin.clone());
+                lines.push(Line::from(spans));
+            }
+        }
+        lines
     }
 
     /// Draws at the bottom of `area`, as tall as it needs.
     pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
-        let (width, room) = (usize::from(area.width.saturating_sub(2)), usize::from(area.height.saturating_sub(2)));
+        let width = usize::from(area.width.saturating_sub(2));
+        let room = usize::from(area.height.saturating_sub(2));
         self.first = self.first.clamp(self.selected.saturating_sub(room), self.selected);
         let height_to_selected = |first| (first..=self.selected).map(|n| self.lines_of(n, width).len()).sum::<usize>();
         self.first =

@@ -24,12 +24,14 @@ use crate::agent::Launch;
 /// What to do once the terminal is the user's again.
 #[derive(Debug, Clone)]
 pub enum Departure {
-    /// With anything left to say.
+    /// Exit, and print this message unless it is empty.
     Quit(String),
     /// Back to where the screen was opened from.
     Back,
     /// Send the plan round the agents again.
     Again,
+    /// Start an agent.
     Launch(Launch),
+    /// Give the user a line to paste into their agent.
     Paste(String),
 }

@@ -5,12 +5,11 @@ use super::keys::{Binding, bind, command_for, hint_bar, name_of};
 use super::theme::*;
 use super::{Departure, Opening, Screen, review};
 use crate::catalog::history;
-use crate::catalog::listing;
-use crate::catalog::listing::{Filter, Listed};
+use crate::catalog::listing::{self, Filter, Listed};
 use crate::plan::{State, Version};
 use crate::problem::explain;
 use crate::review::handoff;
-use crate::text::{ago, count, one_line};
+use crate::text::{ago, count, one_line, visible};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use crossterm::event::{Event, MouseEventKind};
@@ -46,8 +45,23 @@ const KEYS: &[Binding<Command>] = &[
     bind("pgdn", Command::Step(10), "", "Down ten"),
 ];
 
-/// A plan's index, with one of its versions on the rows under it.
-type Row = (usize, Option<Box<(Version, State)>>);
+/// A plan in the list, or one of the versions listed under an expanded plan.
+#[derive(Clone)]
+struct Row {
+    /// An index into `Picker::plans`.
+    plan: usize,
+    version: Option<Box<(Version, State)>>,
+}
+
+/// The columns of a row, before they are cut to fit.
+struct RowText {
+    label: String,
+    aside: String,
+    /// Empty on a version's row.
+    latest_name: String,
+    state: State,
+    time: jiff::Timestamp,
+}
 
 struct Picker<'a> {
     workspace: &'a Workspace,
@@ -75,8 +89,8 @@ pub fn pick(workspace: &Workspace, screen: &mut Screen) -> Result<Departure> {
     picker.load()?;
     loop {
         screen.draw(|frame| picker.draw(frame))?;
-        let mut patience = Duration::from_secs(60);
-        while let Some(event) = screen.event(std::mem::take(&mut patience))? {
+        let mut timeout = Duration::from_secs(60);
+        while let Some(event) = screen.event(std::mem::take(&mut timeout))? {
             match picker.handle(&event, screen) {
                 Ok(None) => {}
                 Ok(Some(departure)) => return Ok(departure),
@@ -97,18 +111,25 @@ impl Picker<'_> {
 
     fn apply_filter(&mut self) {
         let pattern = Pattern::parse(&self.filter.text(), CaseMatching::Ignore, Normalization::Smart);
-        let mut found: Vec<(u32, usize)> = (0..self.plans.len()).map(|n| (0, n)).collect();
-        if !pattern.atoms.is_empty() {
-            let (mut matcher, mut buffer) = (Matcher::default(), Vec::new());
-            found.retain_mut(|(score, n)| {
-                let summary = &self.plans[*n].summary;
-                let mut score_of = |text| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
-                score_of(&summary.title).or_else(|| score_of(summary.id.as_str())).map(|found| *score = found).is_some()
-            });
-            found.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
-        }
-        self.rows = found.into_iter().map(|(_, n)| (n, None)).collect();
+        let plans =
+            if pattern.atoms.is_empty() { (0..self.plans.len()).collect() } else { self.best_matches(&pattern) };
+        self.rows = plans.into_iter().map(|plan| Row { plan, version: None }).collect();
         self.selected = self.selected.min(self.rows.len().saturating_sub(1));
+    }
+
+    /// The indices of the plans whose title or id matches, best first.
+    fn best_matches(&self, pattern: &Pattern) -> Vec<usize> {
+        let mut matcher = Matcher::default();
+        let mut buffer = Vec::new();
+        let mut found = Vec::new();
+        for (index, Listed { summary, .. }) in self.plans.iter().enumerate() {
+            let mut score_of = |text| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
+            if let Some(score) = score_of(&summary.title).or_else(|| score_of(summary.id.as_str())) {
+                found.push((score, index));
+            }
+        }
+        found.sort_by_key(|&(score, _)| std::cmp::Reverse(score));
+        found.into_iter().map(|(_, index)| index).collect()
     }
 
     fn handle(&mut self, event: &Event, screen: &mut Screen) -> Result<Option<Departure>> {
@@ -121,8 +142,9 @@ impl Picker<'_> {
         self.message.clear();
         if std::mem::take(&mut self.is_confirming) {
             if name_of(event).is_some_and(|key| key.eq_ignore_ascii_case("y")) {
-                let id = self.plans[self.rows[self.selected].0].summary.id.clone();
-                history::remove(self.workspace, &id).and_then(|()| self.load())?;
+                let id = self.plans[self.rows[self.selected].plan].summary.id.clone();
+                history::remove(self.workspace, &id)?;
+                self.load()?;
                 self.message = format!("Moved to the trash. `planx restore {id}` brings it back.");
             }
             return Ok(None);
@@ -134,7 +156,9 @@ impl Picker<'_> {
             Some(Command::Quit) => self.filter = Entry::new("", ""),
             Some(_) if self.rows.is_empty() => return Ok(None),
             Some(command) => return self.on_plan(command, screen),
-            None => _ = self.filter.handle(event),
+            None => {
+                self.filter.handle(event);
+            }
         }
         self.selected = 0;
         self.apply_filter();
@@ -142,39 +166,37 @@ impl Picker<'_> {
     }
 
     fn on_plan(&mut self, command: Command, screen: &mut Screen) -> Result<Option<Departure>> {
-        let (n, version) = self.rows[self.selected].clone();
-        let (id, version) = (self.plans[n].summary.id.clone(), version.map(|version| version.0));
+        let Row { plan: index, version } = self.rows[self.selected].clone();
+        let id = self.plans[index].summary.id.clone();
+        let version = version.map(|version| version.0);
         match command {
             Command::Step(by) => self.selected = self.selected.saturating_add_signed(by).min(self.rows.len() - 1),
             Command::Expand | Command::Collapse => {
-                self.rows.retain(|row| row.0 != n || row.1.is_none());
-                self.selected = self.rows.iter().position(|row| row.0 == n).unwrap_or(0);
+                self.rows.retain(|row| row.plan != index || row.version.is_none());
+                self.selected = self.rows.iter().position(|row| row.plan == index).unwrap_or(0);
                 if matches!(command, Command::Expand) {
                     let plan = self.workspace.load(&id)?;
-                    let versions =
-                        plan.versions.iter().rev().map(|v| (n, Some(Box::new((v.clone(), plan.state_of(v))))));
+                    let versions = plan
+                        .versions
+                        .iter()
+                        .rev()
+                        .map(|v| Row { plan: index, version: Some(Box::new((v.clone(), plan.state_of(v)))) });
                     self.rows.splice(self.selected + 1..self.selected + 1, versions);
                 }
             }
             Command::Resume => {
-                return Ok(Some(Departure::Launch(handoff::resume_build(
-                    self.workspace,
-                    &self.workspace.load(&id)?,
-                    version.as_ref(),
-                )?)));
+                let plan = self.workspace.load(&id)?;
+                let launch = handoff::resume_build(self.workspace, &plan, version.as_ref())?;
+                return Ok(Some(Departure::Launch(launch)));
             }
             Command::Delete => {
-                (self.is_confirming, self.message) =
-                    (true, format!("Move {id} and all its versions to the trash? (y/n)"))
+                self.is_confirming = true;
+                self.message = format!("Move {id} and all its versions to the trash? (y/n)");
             }
             Command::Open | Command::Quit => {
                 let name = version.map(|version| version.name());
-                match review(
-                    self.workspace,
-                    &id,
-                    Opening { a: name.as_deref(), b: None, from_picker: true, ..Opening::default() },
-                    screen,
-                )? {
+                let opening = Opening { a: name.as_deref(), from_picker: true, ..Opening::default() };
+                match review(self.workspace, &id, opening, screen)? {
                     Departure::Back => self.load()?,
                     departure => return Ok(Some(departure)),
                 }
@@ -184,19 +206,24 @@ impl Picker<'_> {
     }
 
     fn draw_row(&self, frame: &mut Frame, area: Rect, row: usize) {
-        let (listed, is_selected) = (&self.plans[self.rows[row].0], row == self.selected);
+        let listed = &self.plans[self.rows[row].plan];
+        let is_selected = row == self.selected;
         let summary = &listed.summary;
-        let (label, aside, name, state, time) = match self.rows[row].1.as_deref() {
-            Some((version, state)) => {
-                (format!("  {}", version.name()), version.describe(), String::new(), *state, version.time)
-            }
-            None => (
-                one_line(&summary.title, 80),
-                format!("{}  {}", listed.remarks(), summary.id),
-                summary.latest_name.clone(),
-                summary.state,
-                summary.updated_at(),
-            ),
+        let RowText { label, aside, latest_name: name, state, time } = match self.rows[row].version.as_deref() {
+            Some((version, state)) => RowText {
+                label: format!("  {}", version.name()),
+                aside: version.describe(),
+                latest_name: String::new(),
+                state: *state,
+                time: version.time,
+            },
+            None => RowText {
+                label: one_line(&summary.title, 80),
+                aside: format!("{}  {}", listed.remarks(), summary.id),
+                latest_name: summary.latest_name.clone(),
+                state: summary.state,
+                time: summary.updated_at(),
+            },
         };
         // The state and the time on the right take a fixed width.
         let room = usize::from(area.width).saturating_sub(if area.width >= 80 { 41 } else { 30 }).max(1);
@@ -234,20 +261,20 @@ impl Picker<'_> {
             Constraint::Length(1),
         ];
         let [prompt, rule, body, message, footer] = frame.area().layout(&Layout::vertical(heights));
-        let typed = Line::from(vec![
-            Span::styled(" planx › ", HEADING),
-            Span::raw(crate::text::visible(&self.filter.text()).into_owned()),
-        ]);
+        let typed =
+            Line::from(vec![Span::styled(" planx › ", HEADING), Span::raw(visible(&self.filter.text()).into_owned())]);
         frame.set_cursor_position((typed.width() as u16, prompt.y));
         let placeholder = Span::styled(if self.filter.text().is_empty() { "type to filter" } else { "" }, QUIET);
         frame.render_widget(typed + placeholder, prompt);
-        let shown = count(self.rows.iter().filter(|row| row.1.is_none()).count(), "plan");
+        let shown = count(self.rows.iter().filter(|row| row.version.is_none()).count(), "plan");
         frame.render_widget(Span::styled(format!("─ {shown} {}", "─".repeat(rule.width.into())), QUIET), rule);
         self.first = self.first.clamp((self.selected + 1).saturating_sub(body.height.max(1).into()), self.selected);
-        (self.first..self.rows.len()).zip(body.rows()).for_each(|(row, area)| self.draw_row(frame, area, row));
-        let wrapped = |text: &str| Paragraph::new(crate::text::visible(text).into_owned()).wrap(Wrap { trim: false });
+        for (row, area) in (self.first..self.rows.len()).zip(body.rows()) {
+            self.draw_row(frame, area, row);
+        }
+        let wrapped = |text: &str| Paragraph::new(visible(text).into_owned()).wrap(Wrap { trim: false });
         if self.plans.is_empty() {
-            frame.render_widget(wrapped(&format!("\n {}", crate::catalog::listing::NO_PLANS)), body);
+            frame.render_widget(wrapped(&format!("\n {}", listing::NO_PLANS)), body);
         }
         frame.render_widget(wrapped(&self.message).style(COMMENT), message);
         frame.render_widget(hint_bar(KEYS, footer.width), footer);

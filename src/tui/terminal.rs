@@ -35,8 +35,8 @@ fn take() -> Result<Terminal<Backend>> {
     Ok(Terminal::new(CrosstermBackend::new(out))?)
 }
 
-/// Says whether the terminal had been taken.
-fn give_back() -> bool {
+/// Restores the terminal. Returns false if it was not in full-screen mode.
+fn restore_terminal() -> bool {
     let was_taken = TAKEN.swap(false, Ordering::SeqCst);
     if was_taken {
         let show = crossterm::cursor::Show;
@@ -46,16 +46,19 @@ fn give_back() -> bool {
     was_taken
 }
 
+/// Restores the terminal on a panic or a signal.
 /// The journal is always on disk, so a signal can end the process at once.
 fn guard_exits() {
-    crate::panics::restore_terminal_with(|| _ = give_back());
+    crate::panics::restore_terminal_with(|| _ = restore_terminal());
     #[cfg(unix)]
     {
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
         let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else { return };
         std::thread::spawn(move || {
             // While an editor or an agent has the terminal, keyboard signals are meant for it.
-            if let Some(signal) = signals.forever().find(|signal| give_back() || [SIGHUP, SIGTERM].contains(signal)) {
+            if let Some(signal) =
+                signals.forever().find(|signal| restore_terminal() || [SIGHUP, SIGTERM].contains(signal))
+            {
                 std::process::exit(128 + signal);
             }
         });
@@ -89,22 +92,24 @@ impl Screen {
         self.terminal.draw(|frame| {
             draw(frame);
             if !self.color {
-                frame.buffer_mut().content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
+                for cell in &mut frame.buffer_mut().content {
+                    cell.fg = Color::Reset;
+                }
             }
         })?;
         Ok(())
     }
 
-    /// The next event, or None after `patience`.
-    pub fn event(&self, patience: Duration) -> Result<Option<Event>> {
-        let event = event::poll(patience)?.then(event::read).transpose()?;
+    /// The next event, or None after `timeout`.
+    pub fn event(&self, timeout: Duration) -> Result<Option<Event>> {
+        let event = event::poll(timeout)?.then(event::read).transpose()?;
         let is_hover = |event: &Event| event.as_mouse_event().is_some_and(|mouse| mouse.kind == MouseEventKind::Moved);
         Ok(event.filter(|event| !event.is_key_release() && !is_hover(event)))
     }
 
     /// Lends the terminal to another program.
     pub fn lend<T>(&mut self, run: impl FnOnce() -> T) -> Result<T> {
-        give_back();
+        restore_terminal();
         let result = run();
         self.terminal = take()?;
         Ok(result)
@@ -113,6 +118,6 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        give_back();
+        restore_terminal();
     }
 }

@@ -14,7 +14,7 @@ type Coloured = FxHashMap<Key, Vec<Layers>>;
 
 #[derive(Default)]
 pub struct Highlights {
-    /// Work at once, for output that is not a screen.
+    /// Highlight on this thread. Printed output has no later frame to add the colours in.
     pub is_immediate: bool,
     /// Empty for a block that is still being worked on.
     blocks: Coloured,
@@ -54,7 +54,7 @@ impl Highlights {
         self.worker.is_some() || !self.wanted.is_empty()
     }
 
-    /// Call it after a frame. It starts on what the frame wanted, and says whether any colours have arrived.
+    /// Call after each frame, to start on the blocks that it asked for. Returns whether new colours are ready.
     pub fn advance(&mut self) -> bool {
         let done = self.worker.take_if(|worker| worker.is_finished()).and_then(|worker| worker.join().ok());
         if self.worker.is_none() && !self.wanted.is_empty() {
@@ -62,6 +62,8 @@ impl Highlights {
             let work = move || wanted.map(|(key, document, block)| (key, colour(&document, &block))).collect();
             self.worker = Some(std::thread::spawn(work));
         }
-        done.map(|done| self.blocks.extend(done)).is_some()
+        let Some(done) = done else { return false };
+        self.blocks.extend(done);
+        true
     }
 }

@@ -33,32 +33,36 @@ fn style_of(inline: Inline) -> Style {
         Inline::Emphasis => PLAIN.italic(),
         Inline::Link => PLAIN.underlined(),
         Inline::Marker => QUIET.not_bold(),
-        Inline::Task(checked) => {
-            if checked {
-                ADDED
-            } else {
-                ACCENT
-            }
-        }
+        Inline::Task(true) => ADDED,
+        Inline::Task(false) => ACCENT,
     }
 }
 
+/// For each cell of a table's line, the offset at which to pad it and its width in columns.
+fn measure_cells(text: &str, ends: Vec<usize>, is_rule: bool) -> Vec<(usize, usize)> {
+    let mut cells = Vec::new();
+    let mut start = 0;
+    for end in ends {
+        let cell = text.get(start..end).unwrap_or("");
+        // The rule under the header is padded among its dashes, so that alignment colons stay at the edges.
+        let at = if is_rule { cell.find('-').map_or(end, |dash| start + dash) } else { end };
+        cells.push((at, visible(cell).width()));
+        start = end;
+    }
+    cells
+}
+
 fn measure(document: &Document, table: &Range<usize>) -> Padding {
-    let cells = |(line, ends): (usize, Vec<usize>)| {
-        let (text, mut start) = (document.line(line), 0);
-        let cell = |end: usize| {
-            let cell = text.get(std::mem::replace(&mut start, end)..end).unwrap_or("");
-            let at =
-                if line == table.start + 1 { cell.find('-').map_or(end, |dash| end - cell.len() + dash) } else { end };
-            (at, visible(cell).width())
-        };
-        ends.into_iter().map(cell).collect::<Vec<_>>()
-    };
-    let mut rows: Vec<_> = table.clone().zip(cell_ends(document, table.clone())).map(cells).collect();
+    let mut rows = Vec::new();
+    for (line, ends) in table.clone().zip(cell_ends(document, table.clone())) {
+        rows.push(measure_cells(document.line(line), ends, line == table.start + 1));
+    }
     let mut total = 1;
     for column in 0..rows.iter().map(Vec::len).max().unwrap_or(0) {
         let widest = rows.iter().filter_map(|row| Some(row.get(column)?.1)).max().unwrap_or(0);
-        rows.iter_mut().filter_map(|row| row.get_mut(column)).for_each(|cell| cell.1 = widest - cell.1);
+        for (_, columns) in rows.iter_mut().filter_map(|row| row.get_mut(column)) {
+            *columns = widest - *columns;
+        }
         total += widest;
     }
     (rows, total)
@@ -67,7 +71,8 @@ fn measure(document: &Document, table: &Range<usize>) -> Padding {
 impl Markup {
     /// The styles of one line, as ranges within it.
     pub fn layers(&mut self, side: Side, document: &Arc<Document>, line: usize) -> Layers {
-        let (Some(block), span) = (document.block_at(line), document.span(line..line + 1)) else { return Vec::new() };
+        let Some(block) = document.block_at(line) else { return Vec::new() };
+        let span = document.span(line..line + 1);
         let whole = |style| (0..span.len(), style);
         let mut layers = match block.shape.kind {
             Kind::Code if document.code_at(line).is_some() => return self.code.layers(side, document, line),
@@ -102,7 +107,9 @@ impl Markup {
         let Some(table) = document.table_at(line).filter(fits) else { return Vec::new() };
         let (rows, total) =
             self.tables.entry((side == Side::Old, table.start)).or_insert_with(|| measure(document, table));
-        let (fill, style) = if line == table.start + 1 { ("-", QUIET) } else { (" ", PLAIN) };
+        let is_rule = line == table.start + 1;
+        let fill = if is_rule { "-" } else { " " };
+        let style = if is_rule { QUIET } else { PLAIN };
         let cells = rows.get(line - table.start).filter(|_| *total <= width).into_iter().flatten();
         cells.map(|&(at, columns)| (at, fill.repeat(columns), style)).collect()
     }

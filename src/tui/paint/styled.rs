@@ -2,7 +2,10 @@
 
 use crate::text::{hidden_characters, mark};
 use crate::tui::theme::UNSAFE;
-use ratatui::{style::Style, text::Span};
+use ratatui::{
+    style::Style,
+    text::{Line, Span},
+};
 use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -22,27 +25,34 @@ pub struct Styled {
 /// Where each row of `text` starts. Rows after the first are `indent` narrower.
 pub fn breaks(text: &str, width: usize, indent: usize) -> Vec<usize> {
     let mut starts = vec![0];
-    let (mut room, mut used) = (width.max(2), 0);
+    let mut room = width.max(2);
+    let mut used = 0;
     // The last place on this row where a break would be tidy, and the columns before it.
-    let mut tidy = None;
+    let mut word_break = None;
     let mut take = |at: usize, columns: usize, is_space: bool| {
         if columns > 1 && used > indent && !text[at..].starts_with(CLOSERS) {
-            tidy = Some((at, used));
+            word_break = Some((at, used));
         }
         // A space may hang over the edge, so that no row starts with one.
         while used > 0 && used + columns > room + usize::from(is_space) {
-            let (start, before) = tidy.take().unwrap_or((at, used));
+            let (start, before) = word_break.take().unwrap_or((at, used));
             starts.push(start);
-            (room, used) = (width.saturating_sub(indent).max(2), used - before);
+            room = width.saturating_sub(indent).max(2);
+            used -= before;
         }
         used += columns;
         if is_space && used > indent + room / 4 {
-            tidy = Some((at + 1, used));
+            word_break = Some((at + 1, used));
         }
     };
-    match text.is_ascii() {
-        true => text.bytes().enumerate().for_each(|(at, byte)| take(at, 1, byte == b' ')),
-        false => text.grapheme_indices(true).for_each(|(at, grapheme)| take(at, grapheme.width(), grapheme == " ")),
+    if text.is_ascii() {
+        for (at, byte) in text.bytes().enumerate() {
+            take(at, 1, byte == b' ');
+        }
+    } else {
+        for (at, grapheme) in text.grapheme_indices(true) {
+            take(at, grapheme.width(), grapheme == " ");
+        }
     }
     starts
 }
@@ -89,17 +99,22 @@ impl Styled {
         inserts: &[(usize, String, Style)],
         focus: Option<usize>,
     ) -> Styled {
-        let (mut palette, mut shades) = (vec![Style::new()], vec![0u16; text.len()]);
+        // Each byte's shade is the index of its style in the palette.
+        let mut palette = vec![Style::new()];
+        let mut shades = vec![0u16; text.len()];
         for (span, style) in layers {
             for run in shades[span.start.min(text.len())..span.end.min(text.len())].chunk_by_mut(|a, b| a == b) {
                 let mixed = palette[usize::from(run[0])].patch(*style);
-                run.fill(palette.iter().position(|known| *known == mixed).unwrap_or_else(|| {
+                let shade = palette.iter().position(|known| *known == mixed).unwrap_or(palette.len());
+                if shade == palette.len() {
                     palette.push(mixed);
-                    palette.len() - 1
-                }) as u16);
+                }
+                run.fill(shade as u16);
             }
         }
-        let (mut styled, mut inserts, mut at) = (Styled::default(), inserts.iter().peekable(), 0);
+        let mut styled = Styled::default();
+        let mut inserts = inserts.iter().peekable();
+        let mut at = 0;
         loop {
             if styled.focus.is_none() && focus.is_some_and(|focus| focus <= at) {
                 styled.focus = Some(styled.text.len());
@@ -116,14 +131,24 @@ impl Styled {
         }
     }
 
+    /// The wrapped rows as lines.
+    pub fn lines(&self, width: usize, indent: usize) -> impl Iterator<Item = Line<'static>> + use<> {
+        let (rows, _) = self.wrap(width, indent);
+        rows.into_iter().map(Line::from)
+    }
+
     /// The rows, with those after the first set in by `indent`, and the row that holds the focus.
     pub fn wrap(&self, width: usize, indent: usize) -> (Vec<Vec<Span<'static>>>, usize) {
         let indent = indent.min(width / 2);
         let starts = breaks(&self.text, width, indent);
         let mut runs = self.runs.iter().peekable();
         let row = |(n, &start): (usize, &usize)| {
-            let (mut at, end) = (start, starts.get(n + 1).copied().unwrap_or(self.text.len()));
-            let mut spans = Vec::from_iter((n > 0 && indent > 0).then(|| Span::raw(" ".repeat(indent))));
+            let mut at = start;
+            let end = starts.get(n + 1).copied().unwrap_or(self.text.len());
+            let mut spans = Vec::new();
+            if n > 0 && indent > 0 {
+                spans.push(Span::raw(" ".repeat(indent)));
+            }
             while let Some(&&(run_end, style)) = runs.peek().filter(|_| at < end) {
                 spans.push(Span::styled(self.text[at..run_end.min(end)].to_owned(), style));
                 at = run_end.min(end);

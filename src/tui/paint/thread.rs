@@ -1,13 +1,14 @@
 //! A thread as lines.
 
 use super::Styled;
-use crate::review::{DiffView, Thread, ThreadState};
+use crate::review::{DiffView, Place, Thread, ThreadState};
 use crate::text::{count, one_line};
 use crate::tui::theme::{PLAIN, QUIET, STRONG, thread_style};
 use ratatui::text::Span;
 
 fn head(thread: &Thread, is_folded: bool) -> Styled {
-    let (state, style) = (thread.state(), thread_style(thread.state()));
+    let state = thread.state();
+    let style = thread_style(thread.state());
     let mut head = Styled::of(if is_folded { "▸ " } else { "" }, style);
     head.push(&one_line(thread.by.name(), 40), STRONG);
     let standing = match (&thread.resolved_by, state) {
@@ -16,29 +17,37 @@ fn head(thread: &Thread, is_folded: bool) -> Styled {
         (_, ThreadState::Open) => Some("still open".into()),
         _ => Some(state.label().into()),
     };
-    let facts = [
-        (thread.place.is_none().then(|| "note".into()), QUIET),
-        (thread.comment.label.as_deref().map(|label| one_line(label, 40)), style),
-        ((!thread.is_current).then(|| format!("on {}", thread.version)), QUIET),
-        (standing, style.bold()),
-        ((is_folded && !thread.replies.is_empty()).then(|| count(thread.replies.len(), "answer")), QUIET),
-    ];
-    for (fact, style) in facts.into_iter().filter_map(|(fact, style)| Some((fact?, style))) {
-        head.push(" · ", QUIET).push(&fact, style);
+    let mut add = |fact: &str, style| {
+        head.push(" · ", QUIET).push(fact, style);
+    };
+    if thread.place.is_none() {
+        add("note", QUIET);
+    }
+    if let Some(label) = &thread.comment.label {
+        add(&one_line(label, 40), style);
+    }
+    if !thread.is_current {
+        add(&format!("on {}", thread.version), QUIET);
+    }
+    if let Some(standing) = standing {
+        add(&standing, style.bold());
+    }
+    if is_folded && !thread.replies.is_empty() {
+        add(&count(thread.replies.len(), "answer"), QUIET);
     }
     head
 }
 
 pub fn lines(diff_view: &DiffView, n: usize, is_folded: bool, width: usize) -> Vec<Vec<Span<'static>>> {
     let thread = &diff_view.threads[n];
-    let (width, bar) = (width.saturating_sub(2), Span::styled("┃ ", thread_style(thread.state())));
+    let width = width.saturating_sub(2);
+    let bar = Span::styled("┃ ", thread_style(thread.state()));
     let mut parts = vec![head(thread, is_folded)];
     if is_folded {
         let room = width.saturating_sub(parts[0].text.chars().count() + 2).clamp(1, 200);
         parts[0].push("  ", PLAIN).push(&one_line(&thread.comment.text, room), QUIET);
     } else {
-        let is_elsewhere =
-            |place: &crate::review::Place| place.state != ThreadState::Open || thread.comment.deleted_from.is_some();
+        let is_elsewhere = |place: &Place| place.state != ThreadState::Open || thread.comment.deleted_from.is_some();
         if thread.place.as_ref().is_some_and(is_elsewhere) && !diff_view.shows_quote(n) {
             parts.push(Styled::of(&format!("was: {}", one_line(&thread.comment.quote, 400)), QUIET.italic()));
         }

@@ -1,14 +1,14 @@
 //! Writing comments, notes, labels and replies, and keeping what is half typed.
 
 use super::commands::Command;
-use super::{Pick, Review, Typing};
+use super::viewport::ScreenLine;
+use super::{MenuAction, Review, Typing};
 use crate::config::Config;
 use crate::document::diff::Side;
 use crate::plan::{Label, LineRange, ObjectId, Purpose, REMOVE};
 use crate::problem::usage;
 use crate::review::Thread;
-use crate::review::session::Anchor;
-use crate::review::session::{self, Draft};
+use crate::review::session::{self, Anchor, Draft};
 use crate::tui::entry::Entry;
 use crate::tui::menu::{Item, Menu};
 use anyhow::Result;
@@ -26,12 +26,12 @@ pub fn describe_draft(draft: &Draft) -> String {
 
 /// The quote counts, because an edit can put other text at the same line numbers.
 fn is_same(a: &Draft, b: &Draft) -> bool {
-    (a.on, &a.purpose, a.lines, &a.quote) == (b.on, &b.purpose, b.lines, &b.quote)
+    a.on == b.on && a.purpose == b.purpose && a.lines == b.lines && a.quote == b.quote
 }
 
 impl Review<'_> {
-    /// The selected lines, and the version that they were deleted from if they were.
-    fn subject(&self) -> Result<(LineRange, Option<ObjectId>)> {
+    /// The selected lines. If they are deleted lines, also the version that last had them.
+    fn selected_place(&self) -> Result<(LineRange, Option<ObjectId>)> {
         let (side, lines) = self
             .page
             .selected_lines()
@@ -41,7 +41,7 @@ impl Review<'_> {
     }
 
     /// The id and the text of the last thing in a thread that this user wrote themselves.
-    fn own_words(&self, thread: &Thread) -> Option<(String, String)> {
+    fn last_own_remark(&self, thread: &Thread) -> Option<(String, String)> {
         let me = self.session.actor();
         let reply = thread.replies.iter().rfind(|reply| reply.by == *me).map(|reply| (&reply.id, &reply.text));
         let (id, text) = reply.or((thread.by == *me).then_some((&thread.id, &thread.comment.text)))?;
@@ -68,21 +68,21 @@ impl Review<'_> {
     /// Opens the text box, on the draft that was left for the same thing if there is one.
     pub(super) fn begin(&mut self, purpose: Purpose, lines: Option<LineRange>, text: &str) {
         let draft = self.draft(purpose, lines, text);
-        let text = self.session.drafts.iter().find(|left| is_same(left, &draft)).map_or(text, |left| &left.text);
+        let text = self.session.drafts.iter().find(|saved| is_same(saved, &draft)).map_or(text, |saved| &saved.text);
         self.typing = Some((Entry::new(describe_draft(&draft), text), Typing::Draft(draft)));
     }
 
     pub(super) fn begin_comment(&mut self) -> Result<()> {
         match self.page.thread().filter(|_| self.page.selection.is_none()).cloned() {
-            Some(thread) => match self.own_words(&thread) {
-                // Once someone has answered, `f` goes on with the conversation.
+            Some(thread) => match self.last_own_remark(&thread) {
+                // Reword the user's last remark, unless someone has answered it. Then `f` replies.
                 Some((id, text)) if thread.replies.last().is_none_or(|last| last.id == id) => {
                     self.begin(Purpose::Rewording(id), None, &text)
                 }
                 _ => self.begin(Purpose::Reply(thread.discussion.id), None, ""),
             },
             None => {
-                let (lines, deleted_from) = self.subject()?;
+                let (lines, deleted_from) = self.selected_place()?;
                 self.begin(Purpose::Comment { deleted_from }, Some(lines), "");
             }
         }
@@ -127,7 +127,7 @@ impl Review<'_> {
         Ok(())
     }
 
-    /// `draft.text` is what the box opened with, which is no draft.
+    /// Saves half-typed text. If it is blank, or still what the box opened with (`draft.text`), the draft is dropped.
     pub(super) fn keep_draft(&mut self, draft: &Draft, text: &str) -> Result<()> {
         self.session.drafts.retain(|other| !is_same(other, draft));
         if text != draft.text && !text.trim().is_empty() {
@@ -143,9 +143,11 @@ impl Review<'_> {
         };
         match draft.purpose.clone() {
             Purpose::Edit => self.apply_edit(draft.lines, text)?,
-            Purpose::Rewording(to) if is_blank && !has_label(&to) => _ = self.send(session::Command::Delete { to })?,
+            Purpose::Rewording(to) if is_blank && !has_label(&to) => {
+                self.send(session::Command::Delete { to })?;
+            }
             Purpose::Rewording(to) if text != draft.text => {
-                _ = self.send(session::Command::Reword { to, text: text.into() })?
+                self.send(session::Command::Reword { to, text: text.into() })?;
             }
             Purpose::Reply(to) if !is_blank => {
                 self.send(session::Command::Reply { to, text: text.into(), resolve: false })?;
@@ -163,38 +165,43 @@ impl Review<'_> {
     fn update_and_show_last(&mut self, is_new: bool) -> Result<()> {
         self.page.update_threads(&self.session)?;
         let Some(thread) = self.page.diff_view.threads.last().filter(|_| is_new) else { return Ok(()) };
-        let (is_note, cursor) = (thread.place.is_none(), self.page.view.cursor);
+        let is_note = thread.place.is_none();
+        let cursor = self.page.view.cursor;
         if let Some(row) = self.page.row_of_thread(&thread.id) {
-            self.page.view.cursor = super::viewport::Spot { row, sub: 0 };
-            self.page.settle();
-            self.page.view.cursor = if is_note { self.page.view.cursor } else { cursor };
+            self.page.view.cursor = ScreenLine { row, sub: 0 };
+            self.page.scroll_to_cursor();
+            if !is_note {
+                self.page.view.cursor = cursor;
+            }
         }
         Ok(())
     }
 
     pub(super) fn choose_label(&mut self) -> Result<()> {
-        let (lines, _) = self.subject()?;
-        let item = |label: Label| Item::new(Pick::Label(label.clone()), label.name, label.instruction);
+        let (lines, _) = self.selected_place()?;
+        let item = |label: Label| Item::new(MenuAction::Label(label.clone()), label.name, label.instruction);
         let items = Config::load()?.labels().into_iter().filter(|label| label.name != REMOVE).map(item);
         self.menu = Some(Menu::new(format!("Label {lines}"), items.collect(), 0).numbered());
         Ok(())
     }
 
     pub(super) fn label(&mut self, label: Label) -> Result<()> {
-        self.comment("", Some(label.name), Some(self.subject()?))?;
+        self.comment("", Some(label.name), Some(self.selected_place()?))?;
         self.update_and_show_last(true)
     }
 
     /// Striking out the same lines again takes it back.
     pub(super) fn strike(&mut self) -> Result<()> {
-        let (lines, deleted_from) = self.subject()?;
+        let (lines, deleted_from) = self.selected_place()?;
         let is_own_strike = |thread: &&Thread| {
             thread.comment.label.as_deref() == Some(REMOVE)
                 && thread.lines() == Some(lines)
                 && self.session.is_pending(&thread.id)
         };
+        if deleted_from.is_some() {
+            return Err(usage("These lines are already gone.", "press f to comment on that"));
+        }
         match self.page.diff_view.threads.iter().find(is_own_strike) {
-            _ if deleted_from.is_some() => Err(usage("These lines are already gone.", "press f to comment on that")),
             Some(strike) => {
                 self.send(session::Command::Delete { to: strike.id.clone() })?;
                 self.update_and_show_last(false)
@@ -213,8 +220,9 @@ impl Review<'_> {
         match command {
             Command::Reply => self.begin(Purpose::Reply(to), None, ""),
             Command::Delete => {
-                let to = self.own_words(&thread).map_or(to, |(id, _)| id);
-                let is_others = self.own_words(&thread).is_none() && !self.session.may_change_words_of(&thread.by);
+                let to = self.last_own_remark(&thread).map_or(to, |(id, _)| id);
+                let is_others =
+                    self.last_own_remark(&thread).is_none() && !self.session.may_change_words_of(&thread.by);
                 if is_others || self.session.is_pending(&to) || self.to_delete.as_ref() == Some(&to) {
                     self.send(session::Command::Delete { to })?;
                 } else {
@@ -224,8 +232,12 @@ impl Review<'_> {
                     self.to_delete = Some(to);
                 }
             }
-            _ if thread.resolved_by.is_some() => _ = self.send(session::Command::Reopen { to })?,
-            _ => _ = self.send(session::Command::Resolve { to })?,
+            _ if thread.resolved_by.is_some() => {
+                self.send(session::Command::Reopen { to })?;
+            }
+            _ => {
+                self.send(session::Command::Resolve { to })?;
+            }
         }
         self.update_and_show_last(false)
     }

@@ -35,8 +35,9 @@ pub const SUMMARY_KEYS: &[Binding<SummaryKey>] = &[
 pub struct SummaryBox {
     summary: Summary,
     seen: Seen,
-    /// The wrapped lines, and the width that they are for.
-    lines: (u16, Vec<Line<'static>>),
+    lines: Vec<Line<'static>>,
+    /// The width that `lines` was wrapped for.
+    width: u16,
     first: usize,
     /// How many lines the last frame had room for.
     room: usize,
@@ -51,7 +52,7 @@ impl SummaryBox {
             let quote = item.quote.lines().map(|line| Styled::of(&format!("  > {line}"), QUIET));
             let text = item.text.lines().map(|line| Styled::of(&format!("  {line}"), PLAIN));
             for styled in [Styled::of(&item.heading, style)].into_iter().chain(quote).chain(text) {
-                lines.extend(styled.wrap(width, 2).0.into_iter().map(Line::from));
+                lines.extend(styled.lines(width, 2));
             }
         }
         lines
@@ -59,10 +60,11 @@ impl SummaryBox {
 
     /// Draws at the bottom of `area`, as tall as it needs.
     pub fn draw(&mut self, frame: &mut Frame, area: Rect) {
-        if self.lines.0 != area.width {
-            self.lines = (area.width, self.wrap(area.width.saturating_sub(4).into()));
+        if self.width != area.width {
+            self.width = area.width;
+            self.lines = self.wrap(area.width.saturating_sub(4).into());
         }
-        let lines = &self.lines.1;
+        let lines = &self.lines;
         self.room = lines.len().min(area.height.saturating_sub(2).into());
         self.first = self.first.min(lines.len() - self.room);
         let end = self.first + self.room;
@@ -80,12 +82,13 @@ impl SummaryBox {
 
 impl Review<'_> {
     pub(super) fn begin_approval(&mut self) -> Result<()> {
-        // A second approval would put the first into git, where `u` cannot take it back.
+        // Approving again would commit the first approval to git, where `u` cannot undo it.
         if !self.session.has_more_to_approve(&self.page.target)? {
             self.say(format!("{} is already approved. Press s to hand it off.", self.page.target.name()));
             return Ok(());
         }
-        if !self.session.drafts.is_empty() && !std::mem::replace(&mut self.was_told_of_draft, true) {
+        if !self.session.drafts.is_empty() && !self.was_told_of_draft {
+            self.was_told_of_draft = true;
             self.say("Your draft is not part of the review yet. Press enter to finish it, or a to approve without it.");
             return Ok(());
         }
@@ -95,7 +98,7 @@ impl Review<'_> {
             return self.approve(&seen);
         }
         self.summary =
-            Some(SummaryBox { summary, seen, lines: (0, Vec::new()), first: 0, room: 0, has_shown_all: false });
+            Some(SummaryBox { summary, seen, lines: Vec::new(), width: 0, first: 0, room: 0, has_shown_all: false });
         Ok(())
     }
 

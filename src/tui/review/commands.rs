@@ -3,22 +3,22 @@
 use crate::tui::keys::{Binding, bind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum Direction {
     Back,
     Forward,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Command {
-    Line(Way),
-    HalfPage(Way),
-    Page(Way),
-    End(Way),
-    Heading(Way),
-    Change(Way),
-    Thread(Way),
-    Match(Way),
-    Version(Way),
+    Line(Direction),
+    HalfPage(Direction),
+    Page(Direction),
+    End(Direction),
+    Heading(Direction),
+    Change(Direction),
+    Thread(Direction),
+    Match(Direction),
+    Version(Direction),
     Search,
     Outline,
     ToggleDiff,
@@ -52,7 +52,7 @@ impl Command {
     }
 }
 
-use {Command::*, Way::*};
+use {Command::*, Direction::*};
 
 pub const KEYS: &[Binding<Command>] = &[
     bind("?", Help, "help", "These keys"),

@@ -2,7 +2,7 @@
 
 use super::annotate::describe_draft;
 use super::commands::{Command, KEYS};
-use super::{Mode, Pick, Review, Typing};
+use super::{MenuAction, Mode, Review, Typing};
 use crate::plan::Version;
 use crate::text::{count, one_line};
 use crate::tui::entry::{ENTRY_KEYS, Typed};
@@ -20,8 +20,10 @@ use unicode_width::UnicodeWidthStr;
 const SIDE_BY_SIDE_WIDTH: u16 = 176;
 
 impl Review<'_> {
-    fn draw_header(&self, frame: &mut Frame, area: Rect) {
-        let (plan, page) = (&self.session.plan, &self.page);
+    /// The plan's title, with the versions on screen and their state on the right.
+    fn draw_title(&self, frame: &mut Frame, area: Rect) {
+        let plan = &self.session.plan;
+        let page = &self.page;
         let name = |version: &Version| {
             version.name() + &version.branch.as_ref().map_or(String::new(), |name| format!(" ({name})"))
         };
@@ -33,33 +35,53 @@ impl Review<'_> {
             Span::styled(format!("{}{edited}", name(&page.target)), STRONG),
             Span::styled(format!("  {} ", state.label()), state_style(state)),
         ]);
-        right.spans.retain(|_| !page.diff_view.is_code);
-        let [top, under] = Layout::vertical([Constraint::Length(1); 2]).areas(area);
+        if page.diff_view.is_code {
+            right.spans.clear();
+        }
         let [left, rest] =
-            Layout::horizontal([Constraint::Fill(1), Constraint::Length(right.width() as u16)]).areas(top);
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length(right.width() as u16)]).areas(area);
         frame.render_widget(
             Span::styled(format!(" {}", one_line(&page.target.title, usize::from(left.width).max(2) - 1)), STRONG),
             left,
         );
         frame.render_widget(right, rest);
+    }
 
-        let mut tally = page.diff_view.tally(0..page.diff_view.diff.lines.len());
-        tally.comments = page.diff_view.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
-        let unchanged = (page.base.is_some() && page.diff_view.diff.is_empty()).then(|| "no words changed".into());
-        let others = plan.approvals(&page.target).filter(|approval| !approval.is_own);
-        let (done, total) = crate::review::progress(&page.diff_view.tasks);
-        let tasks = (total > 0).then(|| format!("{done}/{total} tasks"));
-        let approvals = others.map(|approval| format!("approved by {}", one_line(approval.by.name(), 30)));
-        let (document, is_code) = (page.diff_view.document(), page.diff_view.is_code);
-        let facts = unchanged
-            .into_iter()
-            .chain([describe_tally(tally)])
-            .chain(tasks)
-            .chain(approvals)
-            .chain([if is_code { count(document.headings.len() - 1, "file") } else { plan.id.to_string() }]);
-        let facts = facts.filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
+    /// The counts, the approvals and the id that go under the title.
+    fn header_facts(&self) -> String {
+        let plan = &self.session.plan;
+        let diff_view = &self.page.diff_view;
+        let mut facts = Vec::new();
+        if self.page.base.is_some() && diff_view.diff.is_empty() {
+            facts.push("no words changed".into());
+        }
+        let mut tally = diff_view.tally(0..diff_view.diff.lines.len());
+        tally.comments = diff_view.threads.iter().filter(|thread| thread.resolved_by.is_none()).count();
+        facts.push(describe_tally(tally));
+        let (done, total) = crate::review::progress(&diff_view.tasks);
+        if total > 0 {
+            facts.push(format!("{done}/{total} tasks"));
+        }
+        for approval in plan.approvals(&self.page.target).filter(|approval| !approval.is_own) {
+            facts.push(format!("approved by {}", one_line(approval.by.name(), 30)));
+        }
+        if diff_view.is_code {
+            facts.push(count(diff_view.document().headings.len() - 1, "file"));
+        } else {
+            facts.push(plan.id.to_string());
+        }
+        facts.retain(|fact| !fact.is_empty());
+        facts.join(" · ")
+    }
+
+    fn draw_header(&self, frame: &mut Frame, area: Rect) {
+        let [top, under] = Layout::vertical([Constraint::Length(1); 2]).areas(area);
+        self.draw_title(frame, top);
+        let page = &self.page;
+        let document = page.diff_view.document();
+        let facts = self.header_facts();
         frame.render_widget(Span::styled(format!("─ {facts} {}", "─".repeat(area.width.into())), QUIET), under);
-        let place = match document.heading_over(page.line()).filter(|_| is_code) {
+        let place = match document.heading_over(page.line()).filter(|_| page.diff_view.is_code) {
             Some(n) => format!(" {} ─", one_line(&document.headings[n].text, 60)),
             None => format!(" line {} of {} ─", page.line() + 1, document.line_count()),
         };
@@ -68,9 +90,10 @@ impl Review<'_> {
         }
     }
 
-    /// What the reader must know, then the answer to their last key.
+    /// The lines under the plan: standing warnings first, then the message from the last key.
     fn notices(&self, width: u16) -> Vec<Line<'static>> {
-        let (page, head) = (&self.page, self.session.plan.head_of(&self.page.target));
+        let page = &self.page;
+        let head = self.session.plan.head_of(&self.page.target);
         let mut notices = Vec::new();
         if head.commit != page.target.commit {
             notices.push((format!("A newer version exists: {}. Press → for the next one.", head.name()), COMMENT));
@@ -97,10 +120,18 @@ impl Review<'_> {
             }
             Mode::Feedback => "q ends the review and prints your feedback.",
         };
-        notices.extend((!purpose.is_empty()).then(|| (purpose.into(), ACCENT)));
-        notices.extend(page.drift.clone().flatten().map(|drift| (drift, COMMENT)));
-        notices.extend(page.lost_work.iter().map(|caution| (caution.clone(), DELETED)));
-        notices.extend(self.session.edits_elsewhere(&page.target).map(|edits| (edits, COMMENT)));
+        if !purpose.is_empty() {
+            notices.push((purpose.into(), ACCENT));
+        }
+        if let Some(Some(drift)) = &page.drift {
+            notices.push((drift.clone(), COMMENT));
+        }
+        for warning in &page.lost_work {
+            notices.push((warning.clone(), DELETED));
+        }
+        if let Some(edits) = self.session.edits_elsewhere(&page.target) {
+            notices.push((edits, COMMENT));
+        }
         if let Some(draft) = self.session.drafts.last().filter(|_| self.typing.is_none()) {
             notices.push((
                 format!("Draft · {}: “{}” (enter continues)", describe_draft(draft), one_line(&draft.text, 80)),
@@ -110,16 +141,17 @@ impl Review<'_> {
         if let Some((message, is_error)) = &self.message {
             notices.extend(message.lines().map(|line| (line.into(), if *is_error { DELETED } else { STRONG })));
         }
-        let wrap = |(text, style): (String, _)| {
-            Styled::of(&format!(" {text}"), style).wrap(usize::from(width).saturating_sub(1), 1).0
-        };
-        notices.into_iter().flat_map(wrap).map(Line::from).collect()
+        let width = usize::from(width).saturating_sub(1);
+        notices.into_iter().flat_map(|(text, style)| Styled::of(&format!(" {text}"), style).lines(width, 1)).collect()
     }
 
     fn fit_page(&mut self, area: Rect) {
-        let (page, is_first) = (&mut self.page, self.body == Rect::ZERO);
-        let is_resized = std::mem::replace(&mut page.painter.width, area.width.into()) != usize::from(area.width);
-        (self.body, page.view.height) = (area, area.height.into());
+        let page = &mut self.page;
+        let is_first = self.body == Rect::ZERO;
+        let is_resized = page.painter.width != usize::from(area.width);
+        page.painter.width = area.width.into();
+        self.body = area;
+        page.view.height = area.height.into();
         let side_by_side = page.base.is_some()
             && !page.diff_view.diff.is_empty()
             && self.side_by_side.unwrap_or(area.width >= SIDE_BY_SIDE_WIDTH);
@@ -136,13 +168,16 @@ impl Review<'_> {
                 page.go_to_first_change();
             }
         }
-        page.settle();
+        page.scroll_to_cursor();
     }
 
     fn draw_rows(&mut self, frame: &mut Frame, area: Rect) {
         self.fit_page(area);
-        let (page, buffer) = (&mut self.page, frame.buffer_mut());
-        let (top, selected, mut y) = (page.view.top, page.selected_rows(), area.y);
+        let page = &mut self.page;
+        let buffer = frame.buffer_mut();
+        let top = page.view.top;
+        let selected = page.selected_rows();
+        let mut y = area.y;
         for row in (top.row..page.rows.len()).take(area.height.into()) {
             let painted = page.painted(row);
             for line in
@@ -167,8 +202,8 @@ impl Review<'_> {
 
     fn hints(&self, width: u16) -> Line<'static> {
         let suits_menu = |choice| match self.menu.as_ref().and_then(|menu| menu.value()) {
-            Some(Pick::Exit(_)) => true,
-            Some(Pick::Nothing) => choice == Choice::Close,
+            Some(MenuAction::Exit(_)) => true,
+            Some(MenuAction::Nothing) => choice == Choice::Close,
             _ => choice != Choice::Edit,
         };
         let suits_page = |command: Command| match command {

@@ -1,6 +1,6 @@
 //! Ending a review: the list of ways back to an agent.
 
-use super::{Mode, Pick, Review};
+use super::{MenuAction, Mode, Review};
 use crate::agent::HandoffKind;
 use crate::review::handoff::{Exit, Obstacle, Route, nothing_asked};
 use crate::review::session::Command;
@@ -10,18 +10,22 @@ use crate::tui::theme::{CODE, COMMENT, QUIET};
 use anyhow::Result;
 use std::path::Path;
 
-fn item(exit: Exit, here: &Path) -> Item<Pick> {
-    let command =
-        (!exit.line.is_empty()).then(|| (exit.line.clone(), if exit.obstacle.is_some() { QUIET } else { CODE }));
-    let reason = exit.obstacle.as_ref().map(|obstacle| (obstacle.to_string(), COMMENT));
-    let (label, is_dimmed) = (exit.label.clone(), reason.is_some());
-    let elsewhere = exit.launch.iter().filter(|launch| launch.cwd != here);
-    let elsewhere = elsewhere.map(|launch| (format!("in {}", launch.cwd.display()), QUIET));
-    Item {
-        details: command.into_iter().chain(elsewhere).chain(reason).collect(),
-        is_dimmed,
-        ..Item::new(Pick::Exit(exit), label, "")
+fn item(exit: Exit, here: &Path) -> Item<MenuAction> {
+    let mut details = Vec::new();
+    let is_dimmed = exit.obstacle.is_some();
+    if !exit.line.is_empty() {
+        details.push((exit.line.clone(), if is_dimmed { QUIET } else { CODE }));
     }
+    if let Some(launch) = &exit.launch
+        && launch.cwd != here
+    {
+        details.push((format!("in {}", launch.cwd.display()), QUIET));
+    }
+    if let Some(obstacle) = &exit.obstacle {
+        details.push((obstacle.to_string(), COMMENT));
+    }
+    let label = exit.label.clone();
+    Item { details, is_dimmed, ..Item::new(MenuAction::Exit(exit), label, "") }
 }
 
 impl Review<'_> {
@@ -43,39 +47,33 @@ impl Review<'_> {
 
     pub(super) fn open_handoff(&mut self) -> Result<()> {
         let (mut exits, is_asked) = self.session.exits(&self.page.target)?;
-        let in_session = exits.iter_mut().find(|exit| (exit.route, exit.kind) == (Route::Agent, HandoffKind::Revise));
+        let in_session = exits.iter_mut().find(|exit| exit.route == Route::Agent && exit.kind == HandoffKind::Revise);
         if let (Mode::AfterRun { .. }, Some(exit)) = (self.mode, in_session) {
-            let (label, obstacle) =
-                ("Decline: send it round the agents again".into(), (!is_asked).then_some(Obstacle::NothingAsked));
+            let label = "Decline: send it round the agents again".into();
+            let obstacle = (!is_asked).then_some(Obstacle::NothingAsked);
             *exit = Exit { route: Route::Waiting, label, line: String::new(), launch: None, obstacle, ..exit.clone() };
         }
         let kind = if is_asked && !self.is_approved() { HandoffKind::Revise } else { HandoffKind::Execute };
         let likely = exits.iter().position(|exit| exit.kind == kind && exit.obstacle.is_none());
         let title = format!("Hand off {} {}", self.session.plan.id, self.session.coming_name(&self.page.target));
-        self.menu = Some(
-            Menu::new(
-                title,
-                exits.into_iter().map(|exit| item(exit, &self.session.workspace.cwd)).collect(),
-                likely.unwrap_or(0),
-            )
-            .numbered(),
-        );
+        let items = exits.into_iter().map(|exit| item(exit, &self.session.workspace.cwd)).collect();
+        self.menu = Some(Menu::new(title, items, likely.unwrap_or(0)).numbered());
         Ok(())
     }
 
-    pub(super) fn fire_rewritten(&mut self, exit: &Exit, line: &str) -> Result<()> {
+    pub(super) fn hand_off_rewritten(&mut self, exit: &Exit, line: &str) -> Result<()> {
         if line.trim() == exit.line {
-            return self.fire(exit.clone());
+            return self.hand_off(exit.clone());
         }
         let name = self.session.coming_name(&self.page.target);
         let mut rewritten = exit.rewritten(line, &self.session.plan, &name, self.session.workspace.cwd.clone())?;
         if exit.route == Route::Custom && exit.obstacle == Some(Obstacle::NothingAsked) {
             rewritten.obstacle = Some(Obstacle::NothingAsked);
         }
-        self.fire(rewritten)
+        self.hand_off(rewritten)
     }
 
-    pub(super) fn fire(&mut self, mut exit: Exit) -> Result<()> {
+    pub(super) fn hand_off(&mut self, exit: Exit) -> Result<()> {
         if let Some(obstacle) = &exit.obstacle {
             anyhow::bail!("This cannot be used: {obstacle}.");
         }
@@ -91,9 +89,17 @@ impl Review<'_> {
         let ending = if exit.kind == HandoffKind::Execute { Command::HandOver } else { Command::RequestChanges };
         let stored = self.send(ending)?.version;
         // Another version may have taken the number meanwhile.
-        let [from, to] = [foreseen, stored.name()].map(|name| format!("{} {name}", self.session.plan.id));
-        exit.launch.iter_mut().flat_map(|launch| &mut launch.argv).for_each(|word| *word = word.replace(&from, &to));
-        self.departure = Some(exit.launch.map_or(Departure::Paste(exit.line.replace(&from, &to)), Departure::Launch));
+        let from = format!("{} {foreseen}", self.session.plan.id);
+        let to = format!("{} {}", self.session.plan.id, stored.name());
+        self.departure = Some(match exit.launch {
+            Some(mut launch) => {
+                for word in &mut launch.argv {
+                    *word = word.replace(&from, &to);
+                }
+                Departure::Launch(launch)
+            }
+            None => Departure::Paste(exit.line.replace(&from, &to)),
+        });
         Ok(())
     }
 }

@@ -25,7 +25,7 @@ impl Review<'_> {
             (_, Some(scroll @ (Command::Line(_) | Command::Page(_)))) => self.navigate(scroll)?,
             _ => {}
         }
-        self.page.settle();
+        self.page.scroll_to_cursor();
         Ok(())
     }
 }

@@ -16,13 +16,12 @@ use super::keys::command_for;
 use super::menu::{Choice, Item, Menu};
 use super::{Departure, Screen};
 use crate::exchange::export::obsidian;
-use crate::plan::{Label, PlanId, Version};
+use crate::plan::{Label, ObjectId, PlanId, Version};
 use crate::problem::explain;
 use crate::review::compare::Comparison;
 use crate::review::drift;
-use crate::review::handoff::Exit;
-use crate::review::session::{self, Draft};
-use crate::review::session::{Outcome, Saving, Seen, Session};
+use crate::review::handoff::{Exit, Route};
+use crate::review::session::{self, Draft, Outcome, Saving, Seen, Session};
 use crate::text::count;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
@@ -33,14 +32,14 @@ use ratatui::layout::Rect;
 use std::time::{Duration, Instant};
 
 /// How often to look for versions and comments from elsewhere.
-const WATCH: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// What a menu's item does.
 #[derive(Clone)]
-enum Pick {
+enum MenuAction {
     Nothing,
     GoTo(usize),
-    Base(crate::plan::ObjectId),
+    Base(ObjectId),
     Label(Label),
     Exit(Exit),
 }
@@ -64,7 +63,7 @@ pub enum Mode {
 
 #[derive(Default)]
 pub struct Opening<'a> {
-    /// The versions named, as for `planx diff`.
+    /// Version selectors, as in `planx diff ID A B`. One alone is the version to read; of two, `a` is the base.
     pub a: Option<&'a str>,
     pub b: Option<&'a str>,
     /// Esc has somewhere to go back to.
@@ -77,14 +76,14 @@ pub struct Opening<'a> {
 struct Review<'a> {
     session: Session<'a>,
     page: Page,
-    /// The page before, so that going back to it compares nothing anew.
-    left: Option<Page>,
-    menu: Option<Menu<Pick>>,
+    /// The page shown before this one, kept so that going back needs no new diff.
+    previous_page: Option<Page>,
+    menu: Option<Menu<MenuAction>>,
     summary: Option<approve::SummaryBox>,
     typing: Option<(Entry, Typing)>,
     /// Shown until the next key, with whether it is an error.
     message: Option<(String, bool)>,
-    /// None until the user chooses; then the width decides.
+    /// The user's choice. Until they make one, the terminal's width decides.
     side_by_side: Option<bool>,
     /// What was being compared with when the diff was turned off.
     hidden_base: Option<Version>,
@@ -99,20 +98,26 @@ struct Review<'a> {
     departure: Option<Departure>,
 }
 
+/// Unless two versions are named, the diff is against the version that the user last reviewed.
+fn first_page(session: &Session, opening: &Opening, color: bool) -> Result<Page> {
+    let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
+    let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
+    let mut page = Page::open(session, base.cloned(), target.clone(), None)?;
+    page.painter.color = color;
+    page.folds.whole |= opening.b.is_none() && session.is_all_new(target);
+    page.lay_out();
+    Ok(page)
+}
+
+/// Runs the review screen until the user leaves, then stores the review.
 pub fn review(workspace: &Workspace, id: &PlanId, opening: Opening, screen: &mut Screen) -> Result<Departure> {
     let mut session = Session::open(workspace, id, Saving::AtTheEnd)?;
     session.carry_edits(&Comparison::select(&session.plan, opening.a, opening.b)?.target.clone())?;
-    let Comparison { base, target } = Comparison::select(&session.plan, opening.a, opening.b)?;
-    let base = if opening.b.is_some() { base } else { session.last_reviewed(target) };
-    let mut page = Page::open(&session, base.cloned(), target.clone(), None)?;
-    page.painter.color = screen.color;
-    page.folds.whole |= opening.b.is_none() && session.is_all_new(target);
-    page.lay_out();
-    let from_picker = opening.from_picker;
+    let page = first_page(&session, &opening, screen.color)?;
     let mut review = Review {
         session,
         page,
-        left: None,
+        previous_page: None,
         menu: None,
         summary: None,
         typing: None,
@@ -122,7 +127,7 @@ pub fn review(workspace: &Workspace, id: &PlanId, opening: Opening, screen: &mut
         body: Rect::ZERO,
         was_told_of_draft: false,
         to_delete: None,
-        from_picker,
+        from_picker: opening.from_picker,
         mode: opening.mode,
         is_locked: opening.is_locked,
         departure: None,
@@ -135,9 +140,9 @@ pub fn review(workspace: &Workspace, id: &PlanId, opening: Opening, screen: &mut
     })?;
     let plan = &review.session.plan;
     let approved = plan.approved().filter(|_| plan.approval() != approval_before.as_ref());
-    let noted = approved.and_then(|version| obsidian::after_approval(workspace, plan, version));
+    let obsidian_message = approved.and_then(|version| obsidian::after_approval(workspace, plan, version));
     Ok(match departure {
-        Departure::Quit(_) if noted.is_some() => Departure::Quit(noted.unwrap_or_default()),
+        Departure::Quit(_) if obsidian_message.is_some() => Departure::Quit(obsidian_message.unwrap_or_default()),
         Departure::Quit(_) if stored.commit != review.page.target.commit => {
             let parent = plan.parent(&stored).filter(|parent| parent.commit != review.page.target.commit);
             let joined = parent.map_or(String::new(), |parent| format!(", on top of {}", parent.name()));
@@ -167,10 +172,13 @@ impl Review<'_> {
                 is_stale |= drift.is_some();
                 self.page.drift = Some(drift);
             }
-            let mut patience =
-                if is_stale || self.page.painter.markup.code.is_busy() { Duration::from_millis(5) } else { WATCH };
+            let mut timeout = if is_stale || self.page.painter.markup.code.is_busy() {
+                Duration::from_millis(5)
+            } else {
+                POLL_INTERVAL
+            };
             // Keys that are already waiting share one frame.
-            while let Some(event) = screen.event(patience)? {
+            while let Some(event) = screen.event(timeout)? {
                 if let Err(error) = self.handle(&event, screen) {
                     self.message = Some((explain(&error), true));
                 }
@@ -178,13 +186,13 @@ impl Review<'_> {
                     return Ok(departure);
                 }
                 is_stale = true;
-                patience = Duration::ZERO;
-                // A summary approves only what it has drawn.
+                timeout = Duration::ZERO;
+                // Draw the approval summary before the next key, so that typed-ahead keys cannot approve it unseen.
                 if self.summary.is_some() {
                     break;
                 }
             }
-            if watched.elapsed() >= WATCH {
+            if watched.elapsed() >= POLL_INTERVAL {
                 watched = Instant::now();
                 is_stale |= self.watch().unwrap_or(false);
                 // The agent got its answer elsewhere, so the pane that it opened can go.
@@ -198,6 +206,7 @@ impl Review<'_> {
         }
     }
 
+    /// Picks up versions and comments from other processes. Returns whether the screen needs redrawing.
     fn watch(&mut self) -> Result<bool> {
         // A selection is made of rows, which must not shift under it.
         if self.page.selection.is_some() {
@@ -208,14 +217,15 @@ impl Review<'_> {
         if news.remarks > 0 {
             self.say(format!("{} arrived.", count(news.remarks, "new comment")));
         }
-        self.page.update_threads(&self.session).map(|()| true)
+        self.page.update_threads(&self.session)?;
+        Ok(true)
     }
 
     fn say(&mut self, message: impl Into<String>) {
         self.message = Some((message.into(), false));
     }
 
-    /// The view that a command is sent with.
+    /// What the user has on screen. Every command carries it, so that it acts on exactly that text.
     fn seen(&mut self) -> Seen {
         self.session.see(&self.page.target, self.page.diff_view.document())
     }
@@ -232,16 +242,20 @@ impl Review<'_> {
 
     /// Shows another version, or the same one after an edit, and keeps the reader's place.
     fn show(&mut self, base: Option<Version>, target: Version) -> Result<()> {
-        self.turn_to(base, target, false)
+        self.switch_page(base, target, false)
     }
 
-    fn turn_to(&mut self, base: Option<Version>, target: Version, to_change: bool) -> Result<()> {
-        let mut page = match self.left.take().filter(|page| page.shows(&self.session, base.as_ref(), &target)) {
-            Some(mut page) => page.fill(&self.session).map(|()| page)?,
+    fn switch_page(&mut self, base: Option<Version>, target: Version, to_change: bool) -> Result<()> {
+        let mut page = match self.previous_page.take().filter(|page| page.shows(&self.session, base.as_ref(), &target))
+        {
+            Some(mut page) => {
+                page.fill(&self.session)?;
+                page
+            }
             None => Page::open(&self.session, base, target, Some(&self.page))?,
         };
         page.follow(&mut self.page, to_change);
-        self.left = Some(std::mem::replace(&mut self.page, page));
+        self.previous_page = Some(std::mem::replace(&mut self.page, page));
         Ok(())
     }
 
@@ -257,15 +271,17 @@ impl Review<'_> {
             self.message = None;
         }
         if let Some((mut entry, typing)) = self.typing.take() {
-            let (typed, text) = (entry.handle(event), entry.text());
+            let typed = entry.handle(event);
+            let text = entry.text();
             let result = match (&typing, typed) {
                 (Typing::Draft(draft), Typed::Save) => self.save_draft(draft, &text),
                 (Typing::Draft(draft), _) => self.keep_draft(draft, &text),
                 (Typing::Search, Typed::Save) => self.search(&text),
-                (Typing::Command(exit), Typed::Save) => self.fire_rewritten(exit, &text),
+                (Typing::Command(exit), Typed::Save) => self.hand_off_rewritten(exit, &text),
                 _ => Ok(()),
             };
-            if !(typed == Typed::Leave || typed == Typed::Save && result.is_ok()) {
+            let is_finished = typed == Typed::Leave || (typed == Typed::Save && result.is_ok());
+            if !is_finished {
                 self.typing = Some((entry, typing));
             }
             return result;
@@ -274,31 +290,32 @@ impl Review<'_> {
             return self.handle_in_summary(summary, event);
         }
         if let Some(menu) = &mut self.menu {
-            let (choice, pick) = (menu.handle(event), menu.value().cloned());
-            return choice.map_or(Ok(()), |choice| self.choose(choice, pick.unwrap_or(Pick::Nothing)));
+            let Some(choice) = menu.handle(event) else { return Ok(()) };
+            let action = menu.value().cloned().unwrap_or(MenuAction::Nothing);
+            return self.choose(choice, action);
         }
         match (event, command_for(KEYS, event)) {
             (Event::Mouse(mouse), _) => self.mouse(*mouse),
             (_, Some(command)) => self.command(command, screen)?,
             _ => {}
         }
-        self.page.settle();
+        self.page.scroll_to_cursor();
         Ok(())
     }
 
-    fn choose(&mut self, choice: Choice, pick: Pick) -> Result<()> {
-        match (choice, pick) {
-            (Choice::Take, Pick::Exit(exit)) => return self.fire(exit),
-            (Choice::Edit, Pick::Exit(exit)) if exit.route != crate::review::handoff::Route::Waiting => {
+    fn choose(&mut self, choice: Choice, action: MenuAction) -> Result<()> {
+        match (choice, action) {
+            (Choice::Take, MenuAction::Exit(exit)) => return self.hand_off(exit),
+            (Choice::Edit, MenuAction::Exit(exit)) if exit.route != Route::Waiting => {
                 self.typing = Some((Entry::new(&exit.label, &exit.line), Typing::Command(exit)));
                 return Ok(());
             }
             (Choice::Edit, _) => return Ok(()),
-            (Choice::Take, Pick::GoTo(position)) => self.page.reveal(position),
-            (Choice::Take, Pick::Base(base)) => {
+            (Choice::Take, MenuAction::GoTo(position)) => self.page.reveal(position),
+            (Choice::Take, MenuAction::Base(base)) => {
                 self.show(self.session.plan.version(base).cloned(), self.page.target.clone())?
             }
-            (Choice::Take, Pick::Label(label)) => self.label(label)?,
+            (Choice::Take, MenuAction::Label(label)) => self.label(label)?,
             _ => {}
         }
         self.menu = None;
@@ -343,8 +360,9 @@ impl Review<'_> {
             Command::Cancel => self.departure = self.from_picker.then_some(Departure::Back),
             Command::Quit => self.quit()?,
             Command::Help => {
-                let items =
-                    KEYS.iter().map(|key| Item::new(Pick::Nothing, format!("{:<10}{}", key.name(), key.help), ""));
+                let items = KEYS
+                    .iter()
+                    .map(|key| Item::new(MenuAction::Nothing, format!("{:<10}{}", key.name(), key.help), ""));
                 self.menu = Some(Menu::new("Keys", items.collect(), 0));
             }
             movement => self.navigate(movement)?,

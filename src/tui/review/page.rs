@@ -1,15 +1,12 @@
 //! One version on screen: its rows, what is folded, and the cursor.
 
-use super::viewport::{Spot, Viewport};
+use super::viewport::{ScreenLine, Viewport};
 use crate::document::Document;
 use crate::document::diff::{Alignment, Diff, LineKind, Side};
 use crate::plan::{LineRange, Version};
-use crate::review::briefing;
-use crate::review::compare;
-use crate::review::compare::Comparison;
-use crate::review::lost_work;
+use crate::review::compare::{self, Comparison};
 use crate::review::session::Session;
-use crate::review::{DiffView, Folds, Places, Row, Thread};
+use crate::review::{DiffView, Folds, Places, Row, Thread, briefing, lost_work};
 use crate::tui::paint::{Painted, Painter};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,9 +18,9 @@ pub struct Page {
     /// The target's text, if this review has edited it.
     edited: Option<Arc<str>>,
     pub diff_view: DiffView,
-    /// What this version leaves out.
+    /// Warnings about earlier work that this version drops.
     pub lost_work: Vec<String>,
-    /// How the code has moved on. None until it has been looked at, which is after the first frame.
+    /// The warning, if any, that the code has changed since this version. None until checked, after the first frame.
     pub drift: Option<Option<String>>,
     pub folds: Folds,
     pub rows: Vec<Row>,
@@ -31,8 +28,8 @@ pub struct Page {
     /// The row at the other end of the selection.
     pub selection: Option<usize>,
     pub painter: Painter,
-    /// The threads that are not as `are_threads_folded` and their own state would have them.
-    flipped: FxHashSet<String>,
+    /// The ids of the threads that the user folded or unfolded by hand, against their default.
+    toggled_threads: FxHashSet<String>,
     are_threads_folded: bool,
     places: Places,
     painted: FxHashMap<Row, Rc<Painted>>,
@@ -44,7 +41,7 @@ fn compared<'a>(session: &Session, base: Option<&'a Version>, target: &'a Versio
 }
 
 impl Page {
-    /// `near` lends the texts that it has already read.
+    /// Reuses the documents that the page `near` has already parsed.
     pub fn open(session: &Session, base: Option<Version>, target: Version, near: Option<&Page>) -> Result<Page> {
         let edited = session.edited(&target).cloned();
         let read =
@@ -55,14 +52,15 @@ impl Page {
         let document = read(&target, edited.as_ref())?;
         let old =
             compared(session, base.as_ref(), &target).base.map_or(Ok(document.clone()), |base| read(base, None))?;
-        let twin =
+        let same_text =
             near.filter(|page| page.text_of(&target, edited.as_ref()).is_some() && page.target.commit == target.commit);
+        let lost_work = match same_text {
+            Some(page) => page.lost_work.clone(),
+            None => lost_work::lost_work(session.workspace, &session.plan, &target, &document)?,
+        };
         let mut page = Page {
-            lost_work: twin.map_or_else(
-                || lost_work::lost_work(session.workspace, &session.plan, &target, &document),
-                |page| Ok(page.lost_work.clone()),
-            )?,
-            drift: twin.and_then(|page| page.drift.clone()),
+            lost_work,
+            drift: same_text.and_then(|page| page.drift.clone()),
             diff_view: DiffView::new(Diff::between(old, document)),
             folds: Folds { whole: base.is_none(), ..Folds::default() },
             painter: Painter::default(),
@@ -72,25 +70,31 @@ impl Page {
             rows: Vec::new(),
             view: Viewport::default(),
             selection: None,
-            flipped: FxHashSet::default(),
+            toggled_threads: FxHashSet::default(),
             are_threads_folded: false,
             places: Places::default(),
             painted: FxHashMap::default(),
         };
-        page.fill(session).map(|()| page)
+        page.fill(session)?;
+        Ok(page)
     }
 
     fn text_of(&self, version: &Version, edited: Option<&Arc<str>>) -> Option<&Arc<Document>> {
         let old = self.base.as_ref().unwrap_or(&self.target);
-        let sides = [(Side::New, &self.target, self.edited.as_ref()), (Side::Old, old, None)];
-        let (side, ..) = sides.into_iter().find(|side| (side.1.commit, side.2) == (version.commit, edited))?;
-        Some(self.diff_view.diff.document(side))
+        if version.commit == self.target.commit && edited == self.edited.as_ref() {
+            Some(self.diff_view.diff.document(Side::New))
+        } else if version.commit == old.commit && edited.is_none() {
+            Some(self.diff_view.diff.document(Side::Old))
+        } else {
+            None
+        }
     }
 
     pub fn shows(&self, session: &Session, base: Option<&Version>, target: &Version) -> bool {
         let commit = |version: &Version| version.commit;
-        (self.base.as_ref().map(commit), self.target.commit, self.edited.as_ref())
-            == (base.map(commit), target.commit, session.edited(target))
+        self.base.as_ref().map(commit) == base.map(commit)
+            && self.target.commit == target.commit
+            && self.edited.as_ref() == session.edited(target)
     }
 
     /// Brings the threads up to date, and leaves the rows to be laid out.
@@ -100,20 +104,26 @@ impl Page {
         compare::fill_view(session.workspace, &session.plan, compared, &mut self.diff_view, &mut self.places)
     }
 
-    /// Takes the place of `old`, with the reader's folds. The cursor stays on the same text, unless `to_change` and
-    /// there is one.
+    /// Takes over the folds, the search and the cursor from `old`. The cursor stays on the same text, or with
+    /// `to_change` goes to the first change if there is one.
     pub fn follow(&mut self, old: &mut Page, to_change: bool) {
-        let (line, offset) = (old.line(), old.cursor_offset());
-        let (before, own) = (old.diff_view.document().clone(), self.diff_view.diff.alignment.clone());
-        let moved = LazyCell::new(|| match Arc::ptr_eq(&own.old, &before) {
-            true => own.clone(),
-            false => Arc::new(Alignment::new(before.clone(), own.new.clone())),
+        let line = old.line();
+        let offset = old.cursor_offset();
+        let before = old.diff_view.document().clone();
+        let own = self.diff_view.diff.alignment.clone();
+        let moved = LazyCell::new(|| {
+            if Arc::ptr_eq(&own.old, &before) {
+                own.clone()
+            } else {
+                Arc::new(Alignment::new(before.clone(), own.new.clone()))
+            }
         });
-        // When turning back, the page being left has already paired most lines.
+        // When going back a version, the old page's diff has already paired most lines.
         let paired = |line: usize| {
             let diff = Some(&old.diff_view.diff).filter(|diff| Arc::ptr_eq(diff.document(Side::Old), &own.new))?;
             diff.lines.get(old.diff_view.position(line))?.line(Side::Old)
         };
+        // Where a line of the old page is on this one.
         let now = |line: usize| {
             paired(line).unwrap_or_else(|| moved.new.line_at(moved.map(moved.old.span(line..line + 1)).span.start))
         };
@@ -126,11 +136,13 @@ impl Page {
                 .map(|lines| now(lines.start)..now(lines.end - 1).max(now(lines.start)) + 1)
                 .collect();
         }
-        (self.flipped, self.are_threads_folded) = (old.flipped.clone(), old.are_threads_folded);
-        (self.painter.width, self.painter.needle, self.view.height) =
-            (old.painter.width, old.painter.needle.clone(), old.view.height);
-        (self.painter.color, self.folds.side_by_side) =
-            (old.painter.color, old.folds.side_by_side && self.base.is_some());
+        self.toggled_threads = old.toggled_threads.clone();
+        self.are_threads_folded = old.are_threads_folded;
+        self.painter.width = old.painter.width;
+        self.painter.needle = old.painter.needle.clone();
+        self.view.height = old.view.height;
+        self.painter.color = old.painter.color;
+        self.folds.side_by_side = old.folds.side_by_side && self.base.is_some();
         self.lay_out();
         if !(to_change && self.go_to_first_change()) {
             self.place_cursor(self.row_at(self.diff_view.position(now(line))), offset);
@@ -138,7 +150,8 @@ impl Page {
     }
 
     pub fn update_threads(&mut self, session: &Session) -> Result<()> {
-        let (thread, position) = (self.thread().map(|thread| thread.id.clone()), self.position());
+        let thread = self.thread().map(|thread| thread.id.clone());
+        let position = self.position();
         let offset = self.cursor_offset();
         self.fill(session)?;
         self.lay_out();
@@ -147,13 +160,16 @@ impl Page {
     }
 
     pub fn lay_out(&mut self) {
-        (self.rows, self.selection) = (self.diff_view.rows(&self.folds), None);
+        self.rows = self.diff_view.rows(&self.folds);
+        self.selection = None;
         self.repaint();
     }
 
     /// Changes the folds, and leaves the cursor on the same text.
     pub fn refold(&mut self, change: impl FnOnce(&mut Folds)) {
-        let (row, position, offset) = (self.row(), self.position(), self.cursor_offset());
+        let row = self.row();
+        let position = self.position();
+        let offset = self.cursor_offset();
         change(&mut self.folds);
         self.lay_out();
         self.place_cursor(
@@ -178,7 +194,7 @@ impl Page {
     }
 
     fn is_folded(&self, thread: &Thread) -> bool {
-        (self.are_threads_folded || thread.is_closed()) != self.flipped.contains(&thread.id)
+        (self.are_threads_folded || thread.is_closed()) != self.toggled_threads.contains(&thread.id)
     }
 
     pub fn row(&self) -> Option<Row> {
@@ -219,7 +235,7 @@ impl Page {
         self.rows.iter().position(holds).or_else(next).unwrap_or(0)
     }
 
-    /// False if there is none.
+    /// Returns false if the diff has no change.
     pub fn go_to_first_change(&mut self) -> bool {
         let Some(&first) = self.diff_view.change_starts().first() else { return false };
         self.place_cursor(0, 0);
@@ -230,7 +246,7 @@ impl Page {
     /// Unfolds whatever hides this index of the diff, and goes there.
     pub fn reveal(&mut self, position: usize) {
         while let Some(&row @ (Row::Gap(..) | Row::Folded(..))) = self.rows.get(self.row_at(position)) {
-            self.view.cursor = Spot { row: self.row_at(position), sub: 0 };
+            self.view.cursor = ScreenLine { row: self.row_at(position), sub: 0 };
             self.unfold(row);
         }
         self.jump_to(self.row_at(position));
@@ -240,38 +256,53 @@ impl Page {
         let extent = self.diff_view.extent(row);
         let lines = self.diff_view.line_near(extent.start)..self.diff_view.line_near(extent.end - 1) + 1;
         self.refold(|folds| {
-            if matches!(row, Row::Gap(..)) { folds.opened.push(lines) } else { _ = folds.sections.remove(&lines.start) }
+            if matches!(row, Row::Gap(..)) {
+                folds.opened.push(lines);
+            } else {
+                folds.sections.remove(&lines.start);
+            }
         });
     }
 
     /// Folds or unfolds what the cursor is on. False if that is nothing that folds.
     pub fn toggle_fold(&mut self) -> bool {
-        let (line, document) = (self.line(), self.diff_view.document().clone());
+        let line = self.line();
+        let document = self.diff_view.document().clone();
         let heading = document.heading_over(line).map(|n| &document.headings[n]).filter(|heading| heading.level > 1);
+        let is_on_heading = heading.is_some_and(|heading| heading.line == line);
         let opened = self.folds.opened.iter().position(|lines| lines.contains(&line));
-        match (self.row(), self.thread().map(|thread| thread.id.clone()), heading, opened) {
-            (Some(row @ (Row::Gap(..) | Row::Folded(..))), ..) => self.unfold(row),
-            (_, Some(id), ..) => {
-                _ = self.flipped.remove(&id) || self.flipped.insert(id);
-                self.repaint();
+        if let Some(row @ (Row::Gap(..) | Row::Folded(..))) = self.row() {
+            self.unfold(row);
+        } else if let Some(id) = self.thread().map(|thread| thread.id.clone()) {
+            if !self.toggled_threads.remove(&id) {
+                self.toggled_threads.insert(id);
             }
-            (.., heading, Some(run)) if heading.is_none_or(|heading| heading.line != line) => {
-                self.refold(|folds| _ = folds.opened.remove(run))
-            }
-            (.., Some(heading), _) => self.refold(|folds| _ = folds.sections.insert(heading.line)),
-            _ => return false,
+            self.repaint();
+        } else if let Some(run) = opened
+            && !is_on_heading
+        {
+            self.refold(|folds| {
+                folds.opened.remove(run);
+            });
+        } else if let Some(heading) = heading {
+            self.refold(|folds| {
+                folds.sections.insert(heading.line);
+            });
+        } else {
+            return false;
         }
         true
     }
 
     pub fn toggle_all_threads(&mut self) {
-        self.are_threads_folded ^= true;
-        self.flipped.clear();
+        self.are_threads_folded = !self.are_threads_folded;
+        self.toggled_threads.clear();
         self.repaint();
     }
 
     pub fn selected_rows(&self) -> Range<usize> {
-        let (cursor, other) = (self.view.cursor.row, self.selection.unwrap_or(self.view.cursor.row));
+        let cursor = self.view.cursor.row;
+        let other = self.selection.unwrap_or(self.view.cursor.row);
         cursor.min(other)..(cursor.max(other) + 1).min(self.rows.len())
     }
 
