@@ -103,7 +103,8 @@ impl Config {
 
     /// Also finds a label in a longer phrase for it, such as "verify this".
     pub fn label(&self, typed: &str) -> Result<Label> {
-        let (labels, name) = (self.labels(), fold_label(typed));
+        let labels = self.labels();
+        let name = fold_label(typed);
         let bare = name.trim_end_matches("-this").trim_start_matches("consider-");
         let found = [&name, bare].into_iter().find_map(|name| labels.iter().find(|label| label.name == name));
         found.cloned().ok_or_else(|| {

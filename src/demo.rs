@@ -1,8 +1,7 @@
 //! A scratch repository with one plan that has been through a round of review.
 
 use crate::agent::Caller;
-use crate::capture;
-use crate::capture::Capture;
+use crate::capture::{self, Capture};
 use crate::git::Repo;
 use crate::plan::{LineRange, PlanId};
 use crate::review::session::{Anchor, Command, Session};

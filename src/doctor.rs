@@ -1,6 +1,7 @@
 //! Checking everything that planx keeps, and repairing what is derived.
 
 use crate::agent::setup::{self, Options, Outcome};
+use crate::config::Config;
 use crate::plan::PlanId;
 use crate::problem::explain;
 use crate::store::{NOTES, PLANS};
@@ -82,7 +83,8 @@ fn check_objects(workspace: &Workspace, found: &mut Vec<Finding>) -> Result<()> 
 }
 
 fn check_refs(workspace: &Workspace, found: &mut Vec<Finding>) -> Result<()> {
-    let (plans, mut sound) = (workspace.store.repo.tips(PLANS)?, 0);
+    let plans = workspace.store.repo.tips(PLANS)?;
+    let mut sound = 0;
     // A plan whose ref is gone, and could not be put back, is known only by its backup.
     let mut names = BTreeSet::from_iter(workspace.store.repo.backed_up_refs(PLANS));
     names.extend(plans.iter().map(|(name, _)| name.clone()));
@@ -188,7 +190,9 @@ pub fn examine(workspace: &Workspace) -> Result<Vec<Finding>> {
         Err(error) => finding("index", Health::Problem, explain(&error)),
     });
     check_journals(workspace, &mut found);
-    found.extend(crate::config::Config::load().err().map(|error| finding("config", Health::Problem, explain(&error))));
+    if let Err(error) = Config::load() {
+        found.push(finding("config", Health::Problem, explain(&error)));
+    }
     check_agents(workspace, &mut found);
     Ok(found)
 }

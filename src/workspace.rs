@@ -17,7 +17,7 @@ pub struct Workspace {
     /// The directory that the user is in.
     pub cwd: PathBuf,
     pub(crate) caller: OnceCell<Option<Caller>>,
-    /// What it holds are files or code under review, not plans.
+    /// True for the private repository that holds a loose file or a code change under review.
     pub(crate) is_scratch: bool,
 }
 
@@ -50,7 +50,7 @@ impl Workspace {
         self.store.repo.work_tree().unwrap_or(self.store.repo.common_dir())
     }
 
-    /// What a whole path in the work tree starts with.
+    /// What an absolute path in the work tree starts with.
     pub(crate) fn top_prefix(&self) -> String {
         format!("{}/", self.top().display())
     }
@@ -63,7 +63,7 @@ impl Workspace {
 
     /// A plan with all that its reviews have said so far, in git or not.
     pub fn load(&self, id: &PlanId) -> Result<Plan> {
-        // The journals first: what leaves them in between is in git by then.
+        // Read the journals first. An event that moves from a journal to git between the two reads is then not missed.
         let pending = self.store.pending(id, None)?;
         let mut plan = self.store.load(id)?;
         plan.add_pending(&pending.events);

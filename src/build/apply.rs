@@ -2,13 +2,12 @@
 
 use super::discard::clear_up;
 use super::removal::named;
-use super::{Changes, User, begin_landing, changed_by_hand, check_not_building, doubts, existing_build};
+use super::{Changes, User, apply_warnings, begin_landing, changed_by_hand, check_not_building, existing_build};
 use crate::build::changes;
 use crate::git::{FileChange, Landing, Merged, Proposal, Repo};
 use crate::plan::{Action, IMPLEMENTS, ObjectId, Plan, PlanId, Version};
 use crate::problem::{failure, usage};
-use crate::review::journal;
-use crate::review::progress;
+use crate::review::{journal, progress};
 use crate::store::{Build, BuildCommit};
 use crate::text::{count, one_line};
 use crate::workspace::Workspace;
@@ -72,16 +71,16 @@ fn commit_build(
     let touched = repo.changed_files(head, tree)?;
     landing.check_nothing_in_the_way(head, &touched)?;
 
-    let doubts = [
-        doubts::wrong_branch(repo, build),
-        doubts::submodule_edits(&changes, &rejected),
-        doubts::changed_hooks(repo, &touched)?,
-        doubts::unfinished_run(workspace, id, build),
-        doubts::failing_checks(workspace, id, build, head, tree, user, &AtomicBool::new(false))?,
+    let warnings = [
+        apply_warnings::wrong_branch(repo, build),
+        apply_warnings::submodule_edits(&changes, &rejected),
+        apply_warnings::changed_hooks(repo, &touched)?,
+        apply_warnings::unfinished_run(workspace, id, build),
+        apply_warnings::failing_checks(workspace, id, build, head, tree, user, &AtomicBool::new(false))?,
     ];
-    let doubts: Vec<String> = doubts.into_iter().flatten().collect();
-    if !doubts.is_empty() {
-        (user.confirm)(&doubts.join(" "), "Apply it anyway?")?;
+    let warnings: Vec<String> = warnings.into_iter().flatten().collect();
+    if !warnings.is_empty() {
+        (user.confirm)(&warnings.join(" "), "Apply it anyway?")?;
     }
     warn_of_loose_ends(workspace, plan, version, &changes, user)?;
 
@@ -89,15 +88,20 @@ fn commit_build(
     let result = build.result;
     let build = RefCell::new(build);
     let accept_tree = |from_hooks, interrupted: &AtomicBool| {
-        let names = named(repo.changed_files(tree, from_hooks)?.iter().map(|change| &change.file));
-        let mut doubt =
-            format!("A commit hook has changed {names} (see `git diff {} {}`).", tree.short(), from_hooks.short());
-        let failing =
-            doubts::failing_checks(workspace, id, &mut build.borrow_mut(), head, from_hooks, user, interrupted)?;
+        let mut warning = describe_hook_changes(repo, tree, from_hooks)?;
+        let failing = apply_warnings::failing_checks(
+            workspace,
+            id,
+            &mut build.borrow_mut(),
+            head,
+            from_hooks,
+            user,
+            interrupted,
+        )?;
         if let Some(failing) = failing {
-            doubt += &format!(" {failing}");
+            warning += &format!(" {failing}");
         }
-        (user.confirm)(&doubt, "Commit that?")
+        (user.confirm)(&warning, "Commit that?")
     };
     let files: Vec<String> = kept.iter().map(|file| file.path.clone()).collect();
     let describe = |id| BuildCommit { id, result, files: files.clone(), rejected: rejected.clone() };
@@ -109,10 +113,7 @@ fn commit_build(
     let proposal = Proposal { head, tree, message: &message, no_verify, accept_tree: &accept_tree, record: &record };
     let commit = landing.land(&proposal)?;
 
-    let submodules = named(touched.iter().filter(|change| change.new_submodule().is_some()).map(|change| &change.file));
-    if !submodules.is_empty() {
-        (user.warn)(&format!("`git submodule update --init` checks out the new commit of {submodules}."));
-    }
+    warn_of_moved_submodules(&touched, user);
     Ok(describe(commit))
 }
 
@@ -150,7 +151,8 @@ fn check_some_are_kept(id: &PlanId, changes: &Changes, kept: &[FileChange]) -> R
         let hint = format!("take one back with `planx changes {id} --keep FILE`");
         return Err(failure("every file of the build is rejected", hint));
     }
-    let cause = doubts::submodule_edits(changes, &[]).unwrap_or_else(|| "the build has no changes to apply".into());
+    let cause =
+        apply_warnings::submodule_edits(changes, &[]).unwrap_or_else(|| "the build has no changes to apply".into());
     Err(failure(cause, format!("build again, or remove it with `planx build {id} --discard`")))
 }
 
@@ -207,8 +209,7 @@ fn warn_of_loose_ends(
     changes: &Changes,
     user: &User,
 ) -> Result<()> {
-    let (done, total) =
-        crate::review::progress(&progress::tasks_of(workspace, plan, &workspace.store.document(version)?)?);
+    let (done, total) = progress(&progress::tasks_of(workspace, plan, &workspace.store.document(version)?)?);
     if 0 < done && done < total {
         (user.warn)(&format!("Warning: Only {done} of the plan's {total} tasks are marked as done."));
     }
@@ -228,4 +229,16 @@ fn commit_message(plan: &Plan, version: &Version, files: usize) -> String {
         plan.id,
         version.name()
     )
+}
+
+fn describe_hook_changes(repo: &Repo, before: ObjectId, after: ObjectId) -> Result<String> {
+    let names = named(repo.changed_files(before, after)?.iter().map(|change| &change.file));
+    Ok(format!("A commit hook has changed {names} (see `git diff {} {}`).", before.short(), after.short()))
+}
+
+fn warn_of_moved_submodules(touched: &[FileChange], user: &User) {
+    let submodules = named(touched.iter().filter(|change| change.new_submodule().is_some()).map(|change| &change.file));
+    if !submodules.is_empty() {
+        (user.warn)(&format!("`git submodule update --init` checks out the new commit of {submodules}."));
+    }
 }

@@ -1,13 +1,15 @@
 //! From a line of code to the plan that asked for it, and from a plan to its commits.
 
+use crate::document::Document;
 use crate::git::CodeCommit;
 use crate::plan::{Decision, IMPLEMENTS, Plan, PlanId, Version};
 use crate::problem::failure;
-use crate::review::compare;
 use crate::review::context::gather;
-use crate::review::{Moment, Thread, timeline};
+use crate::review::{Moment, Thread, compare, timeline};
 use crate::workspace::Workspace;
 use anyhow::Result;
+use std::ops::Range;
+use std::path::Path;
 
 pub struct Blame {
     pub commit: CodeCommit,
@@ -63,36 +65,24 @@ pub fn blame(workspace: &Workspace, file: &str, line: u32) -> Result<Blame> {
     let plan = workspace.load(&workspace.store.follow_aliases(id.clone())?.ok_or_else(missing)?)?;
     let version = built_version(&plan, name).map_err(|_| missing())?.clone();
     let document = workspace.store.document(&version)?;
-    let names_it = |word: &str| [&path, &old_path].iter().any(|path| std::path::Path::new(path).ends_with(word));
-    let mut headings: Vec<usize> = document
-        .path_words(&workspace.top_prefix())
-        .filter(|(_, word)| names_it(word))
-        .filter_map(|(at, _)| document.heading_over(document.line_at(at)))
-        .collect();
-    headings.sort_unstable();
-    headings.dedup();
-    let lines = |&n: &usize| {
-        document.headings[n].line..document.headings.get(n + 1).map_or(document.line_count(), |next| next.line)
-    };
+    let sections = sections_naming(&document, &workspace.top_prefix(), [&path, &old_path]);
     let mut threads = compare::threads(workspace, &plan, &version, &document)?;
     threads.retain(|thread| {
-        thread
-            .place
-            .as_ref()
-            .is_some_and(|place| headings.iter().map(lines).any(|section| section.contains(&place.lines.start)))
+        let Some(place) = &thread.place else { return false };
+        sections.iter().any(|section| section.contains(&place.lines.start))
     });
-    let sections = headings
-        .iter()
-        .map(lines)
-        .map(|lines| (document.section_name(lines.start).unwrap_or_default(), document.lines(lines).trim_end().into()))
-        .collect();
+    let name_and_text = |lines: Range<usize>| {
+        (document.section_name(lines.start).unwrap_or_default(), document.lines(lines).trim_end().into())
+    };
+    let sections = sections.into_iter().map(name_and_text).collect();
     let approvals = plan.approvals_behind(&version).cloned().collect();
     Ok(Blame { commit, later, sections, threads, approvals, version, plan })
 }
 
 /// The plan's timeline, with each commit that implements a version after that version's events.
 pub fn log(workspace: &Workspace, plan: &Plan) -> Vec<Moment> {
-    let (mut moments, ids): (_, Vec<&PlanId>) = (timeline(plan), plan.aliases().chain([&plan.id]).collect());
+    let mut moments = timeline(plan);
+    let ids: Vec<&PlanId> = plan.aliases().chain([&plan.id]).collect();
     for commit in workspace.store.repo.commits_with(IMPLEMENTS, plan.versions[0].origin.base).iter().rev() {
         let version = implemented(commit)
             .filter(|(id, _)| ids.contains(&id))
@@ -100,8 +90,8 @@ pub fn log(workspace: &Workspace, plan: &Plan) -> Vec<Moment> {
         if let Some(last) =
             version.and_then(|version| moments.iter().rposition(|moment| moment.commit == version.commit))
         {
-            let (time, author) =
-                (jiff::Timestamp::from_second(commit.seconds).unwrap_or_default(), commit.author.clone());
+            let time = jiff::Timestamp::from_second(commit.seconds).unwrap_or_default();
+            let author = commit.author.clone();
             moments.insert(
                 last + 1,
                 Moment {
@@ -117,4 +107,17 @@ pub fn log(workspace: &Workspace, plan: &Plan) -> Vec<Moment> {
         }
     }
     moments
+}
+
+/// The lines of each section that mentions one of `paths`. `top` is what an absolute path in the work tree starts with.
+fn sections_naming(document: &Document, top: &str, paths: [&str; 2]) -> Vec<Range<usize>> {
+    let mut headings: Vec<usize> = document
+        .path_words(top)
+        .filter(|(_, word)| paths.iter().any(|path| Path::new(path).ends_with(word)))
+        .filter_map(|(at, _)| document.heading_over(document.line_at(at)))
+        .collect();
+    headings.sort_unstable();
+    headings.dedup();
+    let end_of = |n: usize| document.headings.get(n + 1).map_or(document.line_count(), |next| next.line);
+    headings.into_iter().map(|n| document.headings[n].line..end_of(n)).collect()
 }

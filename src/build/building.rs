@@ -5,13 +5,10 @@ use super::start::open_build;
 use crate::agent::headless::{Agent, Question};
 use crate::build::changes;
 use crate::git::WorkDir;
-use crate::plan::{Plan, PlanId, Version};
+use crate::plan::{ObjectId, Plan, PlanId, Version};
 use crate::problem::{failure, usage};
-use crate::review::Task;
-use crate::review::briefing;
-use crate::review::progress;
-use crate::run::{Job, Step, Work};
-use crate::run::{Round, Runner, read_judgement};
+use crate::review::{Task, briefing, progress};
+use crate::run::{Job, Round, Runner, Step, Work, read_judgement};
 use crate::store::{Build, Launched};
 use crate::text::{fenced, one_line};
 use crate::workflow::{Member, Outcome, SCHEMA, patch, prompts, tasks_done};
@@ -60,12 +57,13 @@ fn build_once(
     prompt: &str,
 ) -> Result<()> {
     let builder = &runner.team.builder;
-    let (as_builder, mut heard) = (workspace.as_agent(builder.as_caller(None))?, String::new());
+    let as_builder = workspace.as_agent(builder.as_caller(None))?;
+    let mut heard = String::new();
     let mut open = progress::tasks_of(workspace, plan, &workspace.store.document(version)?)?;
     open.retain(|task| !task.is_settled());
     let Build { conversation, result: before, .. } = build.clone();
     let mut hear = |text: &str| {
-        // A mark may come in pieces.
+        // A "task done" marker may be split between two chunks of output, so keep the end of the last one.
         heard.drain(..heard.floor_char_boundary(heard.len().saturating_sub(16)));
         heard += text;
         for task in tasks_done(&heard) {
@@ -103,7 +101,19 @@ fn build_once(
     }
     workspace.store.save_build(&plan.id, build)?;
 
-    let changed = workspace.store.repo.changed_files(before, build.result)?;
+    check_nothing_was_refused(workspace, builder, worktree, before, build.result, round)
+}
+
+/// Fails if the builder was denied a change that it then made in no other way between `before` and `after`.
+fn check_nothing_was_refused(
+    workspace: &Workspace,
+    builder: &Agent,
+    worktree: &WorkDir,
+    before: ObjectId,
+    after: ObjectId,
+    round: Result<Round>,
+) -> Result<()> {
+    let changed = workspace.store.repo.changed_files(before, after)?;
     let changed: Vec<String> = changed.into_iter().map(|file| file.path).collect();
     let refusals = round?.refusals(&worktree.dir, &changed);
     if refusals.is_empty() {
@@ -156,7 +166,7 @@ fn review_build(
     Ok(feedback)
 }
 
-pub(crate) fn run_building(workspace: &Workspace, job: &Job, runner: &Runner) -> Result<Outcome> {
+pub(super) fn run_building(workspace: &Workspace, job: &Job, runner: &Runner) -> Result<Outcome> {
     let (Work::Build { version, .. }, Some(id)) = (&job.work, &job.plan) else {
         unreachable!("the job is to build a plan")
     };

@@ -121,7 +121,8 @@ fn changes_between(
         new += &file_section(&file.path, &remark, &side(workspace, file.new, room)?);
     }
     let scratch = ScratchReview::open(dir, "code", Some(workspace))?;
-    let (version, base) = (scratch.put(new, title, CODE, None)?, Some(scratch.put(old, title, CODE, Some("before"))?));
+    let version = scratch.put(new, title, CODE, None)?;
+    let base = Some(scratch.put(old, title, CODE, Some("before"))?);
     Ok(Changes { scratch: ScratchReview { base, version, ..scratch }, files, submodule_edits, ends })
 }
 
@@ -162,8 +163,11 @@ impl Changes {
             return self.comment(path, None, "", Some(REMOVE.into()));
         }
         let brief = self.scratch.brief()?;
-        let mut strikes =
+        let strikes =
             brief.threads.iter().filter(|thread| thread.rejects_file() && thread.file() == Some(&file_name(path)));
-        strikes.try_for_each(|strike| self.scratch.run(Command::Resolve { to: strike.id.clone() }))
+        for strike in strikes {
+            self.scratch.run(Command::Resolve { to: strike.id.clone() })?;
+        }
+        Ok(())
     }
 }

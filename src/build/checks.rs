@@ -6,6 +6,7 @@
 use super::packages::share_packages;
 use super::removal::{Extras, named, remove_check_worktree};
 use crate::agent::headless::{Agent, Backend, Failure, Limits};
+use crate::config;
 use crate::git::{Repo, WorkDir};
 use crate::plan::{ObjectId, PlanId};
 use crate::store::{Build, Checks, Store};
@@ -89,7 +90,7 @@ impl Checker<'_> {
             }
             remove_check_worktree(repo, earlier, self.warn);
         }
-        let worktree = repo.new_worktree(&crate::config::state_folder().join("checks"), self.id.as_str());
+        let worktree = repo.new_worktree(&config::state_folder().join("checks"), self.id.as_str());
         build.check_worktree = Some(worktree.clone());
         self.store.save_build(self.id, build)?;
         Ok(repo.add_worktree(&worktree, commit)?.0)

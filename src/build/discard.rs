@@ -3,10 +3,8 @@
 use super::removal::{named, remove_check_worktree, remove_worktree};
 use super::{User, begin_landing, changed_by_hand, check_not_building, existing_build};
 use crate::plan::{Action, ObjectId, PlanId};
-use crate::review::journal;
-use crate::review::progress;
-use crate::run;
-use crate::run::Status;
+use crate::review::{journal, progress};
+use crate::run::{self, Status};
 use crate::store::Build;
 use crate::workspace::Workspace;
 use anyhow::Result;

@@ -1,40 +1,36 @@
 //! Building a plan in a worktree of its own, reading the result, and applying it.
 
 mod apply;
+mod apply_warnings;
 pub mod blame;
 pub mod building;
 pub mod changes;
 mod checks;
 mod discard;
-mod doubts;
 mod packages;
 mod removal;
 mod start;
 
-use crate::review::approved;
-use crate::review::drift;
-use crate::run;
-use crate::run::Step;
-use crate::store::RunFiles;
+use crate::git::Landing;
+use crate::plan::{Plan, PlanId, State, Version};
+use crate::problem::{failure, usage};
+use crate::review::{approved, drift};
+use crate::run::{self, Job, Run, Status, Step, Work};
+use crate::store::{Build, RunFiles};
+use crate::text::one_line;
+use crate::workflow::Outcome;
+use crate::workspace::Workspace;
 pub use apply::{Applied, apply};
 pub use blame::Blame;
 pub use changes::Changes;
 pub use discard::discard;
 
-use crate::git::Landing;
-use crate::plan::{Plan, PlanId, State, Version};
-use crate::problem::{failure, usage};
-use crate::run::{Job, Run, Status, Work};
-use crate::store::Build;
-use crate::text::one_line;
-use crate::workflow::Outcome;
-use crate::workspace::Workspace;
 use anyhow::Result;
 
 /// The person who is applying or discarding a build.
 pub struct User<'a> {
     pub warn: &'a dyn Fn(&str),
-    /// Gives a reason for doubt and asks a question. It fails unless the answer is yes.
+    /// Shows a warning, then asks a question. Fails unless the answer is yes.
     pub confirm: &'a dyn Fn(&str, &str) -> Result<()>,
 }
 
@@ -119,10 +115,9 @@ pub fn build_job(
         warn(&start);
     }
     let drift = drift::drift_warning(workspace, plan, version, &*workspace.store.document(version)?)?;
-    drift
-        .into_iter()
-        .chain(approved::as_approved(workspace, plan, version)?.left_out)
-        .for_each(|warning| warn(&warning));
+    for warning in drift.into_iter().chain(approved::as_approved(workspace, plan, version)?.left_out) {
+        warn(&warning);
+    }
     Ok(Job {
         work: Work::Build { version: version.commit, agent },
         plan: Some(plan.id.clone()),

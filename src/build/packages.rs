@@ -4,6 +4,7 @@
 //! ones included.
 
 use crate::disk::{Outlives, replace};
+use crate::git::link_all;
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ pub(super) fn share_packages(from: &Path, to: &Path, output: &[PathBuf]) -> Resu
             continue;
         }
         _ = fs::remove_dir_all(&copy);
-        crate::git::link_all(&from.join(folder), &copy)?;
+        link_all(&from.join(folder), &copy)?;
         if is_venv {
             relocate_venv(&copy, from, to).with_context(|| format!("cannot set up {}", copy.display()))?;
         }

@@ -4,6 +4,7 @@
 //! is named first. Anything else is moved to a folder of kept files, and named. If that cannot be worked out or done,
 //! the worktree stays.
 
+use crate::config;
 use crate::git::{KeptFiles, Repo, SUBMODULE, WorkDir, Worktree};
 use crate::plan::ObjectId;
 use crate::store::{Build, WorkFolder};
@@ -67,7 +68,7 @@ pub(super) fn named(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> String
 
 /// Where the files go that must leave a place, and that no commit has.
 pub(super) fn kept_files(name: impl AsRef<Path>) -> KeptFiles {
-    KeptFiles { dir: crate::config::state_folder().join("kept").join(name) }
+    KeptFiles { dir: config::state_folder().join("kept").join(name) }
 }
 
 /// What is in a worktree at paths that a commit does not have. It is read from the disk, whatever git ignores.

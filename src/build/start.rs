@@ -1,7 +1,8 @@
 //! Where a build starts, and opening its worktree.
 
 use super::removal::{named, remove_worktree};
-use crate::git::{Repo, WorkDir};
+use crate::config;
+use crate::git::{Repo, WorkDir, Worktree};
 use crate::plan::{ObjectId, Plan, Version};
 use crate::problem::failure;
 use crate::store::{Build, Checks, Store};
@@ -70,8 +71,8 @@ fn new_build(store: &Store, plan: &Plan, version: &Version) -> Result<Build> {
 }
 
 /// Agents refuse to write anywhere under a `.git`, and tools would find a worktree inside the user's checkout.
-fn new_place(store: &Store, plan: &Plan) -> crate::git::Worktree {
-    store.repo.new_worktree(&crate::config::state_folder().join("builds"), plan.id.as_str())
+fn new_place(store: &Store, plan: &Plan) -> Worktree {
+    store.repo.new_worktree(&config::state_folder().join("builds"), plan.id.as_str())
 }
 
 fn check_out(repo: &Repo, build: &Build, warn: &dyn Fn(&str)) -> Result<WorkDir> {

@@ -6,10 +6,7 @@ use crate::agent::Vendor;
 use crate::document::{Document, diff::LineEdit};
 use crate::plan::{HUMAN, Origin, Plan, PlanId, REWIND, Raised, UNKNOWN, Version, check_branch, check_length};
 use crate::problem::{failure, usage};
-use crate::review::compare;
-use crate::review::journal;
-use crate::review::lost_work;
-use crate::review::{Thread, ThreadState, gather};
+use crate::review::{Thread, ThreadState, compare, gather, journal, lost_work};
 use crate::store::NewVersion;
 use crate::text::one_line;
 use crate::workspace::{Workspace, check_word};
@@ -67,31 +64,30 @@ impl Captured {
 
     /// What to tell whoever captured it.
     pub fn describe(&self) -> String {
-        let (id, name) = (&self.id, self.version.name());
+        let id = &self.id;
+        let name = self.version.name();
         let branch = self.version.branch.as_ref().map_or(String::new(), |branch| format!(" on the branch {branch}"));
-        let mut lines = vec![match self.created {
-            true => format!("Captured {id} {name}{branch}: {}", self.version.title),
-            false => format!("Nothing to store: {id} {name} already has this text."),
+        let mut lines = vec![if self.created {
+            format!("Captured {id} {name}{branch}: {}", self.version.title)
+        } else {
+            format!("Nothing to store: {id} {name} already has this text.")
         }];
-        lines.extend(self.untouched.iter().map(|thread| {
+        for thread in &self.untouched {
             let place = thread.lines().map_or(String::new(), |lines| format!(" ({lines})"));
             let answered = if thread.is_answered() { ", which you answered" } else { "" };
-            format!(
-                "Untouched: the text under comment {}{place}{answered}: {}",
-                thread.id,
-                one_line(&thread.request(), 100)
-            )
-        }));
+            let request = one_line(&thread.request(), 100);
+            lines.push(format!("Untouched: the text under comment {}{place}{answered}: {request}", thread.id));
+        }
         for thread in &self.unanswered {
             let request = one_line(&thread.request(), 100);
             lines.push(format!("Unanswered: comment {} stays open until you reply to it: {request}", thread.id));
         }
-        lines.extend(self.undone.iter().map(|edit| {
-            format!(
-                "Undone: this version undid the reviewer's edit {}. Put it back, and capture again.",
-                edit.describe()
-            )
-        }));
+        for edit in &self.undone {
+            let edit = edit.describe();
+            lines.push(format!(
+                "Undone: this version undid the reviewer's edit {edit}. Put it back, and capture again."
+            ));
+        }
         lines.push(format!("To review it, run: planx {id} {name}"));
         lines.join("\n")
     }
@@ -109,7 +105,8 @@ pub(crate) fn origin(workspace: &Workspace, source: Option<&str>) -> Result<Orig
     check_word("source", source)?;
     let session = workspace.session()?;
     let launch = caller.and_then(|caller| Some(Vendor::parse(&caller.agent)?.portable(&caller.flags)));
-    let (dir, base) = (workspace.relative(&workspace.cwd), workspace.store.repo.head());
+    let dir = workspace.relative(&workspace.cwd);
+    let base = workspace.store.repo.head();
     Ok(Origin { source: source.into(), session, launch: launch.unwrap_or_default(), dir, base, restores: None })
 }
 
@@ -137,7 +134,8 @@ pub fn store_version(workspace: &Workspace, mut request: Capture) -> Result<Capt
 }
 
 fn capture_plan(workspace: &Workspace, name: Option<&str>, new: NewVersion) -> Result<Captured> {
-    let (text, title) = (new.document.text(), new.title.clone().unwrap_or_else(|| new.document.title()));
+    let text = new.document.text();
+    let title = new.title.clone().unwrap_or_else(|| new.document.title());
     let ids: Box<dyn Iterator<Item = PlanId>> = match name {
         Some(name) => Box::new(PlanId::named(name)?),
         None => Box::new(PlanId::derived(&title, text)),
@@ -171,7 +169,8 @@ fn capture_plan(workspace: &Workspace, name: Option<&str>, new: NewVersion) -> R
 fn capture_revision(workspace: &Workspace, id: PlanId, parent: Option<&str>, new: NewVersion) -> Result<Captured> {
     journal::commit_abandoned_reviews(workspace, &id)?;
     let pending = workspace.store.pending(&id, None)?;
-    let (mut same, mut before) = (None, None);
+    let mut same = None;
+    let mut before = None;
     let decide = |plan: Option<&Plan>| {
         let plan = before.insert(plan.cloned().ok_or_else(|| usage(format!("plan `{id}` was removed"), "restore it"))?);
         let branches = plan.branches();
@@ -190,14 +189,26 @@ fn capture_revision(workspace: &Workspace, id: PlanId, parent: Option<&str>, new
     let created = added.is_some();
     let (Some(version), Some(mut plan)) = (added.or(same), before) else { unreachable!("`decide` ran to its end") };
     plan.add_pending(&pending.events);
-    let mut asked = gather(&plan, &version);
-    let round: Vec<_> = plan.parent(&version).into_iter().flat_map(|parent| plan.round(parent)).collect();
-    let is_from_last_review = |raised: &Raised| round.iter().any(|reviewed| reviewed.commit == raised.on);
-    asked.retain(|thread| thread.is_waiting() || thread.is_answered() && thread.raised.iter().any(is_from_last_review));
-    compare::place(workspace, &plan, &mut asked, &new.document)?;
+    let asked = threads_to_address(workspace, &plan, &version, &new.document)?;
     let is_untouched = |thread: &Thread| thread.place.is_some() && thread.state() == ThreadState::Open;
     let (untouched, mut unanswered): (Vec<_>, Vec<_>) = asked.into_iter().partition(is_untouched);
     unanswered.retain(Thread::is_waiting);
     let undone = lost_work::undone(workspace, &plan, &version, &new.document)?;
     Ok(Captured { id, version, created, is_new_plan: false, taken: None, untouched, unanswered, undone })
+}
+
+/// The comments that `version` should address, placed on its text: those that await an answer, and those from the
+/// last review that already have one.
+fn threads_to_address(
+    workspace: &Workspace,
+    plan: &Plan,
+    version: &Version,
+    document: &Arc<Document>,
+) -> Result<Vec<Thread>> {
+    let mut asked = gather(plan, version);
+    let round: Vec<_> = plan.parent(version).into_iter().flat_map(|parent| plan.round(parent)).collect();
+    let is_from_last_review = |raised: &Raised| round.iter().any(|reviewed| reviewed.commit == raised.on);
+    asked.retain(|thread| thread.is_waiting() || thread.is_answered() && thread.raised.iter().any(is_from_last_review));
+    compare::place(workspace, plan, &mut asked, document)?;
+    Ok(asked)
 }

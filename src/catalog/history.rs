@@ -2,9 +2,8 @@
 
 use crate::plan::{Action, Origin, Plan, PlanId, REWIND, Version, check_branch};
 use crate::problem::{failure, usage};
-use crate::review::journal;
-use crate::review::work_file;
-use crate::run;
+use crate::review::{journal, work_file};
+use crate::run::{self, Status};
 use crate::store::NewVersion;
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -52,17 +51,16 @@ pub(crate) fn check_not_in_use(workspace: &Workspace, id: &PlanId) -> Result<()>
             format!("run `planx apply {id}` or `planx build {id} --discard` first"),
         ));
     }
-    if run::runs_of(workspace, id).iter().any(|run| run.status == crate::run::Status::Running) {
+    if run::runs_of(workspace, id).iter().any(|run| run.status == Status::Running) {
         return Err(failure(
             format!("agents are at work on plan `{id}`"),
             format!("end that with `planx stop {id}` first"),
         ));
     }
-    match workspace.store.is_under_review(id) {
-        true => {
-            Err(failure(format!("plan `{id}` is open in a review with unsent comments"), "close that review first"))
-        }
-        false => Ok(()),
+    if workspace.store.is_under_review(id) {
+        Err(failure(format!("plan `{id}` is open in a review with unsent comments"), "close that review first"))
+    } else {
+        Ok(())
     }
 }
 
@@ -114,7 +112,9 @@ pub fn purge(workspace: &Workspace, id: &PlanId) -> Result<()> {
         let is_taken = |id| workspace.store.exists(id).unwrap_or(true) || is_another_in_trash(workspace, id, &plan);
         ids.extend(plan.aliases().filter(|&former| !is_taken(former)).cloned());
     }
-    run::runs_of(workspace, id).iter().try_for_each(|run| run.files.remove())?;
+    for run in run::runs_of(workspace, id) {
+        run.files.remove()?;
+    }
     workspace.store.purge(&ids)?;
     for folder in workspace.store.work_folders() {
         for id in &ids {

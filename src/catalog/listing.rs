@@ -3,6 +3,7 @@
 use crate::plan::{Actor, State};
 use crate::review::progress;
 use crate::store::{Summary, Tips};
+use crate::text::one_line;
 use crate::workspace::Workspace;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
@@ -36,7 +37,7 @@ impl Listed {
     pub fn remarks(&self) -> String {
         let remarks = [
             self.summary.progress.map(|(done, total)| format!("{done}/{total} tasks")),
-            self.is_others.then(|| format!("by {}", crate::text::one_line(&self.summary.author, 30))),
+            self.is_others.then(|| format!("by {}", one_line(&self.summary.author, 30))),
             self.is_unpushed.map(|unpushed| if unpushed { "unpushed changes" } else { "shared" }.into()),
             (self.is_unseen && (self.is_others || self.summary.is_joint)).then(|| "new since you looked".into()),
         ];
@@ -69,7 +70,8 @@ pub fn list(workspace: &Workspace, filter: Filter) -> Result<(Vec<Listed>, Vec<a
             && (!filter.here || Path::new(&summary.dir).starts_with(&here) && top_of(summary) == workspace.top())
     });
     workspace.store.sort_newest_first(&mut summaries);
-    let (me, shared) = (workspace.store.repo.identity(), workspace.store.shared_copies()?);
+    let me = workspace.store.repo.identity();
+    let shared = workspace.store.shared_copies()?;
     let listed = |summary: Summary| {
         let is_unseen = !seen.contains(&summary.latest_commit)
             || summary.has_events && summary.tips.notes.is_some_and(|notes| !seen.contains(&notes));

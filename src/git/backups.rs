@@ -9,6 +9,7 @@
 
 use super::locks::WriteLock;
 use super::{Repo, cannot_write, oid};
+use crate::disk::{self, Outlives};
 use crate::plan::ObjectId;
 use anyhow::Result;
 use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
@@ -266,7 +267,7 @@ impl Repo {
         let Some(tip) = tip else { return self.remove_backup(&path) };
         let record = self.record(None, tip, true)?;
         _ = fs::remove_file(self.backups_stamp());
-        crate::disk::replace(&path, &record, crate::disk::Outlives::Process)
+        disk::replace(&path, &record, Outlives::Process)
             .map_err(|error| cannot_write(&path.display().to_string(), &error.to_string()))
     }
 

@@ -113,7 +113,7 @@ impl FileSwap {
         folder(checkout).join(&self.attempt).join(name)
     }
 
-    pub fn put_in_place(&self, checkout: &WorkDir) -> Result<()> {
+    pub(super) fn put_in_place(&self, checkout: &WorkDir) -> Result<()> {
         let top = &checkout.dir;
         let old = self.scratch(checkout, "old");
         let new = self.scratch(checkout, "new");
@@ -151,7 +151,12 @@ impl FileSwap {
     }
 
     /// Stages a commit's changes in the real index.
-    pub fn stage_commit(&mut self, checkout: &WorkDir, commit: ObjectId, changes: Vec<FileChange>) -> Result<()> {
+    pub(super) fn stage_commit(
+        &mut self,
+        checkout: &WorkDir,
+        commit: ObjectId,
+        changes: Vec<FileChange>,
+    ) -> Result<()> {
         self.commit = Some(commit);
         self.staged = changes;
         self.save(checkout)?;

@@ -29,7 +29,8 @@ fn packed(path: &Path, prefix: &str) -> io::Result<Vec<(String, ObjectId)>> {
         .lines()
         .next()
         .is_some_and(|header| header.is_ok_and(|header| header.contains(" sorted")));
-    let (mut low, mut high) = (0, file.metadata()?.len());
+    let mut low = 0;
+    let mut high = file.metadata()?.len();
     while is_sorted && high - low > 8192 {
         let middle = low.midpoint(high);
         let is_before = packed_after(&file, middle)?.next().is_some_and(|(name, _)| name.as_str() < prefix);
@@ -43,12 +44,17 @@ fn packed(path: &Path, prefix: &str) -> io::Result<Vec<(String, ObjectId)>> {
 /// A ref that is packed and removed meanwhile is missed here, and found in packed-refs, which is read afterwards.
 fn loose(dir: &Path, within: &str, found: &mut Vec<(String, ObjectId)>) {
     for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
-        let (name, mut tip) = (format!("{within}{}", entry.file_name().to_string_lossy()), [0; 80]);
+        let name = format!("{within}{}", entry.file_name().to_string_lossy());
+        let mut tip = [0; 80];
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             loose(&entry.path(), &(name + "/"), found);
         } else if let Ok(length) = File::open(entry.path()).and_then(|mut file| file.read(&mut tip)) {
             let tip = str::from_utf8(&tip[..length]).ok().and_then(|tip| tip.trim_end().parse().ok());
-            found.extend(tip.filter(|_| !name.ends_with(".lock")).map(|tip| (name, tip)));
+            if let Some(tip) = tip
+                && !name.ends_with(".lock")
+            {
+                found.push((name, tip));
+            }
         }
     }
 }

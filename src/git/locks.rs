@@ -29,7 +29,7 @@ impl Drop for WriteLock {
 }
 
 impl WriteLock {
-    pub fn is_any_held() -> bool {
+    pub(super) fn is_any_held() -> bool {
         HELD.get() > 0
     }
 
@@ -37,7 +37,7 @@ impl WriteLock {
         WriteLock::take_file(local_dir, &format!("{:02x}", FxBuildHasher.hash_one(name) as u8), name)
     }
 
-    pub fn take_file(local_dir: &Path, file: &str, name: &str) -> Result<WriteLock> {
+    pub(super) fn take_file(local_dir: &Path, file: &str, name: &str) -> Result<WriteLock> {
         let dir = local_dir.join("locks");
         let path = dir.join(file);
         let refused = |error: std::io::Error| cannot_write(&dir.display().to_string(), &error.to_string());
@@ -89,7 +89,7 @@ fn may_own(process: &Process, file: &Path, written: u64, repo: &Repo) -> bool {
 }
 
 /// Whether nothing alive can own this lock file. Only this rare path lists every process.
-pub fn is_abandoned(file: &Path, repo: &Repo) -> bool {
+pub(super) fn is_abandoned(file: &Path, repo: &Repo) -> bool {
     let modified = || fs::metadata(file).and_then(|metadata| metadata.modified()).ok();
     let Some(written) = modified() else { return false };
     if written.elapsed().unwrap_or_else(|ahead| ahead.duration()) < SETTLED {

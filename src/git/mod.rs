@@ -37,7 +37,7 @@ pub use work_dir::WorkDir;
 pub use worktree::Worktree;
 
 use crate::plan::ObjectId;
-use crate::problem::failure;
+use crate::problem::{Fault, failure};
 use anyhow::Result;
 use git2::{ErrorCode, Oid, Repository, RepositoryOpenFlags};
 use settings::{Identity, Settings};
@@ -76,7 +76,7 @@ fn configure_library() {
 
 /// The error for a write that the system refused.
 pub fn cannot_write(what: &str, cause: &str) -> anyhow::Error {
-    crate::problem::Fault::Unwritable.because(
+    Fault::Unwritable.because(
         format!("cannot write {what}: {cause}"),
         "check that the disk has room and that the git directory is writable. If an agent's sandbox blocked this, \
          run `planx add-skills` outside the agent, restart the agent, and give it the planx command on its own, with \

@@ -84,7 +84,8 @@ impl Repo {
 
     pub fn read_commit(&self, commit: ObjectId) -> Result<Commit> {
         let commit = read(commit, || self.inner.find_commit(oid(commit)))?;
-        let (author, text) = (commit.author(), String::from_utf8_lossy);
+        let author = commit.author();
+        let text = String::from_utf8_lossy;
         Ok(Commit {
             tree: id(commit.tree_id()),
             parents: commit.parent_ids().map(id).collect(),
@@ -96,7 +97,8 @@ impl Repo {
 
     /// Whether `ancestor` is `tip` or in its history. It follows parents alone, so no clock can mislead it.
     pub fn contains(&self, tip: ObjectId, ancestor: ObjectId) -> Result<bool> {
-        let (mut waiting, mut seen) = (std::collections::VecDeque::from([tip]), FxHashSet::default());
+        let mut waiting = std::collections::VecDeque::from([tip]);
+        let mut seen = FxHashSet::default();
         while let Some(commit) = waiting.pop_front() {
             if commit == ancestor {
                 return Ok(true);

@@ -6,6 +6,7 @@ use super::program::output;
 use super::{NewCommit, Repo, oid};
 use crate::plan::ObjectId;
 use crate::problem::Fault;
+use crate::text::visible;
 use anyhow::Result;
 
 /// Each setting that names a signing program, under all its names, and what git uses without it.
@@ -58,7 +59,7 @@ impl Repo {
         let mut message = commit.message.to_owned();
         let has_trailers = message.lines().next_back().is_some_and(|line| line.starts_with("Planx-"));
         if commit.author != user && has_trailers && credited_author(&message).is_none() {
-            let author = crate::text::visible(commit.author).replace('\n', " ");
+            let author = visible(commit.author).replace('\n', " ");
             message = format!("{}\n{AUTHOR_TRAILER}{author}\n", message.trim_end());
         }
         let own = NewCommit { author: &user, message: &message, ..*commit };

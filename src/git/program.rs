@@ -61,7 +61,8 @@ pub struct FileState {
 
 /// Each committed state of a file, oldest first, across renames. Empty for a file that no repository tracks.
 pub fn file_history(file: &Path) -> Result<Vec<FileState>> {
-    let (dir, name) = (file.parent().unwrap_or(file), file.file_name().unwrap_or_default());
+    let dir = file.parent().unwrap_or(file);
+    let name = file.file_name().unwrap_or_default();
     let mut log = git_in(dir);
     log.args([
         "--literal-pathspecs",

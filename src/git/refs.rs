@@ -75,7 +75,8 @@ impl Repo {
     ) -> Result<Option<ObjectId>> {
         let turn = self.ref_turn(name)?;
         let mut takes_away = false;
-        let (started, mut attempts) = (Instant::now(), 0);
+        let started = Instant::now();
+        let mut attempts = 0;
         let mut old = self.tip(name)?;
         let mut new = next(old)?;
         while new != old {
@@ -97,7 +98,8 @@ impl Repo {
             std::thread::sleep(Duration::from_millis(fastrand::u64(1..12)));
             let present = self.tip(name)?;
             if present != old {
-                (old, new) = (present, next(present)?);
+                old = present;
+                new = next(present)?;
             }
         }
         if let Some(tip) = new.filter(|_| new != old) {

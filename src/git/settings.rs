@@ -68,7 +68,7 @@ impl Settings {
         found.map(|setting| setting.value.as_str())
     }
 
-    pub fn users_flag(&self, key: &str) -> Option<bool> {
+    pub(super) fn users_flag(&self, key: &str) -> Option<bool> {
         Config::parse_bool(self.users(&[key])?).ok()
     }
 }

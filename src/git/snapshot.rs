@@ -9,6 +9,7 @@ use super::trees::FileChange;
 use super::work_dir::{WorkDir, without_hooks};
 use super::{Repo, submodules};
 use crate::plan::ObjectId;
+use crate::text::digest;
 use anyhow::Result;
 use std::collections::BTreeSet;
 use std::fs;
@@ -160,7 +161,7 @@ impl Repo {
 /// A hash of a file's bytes as they are on disk, or of where a link leads.
 pub(super) fn fingerprint(file: &Path) -> Result<String> {
     if file.is_symlink() {
-        return Ok(format!("link {}", crate::text::digest(raw_path::bytes(&fs::read_link(file)?))));
+        return Ok(format!("link {}", digest(raw_path::bytes(&fs::read_link(file)?))));
     }
     Ok(git2::Oid::hash_file(git2::ObjectType::Blob, file)?.to_string())
 }

@@ -5,6 +5,7 @@ use super::locks::WriteLock;
 use super::program::{not_started, text};
 use crate::plan::ObjectId;
 use crate::problem::{failure, usage};
+use crate::text::{digest, one_line};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use std::io::{IsTerminal, Read, Seek, Write};
@@ -26,7 +27,7 @@ impl Remote {
     pub fn key(&self) -> String {
         let source = self.push_url.as_ref().unwrap_or(&self.name);
         let is_plain = source.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if is_plain { source.clone() } else { format!("url-{}", &crate::text::digest(source.as_bytes())[..12]) }
+        if is_plain { source.clone() } else { format!("url-{}", &digest(source.as_bytes())[..12]) }
     }
 }
 
@@ -65,12 +66,13 @@ fn talk(mut git: Command, verb: &str, args: &[String]) -> Result<Reply> {
     let mut stdout = tempfile::tempfile()?;
     git.arg(verb).args(shows_progress.then_some("--progress")).args(args).stdout(stdout.try_clone()?);
     let mut child = git.stdin(Stdio::inherit()).spawn().map_err(not_started)?;
-    let (mut said, mut chunk) = (Vec::new(), [0; 4096]);
+    let mut said = Vec::new();
+    let mut chunk = [0; 4096];
     while let Some(Ok(length @ 1..)) = child.stderr.as_mut().map(|stderr| stderr.read(&mut chunk)) {
         said.extend(&chunk[..length]);
         let line = String::from_utf8_lossy(&chunk[..length]);
         if let Some(progress) = line.rsplit(['\r', '\n']).find(|part| part.contains("% (")).filter(|_| shows_progress) {
-            eprint!("\r{}\x1b[K", crate::text::one_line(progress, 76));
+            eprint!("\r{}\x1b[K", one_line(progress, 76));
         }
     }
     if shows_progress {
@@ -136,9 +138,10 @@ impl Repo {
     pub fn remote(&self, named: Option<&str>) -> Result<Remote> {
         let names = self.remote_names()?;
         let usual = || names.iter().find(|name| *name == "origin" || names.len() == 1).cloned();
-        let hint = match names.is_empty() {
-            true => "add one with `git remote add origin URL`".into(),
-            false => format!("choose one of {} with --remote", names.join(", ")),
+        let hint = if names.is_empty() {
+            "add one with `git remote add origin URL`".into()
+        } else {
+            format!("choose one of {} with --remote", names.join(", "))
         };
         let Some(mut name) = named.map(String::from).or_else(|| self.setting("planx.remote")).or_else(usual) else {
             return Err(failure("there is no remote to share plans through", hint));

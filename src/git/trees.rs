@@ -4,7 +4,7 @@ use super::program::{output, run, text};
 use super::raw_path::{self, fields};
 use super::work_dir::without_hooks;
 use super::{NewCommit, Repo, id, oid};
-use crate::plan::ObjectId;
+use crate::plan::{ObjectId, now};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -116,7 +116,7 @@ impl Repo {
             tree,
             parents: &[base],
             author: &self.identity(),
-            time: crate::plan::now(),
+            time: now(),
             message: "planx build\n",
         })
     }

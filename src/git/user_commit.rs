@@ -72,7 +72,7 @@ impl<'a> UserCommit<'a> {
     }
 
     /// Runs the hooks that come before a commit of `index`, and returns the message as they leave it.
-    pub fn run_hooks(&self, index: &Path, message: &str) -> Result<Vec<u8>> {
+    pub(super) fn run_hooks(&self, index: &Path, message: &str) -> Result<Vec<u8>> {
         self.run_hook("pre-commit", &[], index)?;
         let file = self.repo.inner.path().join("COMMIT_EDITMSG");
         fs::write(&file, message)?;
@@ -95,7 +95,7 @@ impl<'a> UserCommit<'a> {
     }
 
     /// As in git, this hook cannot fail a commit.
-    pub fn run_post_commit(&self, index: &Path) {
+    pub(super) fn run_post_commit(&self, index: &Path) {
         _ = self.run_hook("post-commit", &[], index);
     }
 }

@@ -67,7 +67,7 @@ impl IndexEntry {
         })
     }
 
-    pub fn is_submodule(&self) -> bool {
+    pub(super) fn is_submodule(&self) -> bool {
         self.mode == SUBMODULE
     }
 }

@@ -4,6 +4,7 @@ use super::program::text;
 use super::trees::is_blob;
 use super::work_dir::{WorkDir, without_hooks};
 use super::{Repo, raw_path};
+use crate::disk::{self, Outlives};
 use crate::plan::ObjectId;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -29,8 +30,7 @@ fn read_link_file(file: &Path, prefix: &str) -> Option<PathBuf> {
 
 fn write_link_file(file: &Path, prefix: &str, path: &Path) -> Result<()> {
     let content = [prefix.as_bytes(), raw_path::bytes(path), b"\n"].concat();
-    crate::disk::replace(file, &content, crate::disk::Outlives::Process)
-        .with_context(|| format!("cannot write {}", file.display()))
+    disk::replace(file, &content, Outlives::Process).with_context(|| format!("cannot write {}", file.display()))
 }
 
 /// The folder that a worktree's git directory says it belongs to.

@@ -3,8 +3,7 @@
 use crate::agent::hook::{ApprovalChannel, Proposal};
 use crate::document::clean;
 use crate::hook::Verdict;
-use crate::review::delivery;
-use crate::review::{Brief, TextPlace, amendment, fits_one_answer};
+use crate::review::{Brief, TextPlace, amendment, delivery, fits_one_answer};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use serde_json::Value;

@@ -1,15 +1,12 @@
-//! Standing between an agent's plan mode and its build: capture what it proposes, and wait for the person.
+//! The plan-mode hook: store the plan that an agent proposes, and hold the agent until a person has reviewed it.
 
 pub mod answer;
 
 use crate::agent::hook::Proposal;
-use crate::capture;
-use crate::capture::{Capture, Captured};
+use crate::capture::{self, Capture, Captured};
 use crate::document::{Document, clean};
 use crate::plan::{Plan, PlanId, Told, Version};
-use crate::review::briefing;
-use crate::review::journal;
-use crate::review::{Brief, Task, amendment};
+use crate::review::{Brief, Task, amendment, briefing, journal};
 use crate::store::Exchange;
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -17,7 +14,7 @@ use rustc_hash::FxHashSet;
 use std::time::{Duration, Instant};
 
 const POLL: Duration = Duration::from_millis(100);
-/// Comments from the command line have no last one, so they go to the agent when no more have come for this long.
+/// Comments made on the command line have no "send" step. Send them once none has been added for this long.
 const QUIET: Duration = Duration::from_secs(3);
 
 pub enum Verdict {
@@ -96,15 +93,15 @@ pub fn propose(workspace: &Workspace, proposal: &Proposal) -> Result<Option<Prop
         )?,
     };
     let plan = workspace.store.load(&captured.id)?;
-    // The same text again is still owed whatever was said of it since the last answer. A conversation that is
-    // new to the plan gets a review of its own.
+    // If the agent repeats a text, it must still hear the comments made since its last answer. A new text, or a
+    // conversation that is new to the plan, starts from the end of the log.
     let told = last.filter(|_| !captured.created).map_or(plan.log_length(), |last| last.told);
     note_exchange(workspace, proposal, &captured.id, told, false)?;
     let told = plan.told_up_to(told);
     Ok((!proposal.is_past()).then_some(Proposed { captured, told }))
 }
 
-/// What the review has come to so far. With `is_over`, it need not have been sent.
+/// The verdict, if there is one yet. With `is_over`, comments count even if the reviewer has not sent them.
 fn verdict(workspace: &Workspace, plan: &Plan, proposed: &Proposed, is_over: bool) -> Result<Option<Verdict>> {
     // Pulled comments go in the brief, but only a local reviewer ends the wait.
     let mut local_authors = workspace.store.local_authors(&plan.id);
@@ -140,10 +137,13 @@ pub fn await_verdict(
 ) -> Result<Verdict> {
     let id = &proposed.captured.id;
     let waiting = workspace.store.start_waiting(id, proposal.vendor.title())?;
-    let (mut invite, mut looked, mut changed) = (Some(invite), None, Instant::now());
+    let mut invite = Some(invite);
+    let mut looked = None;
+    let mut changed = Instant::now();
     loop {
         journal::commit_abandoned_reviews(workspace, id)?;
-        let (is_last, pending) = (!is_wanted(), workspace.store.pending(id, None)?);
+        let is_last = !is_wanted();
+        let pending = workspace.store.pending(id, None)?;
         let tips = workspace.store.tips(id)?;
         if looked.is_some_and(|(before, _)| before != tips) {
             changed = Instant::now();
@@ -165,7 +165,9 @@ pub fn await_verdict(
         if is_last || !waiting.is_current() {
             return Ok(Verdict::Undecided);
         }
-        invite.take().into_iter().for_each(|invite| invite());
+        if let Some(invite) = invite.take() {
+            invite();
+        }
         std::thread::sleep(POLL);
     }
 }

@@ -42,9 +42,11 @@ fn quoted_span(
 
 /// A comment on blank lines is about the place between two lines, and stands while those stay side by side.
 fn follow_gap(alignment: &Alignment, lines: Range<usize>) -> Option<Mapped> {
-    let (old, new) = (&alignment.old, &alignment.new);
+    let old = &alignment.old;
+    let new = &alignment.new;
     let has_text = |line: &usize| !old.line(*line).trim().is_empty();
-    let (above, below) = ((0..lines.end).rfind(has_text)?, (lines.start..old.line_count()).find(has_text)?);
+    let above = (0..lines.end).rfind(has_text)?;
+    let below = (lines.start..old.line_count()).find(has_text)?;
     let [before, after] = [above, below].map(|line| new.lines_of(&alignment.map(old.span(line..line + 1)).span));
     let between = before.end.min(after.start)..after.start;
     let fate = if new.lines(between.clone()).trim().is_empty() { Fate::Kept } else { Fate::Changed };
@@ -75,7 +77,8 @@ fn follow(alignment: &Alignment, lines: LineRange, comment: &Comment) -> Mapped 
 
 /// In code a section is a file, and what was said of one file is never about another.
 fn within_file(alignment: &Alignment, lines: LineRange, mapped: Mapped) -> Mapped {
-    let (old, new) = (&alignment.old, &alignment.new);
+    let old = &alignment.old;
+    let new = &alignment.new;
     let was_in = old.section_name(lines.indices(old.line_count()).start);
     if was_in == new.section_name(new.lines_of(&mapped.span).start) {
         return mapped;
@@ -130,7 +133,8 @@ fn place(comment: &Comment, lines: LineRange, shown: &Document, alignment: Optio
         (true, _) | (false, Fate::Kept) => ThreadState::Open,
         (false, Fate::Gone) => ThreadState::Outdated,
     };
-    let (here, is_gone) = (shown.lines_of(&span), fate == Fate::Gone);
+    let here = shown.lines_of(&span);
+    let is_gone = fate == Fate::Gone;
     let section = match alignment.filter(|_| is_gone) {
         Some(alignment) => alignment.old.section_name(lines.indices(alignment.old.line_count()).start),
         None => shown.section_name(here.start),

@@ -63,7 +63,7 @@ impl Thread {
 }
 
 impl Brief {
-    /// What the review of some code asks for. An earlier round's note has been heard.
+    /// What the review of some code asks for. Plan-wide notes from earlier rounds were already sent, and are left out.
     pub fn code_requests(&self) -> impl Iterator<Item = &Thread> {
         self.threads.iter().filter(|thread| {
             thread.is_waiting() && (thread.place.is_some() || thread.is_current || thread.is_raised_again)
@@ -85,10 +85,10 @@ impl Brief {
                 let lead = if thread.comment.deleted_from.is_some() { "On these deleted lines:\n\n" } else { "" };
                 _ = writeln!(text, "{lead}{}", fenced(&thread.comment.quote, "text"));
             }
-            [thread.request()]
-                .into_iter()
-                .chain(thread.replies.iter().map(|reply| reply.text.clone()))
-                .for_each(|words| _ = writeln!(text, "{words}"));
+            _ = writeln!(text, "{}", thread.request());
+            for reply in &thread.replies {
+                _ = writeln!(text, "{}", reply.text);
+            }
         }
         text
     }

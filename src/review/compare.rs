@@ -3,14 +3,13 @@
 use crate::document::Document;
 use crate::document::diff::{Alignment, Diff, Fate};
 use crate::plan::{ObjectId, Plan, Version};
-use crate::review::progress;
-use crate::review::{DiffView, Places, Thread, ThreadState, gather, place_all};
+use crate::review::{CODE, DiffView, Places, Thread, ThreadState, gather, place_all, progress};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use std::{collections::BTreeMap, sync::Arc};
 
 fn is_code(plan: &Plan) -> bool {
-    plan.versions[0].origin.source == crate::review::CODE
+    plan.versions[0].origin.source == CODE
 }
 
 /// A version, and what it is compared with. Without a base, it is read on its own.
@@ -57,8 +56,8 @@ fn discount_edits(workspace: &Workspace, plan: &Plan, threads: &mut [Thread], sh
         let Some(edited) = plan.version(on).and_then(|version| plan.edited_successors(version).pop()) else {
             continue;
         };
-        let (sent, mut then) =
-            (workspace.store.document(edited)?, Vec::from_iter(threads.iter().map(|t| (**t).clone())));
+        let sent = workspace.store.document(edited)?;
+        let mut then = Vec::from_iter(threads.iter().map(|t| (**t).clone()));
         place_all(&mut then, &sent, false, &mut Places::default(), |from| align(workspace, plan, from, &sent))?;
         let since = align(workspace, plan, edited.commit, shown)?;
         for (now, then) in threads.into_iter().zip(then).filter_map(|(now, then)| now.place.as_mut().zip(then.place)) {
@@ -91,7 +90,7 @@ pub fn diff(workspace: &Workspace, base: Option<&Version>, shown: Arc<Document>)
     Ok(Diff::between(base.map_or(Ok(shown.clone()), |base| workspace.store.document(base))?, shown))
 }
 
-/// Puts the target's threads on a diff_view. `places` saves finding each one again.
+/// Puts the target's threads on a diff view. `places` saves finding each one again.
 pub fn fill_view(
     workspace: &Workspace,
     plan: &Plan,

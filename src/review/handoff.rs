@@ -91,7 +91,8 @@ impl Exit {
 
     /// The exit with its command as the user rewrote it. A custom row keeps that as its new default.
     pub fn rewritten(&self, line: &str, plan: &Plan, version: &str, cwd: PathBuf) -> Result<Exit> {
-        let (mut exit, line) = (self.clone(), line.trim());
+        let mut exit = self.clone();
+        let line = line.trim();
         if self.route != Route::Paste {
             let argv = shell_words::split(line).ok().filter(|argv| !argv.is_empty());
             let argv = argv.ok_or_else(|| failure("the command is empty or has an open quote", "correct it"))?;
@@ -154,7 +155,7 @@ fn known(workspace: &Workspace, launched: Option<&Launched>) -> Result<Known, St
     Ok(Known { vendor, caller, is_at_home: cwd == record.cwd, cwd })
 }
 
-/// The hand-off list for `version`, which goes by `name`: the name of its edits, if there are any to store.
+/// The hand-off list for `version`. Rows call it `name`, which is the next version's name if there are unstored edits.
 pub(crate) fn exits(
     workspace: &Workspace,
     plan: &Plan,
@@ -162,12 +163,14 @@ pub(crate) fn exits(
     name: &str,
     is_asked: bool,
 ) -> Result<Vec<Exit>> {
-    let (config, id) = (Config::load()?, plan.id.as_str());
+    let config = Config::load()?;
+    let id = plan.id.as_str();
     let written = plan.lineage(version).find(|version| version.is_agents()).unwrap_or(version);
     let launched = workspace.store.launched(&plan.id, &written.commit.to_string());
     let known = known(workspace, launched.as_ref());
     let vendor = known.as_ref().ok().map(|known| known.vendor);
-    let (agent, prompt) = (vendor.map_or("agent", |v| v.title()), |kind| agent::prompt(vendor, kind, id, name));
+    let agent = vendor.map_or("agent", |v| v.title());
+    let prompt = |kind| agent::prompt(vendor, kind, id, name);
     let kinds = [
         (HandoffKind::Revise, "Revise", &config.revise_command),
         (HandoffKind::Execute, "Execute", &config.execute_command),
@@ -188,30 +191,9 @@ pub(crate) fn exits(
         }
     }
     let known = known.as_ref().map_err(String::clone);
-    let (label, launch) = match known.clone().and_then(|known| known.resume(Some(&prompt(HandoffKind::Revise)))) {
-        // There is often no session id to resume. The brief holds all that a new session needs.
-        Err(_) if vendor.is_some_and(|vendor| !vendor.tells_session_id()) => (
-            format!("Revise {name} in a new {agent} session"),
-            known.clone().map(|known| known.start(HandoffKind::Revise, &prompt(HandoffKind::Revise))),
-        ),
-        launch => (format!("Revise {name} in the {agent} session that wrote it"), launch),
-    };
     exits.push(match workspace.store.waiting_agent(&plan.id) {
-        Some(agent) => {
-            let (label, obstacle) = (
-                format!("Send the review of {name} to {agent}, which is waiting"),
-                (!is_asked).then_some(Obstacle::NothingAsked),
-            );
-            Exit {
-                route: Route::Waiting,
-                kind: HandoffKind::Revise,
-                label,
-                line: String::new(),
-                launch: None,
-                obstacle,
-            }
-        }
-        None => Exit::launching(Route::Agent, HandoffKind::Revise, label, launch, is_asked),
+        Some(waiting) => waiting_exit(&waiting, name, is_asked),
+        None => revise_exit(known.clone(), name, &prompt(HandoffKind::Revise), is_asked),
     });
     let launch = known.map(|known| known.start(HandoffKind::Execute, &prompt(HandoffKind::Execute)));
     exits.push(Exit::launching(
@@ -221,11 +203,37 @@ pub(crate) fn exits(
         launch,
         is_asked,
     ));
-    exits.extend(kinds.map(|(kind, ..)| {
+    for (kind, ..) in kinds {
         let label = format!("Copy the line to {} {name}", kind.name());
-        Exit { route: Route::Paste, kind, label, line: prompt(kind), launch: None, obstacle: None }
-    }));
+        exits.push(Exit { route: Route::Paste, kind, label, line: prompt(kind), launch: None, obstacle: None });
+    }
     Ok(exits)
+}
+
+/// The row that sends the review to an agent that is waiting in a hook.
+fn waiting_exit(agent: &str, name: &str, is_asked: bool) -> Exit {
+    Exit {
+        route: Route::Waiting,
+        kind: HandoffKind::Revise,
+        label: format!("Send the review of {name} to {agent}, which is waiting"),
+        line: String::new(),
+        launch: None,
+        obstacle: (!is_asked).then_some(Obstacle::NothingAsked),
+    }
+}
+
+/// The row that has the plan's author revise it, in its own session if that can be resumed.
+fn revise_exit(known: Result<&Known, String>, name: &str, prompt: &str, is_asked: bool) -> Exit {
+    let vendor = known.as_ref().ok().map(|known| known.vendor);
+    let agent = vendor.map_or("agent", |vendor| vendor.title());
+    let mut label = format!("Revise {name} in the {agent} session that wrote it");
+    let mut launch = known.clone().and_then(|known| known.resume(Some(prompt)));
+    // There is often no session id to resume. The brief holds all that a new session needs.
+    if launch.is_err() && vendor.is_some_and(|vendor| !vendor.tells_session_id()) {
+        label = format!("Revise {name} in a new {agent} session");
+        launch = known.map(|known| known.start(HandoffKind::Revise, prompt));
+    }
+    Exit::launching(Route::Agent, HandoffKind::Revise, label, launch, is_asked)
 }
 
 /// The first row of the hand-off list for this kind that has a command; else its line to paste.

@@ -19,7 +19,7 @@ pub(crate) enum Ending {
 }
 
 /// A draft's lines are those of the edited text, so it goes to the version that was `made` of the edits.
-pub(crate) fn move_drafts(drafts: &mut [Draft], made: &[(ObjectId, Version)]) {
+pub(super) fn move_drafts(drafts: &mut [Draft], made: &[(ObjectId, Version)]) {
     for draft in drafts {
         draft.on = made.iter().find(|(of, _)| *of == draft.on).map_or(draft.on, |(_, made)| made.commit);
     }
@@ -28,7 +28,8 @@ pub(crate) fn move_drafts(drafts: &mut [Draft], made: &[(ObjectId, Version)]) {
 /// Ends the reviews of this plan that were killed. Their drafts stay for the next review to open.
 pub(crate) fn commit_abandoned_reviews(workspace: &Workspace, id: &PlanId) -> Result<()> {
     for journal in workspace.store.abandoned_journals(id) {
-        let (made, mut drafts) = (store_review(workspace, id, &journal.pending()?, Ending::Killed)?, journal.drafts());
+        let made = store_review(workspace, id, &journal.pending()?, Ending::Killed)?;
+        let mut drafts = journal.drafts();
         move_drafts(&mut drafts, &made);
         journal.save_drafts(&drafts)?;
         journal.save(&Pending::default())?;
@@ -37,7 +38,7 @@ pub(crate) fn commit_abandoned_reviews(workspace: &Workspace, id: &PlanId) -> Re
 }
 
 /// Returns each edited version with the version that now holds its edits. Running it twice changes nothing.
-pub(crate) fn store_review(
+pub(super) fn store_review(
     workspace: &Workspace,
     id: &PlanId,
     pending: &Pending,
@@ -72,13 +73,15 @@ pub(crate) fn store_review(
             Ok(existing.is_none().then_some(new))
         };
         let added = workspace.store.add_version(id, decide, |_| Ok(()))?;
-        made.extend(added.or(existing).map(|version| (edit.of, version)));
+        if let Some(version) = added.or(existing) {
+            made.push((edit.of, version));
+        }
     }
     Ok(made)
 }
 
-/// The version that an edit revises, and its text then. Where it can, it joins a revision that the reviewer has
-/// not seen, or another review's edits, so that neither is undone.
+/// The parent and the text of the version that stores an edit. Where possible the edit is merged into a newer
+/// revision, or another review's edits, so that it undoes neither.
 fn edit_onto<'a>(
     workspace: &Workspace,
     plan: &'a Plan,
@@ -123,7 +126,7 @@ pub(crate) fn write(workspace: &Workspace, id: &PlanId, events: &[VersionEvent])
     let store = &workspace.store;
     let before = store.tips(id)?.and_then(|tips| tips.notes);
     let was_first = store.append(id, events)? == 0;
-    // What a person wrote themselves is no news to them.
+    // Do not show a person's own events to them as unread.
     let was_up_to_date = || was_first || before.is_some_and(|notes| store.seen().contains(&notes));
     if workspace.caller().is_none() && was_up_to_date() {
         store.mark_seen(store.tips(id)?.and_then(|tips| tips.notes));

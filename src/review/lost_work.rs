@@ -9,7 +9,7 @@ use crate::workspace::Workspace;
 use anyhow::Result;
 use std::sync::Arc;
 
-/// How many revisions in a row, with nobody reading them, an edit is held to.
+/// Keep warning about an undone edit for this many unread revisions.
 const MAX_UNREAD: usize = 8;
 
 /// The version with the reviewer's edits that `version` should keep: the last, unless they have read one since.
@@ -40,14 +40,15 @@ pub(crate) fn undone(
     Ok(undone_edits(&workspace.store.document(before)?, &workspace.store.document(edited)?, text))
 }
 
-/// What a reader of `version` should know that it lacks, a sentence each.
+/// A warning for each piece of earlier work that `version` leaves out.
 pub fn lost_work(workspace: &Workspace, plan: &Plan, version: &Version, text: &Arc<Document>) -> Result<Vec<String>> {
-    let (name, undone) = (version.name(), undone(workspace, plan, version, text)?);
+    let name = version.name();
+    let undone = undone(workspace, plan, version, text)?;
     let undid = undone.split_first().map(|(first, rest)| {
         let more = if rest.is_empty() { String::new() } else { format!(", and {}", count(rest.len(), "other")) };
         format!("{name} undid the reviewer's edit {}{more}", first.describe())
     });
-    // An edit that an agent overlooked, and another clone's work, are judged by the text.
+    // Skipping a reviewer's edit (above) or another clone's version (below) matters only if its text is missing.
     let rivals = plan.rivals(version);
     let other = plan.passed_over(version).filter(|other| {
         !(other.is_reviewers_edit() && version.is_agents()) && rivals.iter().all(|(tip, _)| tip.commit != other.commit)
@@ -63,7 +64,9 @@ pub fn lost_work(workspace: &Workspace, plan: &Plan, version: &Version, text: &A
             && merge_texts(&workspace.store.text(fork)?, text.text(), &workspace.store.text(tip)?).as_deref()
                 != Some(text.text())
         {
-            let (who, tip, fork) = (one_line(Actor::name_in(&tip.author), 60), tip.name(), fork.name());
+            let who = one_line(Actor::name_in(&tip.author), 60);
+            let tip = tip.name();
+            let fork = fork.name();
             lost_work.push(format!(
                 "{name} was not made from {tip}, which {who} made meanwhile. `planx diff {} {fork} {tip}` shows what it lacks.",
                 plan.id

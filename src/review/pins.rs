@@ -50,7 +50,9 @@ pub fn describe_pins(pins: &[Pinned]) -> String {
             if named.len() == 1 { "this file".into() } else { format!("these {}", count(named.len(), "file")) }
         );
     }
-    named.into_iter().for_each(|pinned| _ = writeln!(text, "- {}{}", one_line(&pinned.pin.name, 400), state(pinned)));
+    for pinned in named {
+        _ = writeln!(text, "- {}{}", one_line(&pinned.pin.name, 400), state(pinned));
+    }
     for pinned in given {
         let kind = if pinned.pin.kind == PinKind::Tree { "layout of".into() } else { pinned.pin.kind.label() };
         _ = write!(

@@ -3,11 +3,7 @@
 use crate::document::Document;
 use crate::plan::{Action, Plan, State, Version};
 use crate::problem::usage;
-use crate::review::compare;
-use crate::review::context;
-use crate::review::drift;
-use crate::review::journal;
-use crate::review::{Drift, TaskItem, progress, tasks};
+use crate::review::{Drift, TaskItem, compare, context, drift, journal, progress, tasks};
 use crate::text::{count, one_line};
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -106,22 +102,23 @@ impl Standing {
         ];
         let others = self.plan.approvals(&self.version).filter(|approval| !approval.is_own);
         let others = Vec::from_iter(BTreeSet::from_iter(others.map(|approval| one_line(approval.by.name(), 60))));
-        lines.extend(
-            (!others.is_empty()).then(|| format!("Others who approve {}: {}.", self.version.name(), others.join(", "))),
-        );
-        lines.extend(self.worktree.iter().map(|dir| {
-            format!(
+        if !others.is_empty() {
+            lines.push(format!("Others who approve {}: {}.", self.version.name(), others.join(", ")));
+        }
+        if let Some(dir) = &self.worktree {
+            lines.push(format!(
                 "Its build is in {}. `planx changes {1}` shows it, and `planx apply {1}` commits it.",
                 dir.display(),
                 self.plan.id
-            )
-        }));
-        lines.extend((total > 0).then(|| format!("\nTasks: {done} of {total} done")));
-        lines.extend(
-            self.tasks
-                .iter()
-                .map(|task| format!("{:>4}. [{}] {}", task.number, if task.done { 'x' } else { ' ' }, task.text)),
-        );
+            ));
+        }
+        if total > 0 {
+            lines.push(format!("\nTasks: {done} of {total} done"));
+        }
+        for task in &self.tasks {
+            let mark = if task.done { 'x' } else { ' ' };
+            lines.push(format!("{:>4}. [{mark}] {}", task.number, task.text));
+        }
         if self.plan.state_of(&self.version) != State::Built {
             lines.push(if self.drift.is_empty() { "\nNo drift." } else { "\nDrift since it was written:" }.into());
         }

@@ -1,15 +1,15 @@
 //! Reviewing what is not a plan. It is kept as one in a small repository of its own, so that threads, journals and
 //! both front ends work unchanged, and nothing of it can be pushed.
 
+use crate::config;
 use crate::document::Document;
 use crate::git::Repo;
 use crate::plan::{Origin, Plan, PlanId, Version};
 use crate::problem::failure;
-use crate::review::briefing;
-use crate::review::journal;
+use crate::review::compare::Comparison;
 use crate::review::session::{Command, Saving, Session};
 use crate::review::work_file::read_input;
-use crate::review::{Brief, Task};
+use crate::review::{Brief, Task, briefing, journal};
 use crate::store::{NewVersion, Store};
 use crate::text::digest;
 use crate::workspace::Workspace;
@@ -40,7 +40,9 @@ impl ScratchReview {
 
     /// Stores a text on a branch, unless it is already the newest there, and returns the version's name.
     pub(crate) fn put(&self, text: String, title: &str, source: &str, branch: Option<&str>) -> Result<String> {
-        let (workspace, document, mut same) = (&self.workspace, Arc::new(Document::checked(text)?), None);
+        let workspace = &self.workspace;
+        let document = Arc::new(Document::checked(text)?);
+        let mut same = None;
         journal::commit_abandoned_reviews(workspace, &self.id)?;
         let decide = |plan: Option<&Plan>| {
             let on_branch = || {
@@ -73,8 +75,8 @@ impl ScratchReview {
         self.base.as_deref().map_or((Some(&self.version), None), |base| (Some(base), Some(&self.version)))
     }
 
-    pub fn compared<'p>(&self, plan: &'p Plan) -> Result<crate::review::compare::Comparison<'p>> {
-        crate::review::compare::Comparison::select(plan, self.named().0, self.named().1)
+    pub fn compared<'p>(&self, plan: &'p Plan) -> Result<Comparison<'p>> {
+        Comparison::select(plan, self.named().0, self.named().1)
     }
 
     /// Runs one command on the newest version.
@@ -102,8 +104,7 @@ impl ScratchReview {
             .and_then(read_input)
             .with_context(|| file.display().to_string())?;
         let host = Workspace::open(path.parent().unwrap_or(&path)).ok();
-        let state =
-            host.as_ref().map_or_else(crate::config::state_folder, |workspace| workspace.store.repo.local_dir());
+        let state = host.as_ref().map_or_else(config::state_folder, |workspace| workspace.store.repo.local_dir());
         let scratch = ScratchReview::open(
             &state.join("desks").join(&digest(path.as_os_str().as_encoded_bytes())[..16]),
             "file",

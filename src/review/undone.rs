@@ -2,13 +2,16 @@
 
 use crate::document::Document;
 use crate::document::diff::{Alignment, Diff, Fate, LineEdit, Side, line_edits};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The edits from `before` to `edited` whose words `revised` does not keep. Wrapping them anew keeps them.
 pub fn undone_edits(before: &Arc<Document>, edited: &Arc<Document>, revised: &Arc<Document>) -> Vec<LineEdit> {
     let edit = Diff::between(before.clone(), edited.clone());
-    let (since_edit, since_before) =
-        (Alignment::new(edited.clone(), revised.clone()), Alignment::new(before.clone(), revised.clone()));
+    let since_edit = Alignment::new(edited.clone(), revised.clone());
+    let since_before = Alignment::new(before.clone(), revised.clone());
+    let is_restored = |old: &Range<usize>| since_before.map(old.clone()).fate == Fate::Kept;
+    let is_kept = |new: &Range<usize>| since_edit.map(new.clone()).fate == Fate::Kept;
     let is_undone = |line_edit: &LineEdit| {
         let first = line_edit.line - 1;
         // A removal is recorded at the end of the block before it, which may be two lines up.
@@ -17,9 +20,12 @@ pub fn undone_edits(before: &Arc<Document>, edited: &Arc<Document>, revised: &Ar
         } else {
             first..first + line_edit.after.lines().count()
         };
-        lines.flat_map(|line| edit.changes_on(Side::New, line)).any(|change| match change.new.is_empty() {
-            true => since_before.map(change.old.clone()).fate == Fate::Kept,
-            false => !line_edit.after.is_empty() && since_edit.map(change.new.clone()).fate != Fate::Kept,
+        lines.flat_map(|line| edit.changes_on(Side::New, line)).any(|change| {
+            if change.new.is_empty() {
+                is_restored(&change.old)
+            } else {
+                !line_edit.after.is_empty() && !is_kept(&change.new)
+            }
         })
     };
     line_edits(before, edited).into_iter().filter(is_undone).collect()

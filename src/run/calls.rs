@@ -55,7 +55,8 @@ impl<'a> Runner<'a> {
         hear: &mut dyn FnMut(&str),
         read: Reader<T>,
     ) -> Result<Result<(T, Answer), String>, Failure> {
-        let (call, mut usage) = (self.calls.fetch_add(1, Ordering::SeqCst), Usage::default());
+        let call = self.calls.fetch_add(1, Ordering::SeqCst);
+        let mut usage = Usage::default();
         let say = |kind: &str, text: &str| {
             _ = self.files.append(TALK, &Said { call, agent: agent.name.clone(), kind: kind.into(), text: text.into() })
         };
@@ -113,7 +114,8 @@ impl<'a> Runner<'a> {
         hear: &mut dyn FnMut(&str),
         read: Reader<T>,
     ) -> Result<(T, Answer)> {
-        let (mut retries, mut second_prompt) = (0, None::<String>);
+        let mut retries = 0;
+        let mut second_prompt = None::<String>;
         let gave_up = |cause: &str| {
             failure(format!("{} failed: {}", agent.name, one_line(cause, 600)), "`planx convo` shows all that it said")
         };

@@ -6,19 +6,19 @@ pub mod planning;
 mod record;
 pub mod teams;
 
+use crate::agent::headless::Checkout;
+use crate::plan::PlanId;
+use crate::problem::{Fault, explain, failure, usage};
 use crate::review::context;
+use crate::store::RunFiles;
+use crate::workflow::Outcome;
+use crate::workspace::Workspace;
 pub(crate) use builder::Round;
 pub(crate) use calls::Runner;
 pub(crate) use planning::read_judgement;
 pub use record::{Job, Run, Said, Stage, Status, Step, Work};
 pub use teams::Packs;
 
-use crate::agent::headless::Checkout;
-use crate::plan::PlanId;
-use crate::problem::{Fault, explain, failure, usage};
-use crate::store::RunFiles;
-use crate::workflow::Outcome;
-use crate::workspace::Workspace;
 use anyhow::Result;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, atomic::AtomicBool};
@@ -68,12 +68,14 @@ pub fn find_run(workspace: &Workspace, typed: Option<&str>) -> Result<Run> {
     of_plan.or(runs.into_iter().find(is_named)).ok_or_else(|| unknown(format!("there is no run `{typed}`")))
 }
 
-/// Checks a job and records it. The file is its lock: whoever holds it is the run. `warn` is told of what a
+/// Checks a job and records it. The returned file is the run's lock. `warn` is told of what a
 /// person should know before any agent starts.
 pub fn begin_run(workspace: &Workspace, mut job: Job, warn: &dyn Fn(&str)) -> Result<(RunFiles, File)> {
     job.config = job.config.map(std::path::absolute).transpose()?;
     let (team, warnings) = teams::team_for(workspace, &job)?;
-    warnings.iter().for_each(|warning| warn(warning));
+    for warning in &warnings {
+        warn(warning);
+    }
     let agents: Vec<_> = match &job.work {
         Work::Plan { context, .. } => {
             context::check_context(workspace, context)?;
@@ -88,9 +90,10 @@ pub fn begin_run(workspace: &Workspace, mut job: Job, warn: &dyn Fn(&str)) -> Re
     {
         return Err(Fault::MissingProgram.because(
             format!("`{program}` is not installed, or not on PATH"),
-            match program.contains(' ') {
-                true => "`command` is the program alone; its arguments go in `args`",
-                false => "install it, or choose other agents: see `planx models`",
+            if program.contains(' ') {
+                "`command` is the program alone; its arguments go in `args`"
+            } else {
+                "install it, or choose other agents: see `planx models`"
             },
         ));
     }
@@ -120,7 +123,8 @@ pub(crate) fn perform_run(
         Run::open(files.clone())
             .ok_or_else(|| failure(format!("the log of {} is gone", files.id), "start the run again"))
     };
-    let (job, signalled) = (open()?.job, Arc::new(AtomicBool::new(false)));
+    let job = open()?.job;
+    let signalled = Arc::new(AtomicBool::new(false));
     for &signal in signal_hook::consts::TERM_SIGNALS.iter().chain(HANGUP) {
         signal_hook::flag::register(signal, signalled.clone())?;
     }
@@ -162,7 +166,9 @@ pub fn stop_run(run: &Run) -> Result<()> {
     while run.files.is_running() && asked.elapsed() < Duration::from_secs(10) {
         std::thread::sleep(Duration::from_millis(10));
     }
-    Run::open(run.files.clone()).iter().for_each(Run::end_leftovers);
+    if let Some(stopped) = Run::open(run.files.clone()) {
+        stopped.end_leftovers();
+    }
     anyhow::ensure!(!run.files.is_running(), "{} has not stopped yet; it will when it next looks", run.files.id);
     Ok(())
 }
@@ -173,11 +179,16 @@ pub fn clean_runs(workspace: &Workspace, days: u32) -> Result<usize> {
     let old: Vec<Run> =
         runs(workspace).into_iter().filter(|run| run.status != Status::Running && is_old(run)).collect();
     // The log is the only record of a killed run's agents.
-    old.iter().for_each(Run::end_leftovers);
-    old.iter().try_for_each(|run| run.files.remove()).map(|()| old.len())
+    for run in &old {
+        run.end_leftovers();
+    }
+    for run in &old {
+        run.files.remove()?;
+    }
+    Ok(old.len())
 }
 
-/// Performs the rounds of a job that is a build. Builds are made of runs, so this module is handed the function.
+/// Performs the rounds of a job that is a build. It is passed in because `build` depends on this module.
 pub(crate) type BuildRounds = fn(&Workspace, &Job, &Runner) -> Result<Outcome>;
 
 /// The log and the lock of the run with this id.

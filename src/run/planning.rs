@@ -4,19 +4,14 @@ use super::calls::Runner;
 use super::record::REVISING;
 use super::{Job, Run, Status, Step, Work};
 use crate::agent::headless::{Agent, Question};
-use crate::capture;
-use crate::capture::Capture;
+use crate::capture::{self, Capture};
 use crate::document::Document;
-use crate::plan::{Action, Actor, Plan, PlanId, Version, VersionEvent};
+use crate::plan::{Action, Actor, Plan, PlanId, State, Version, VersionEvent, check_length};
 use crate::problem::usage;
-use crate::review::briefing;
-use crate::review::context;
-use crate::review::drift;
-use crate::review::journal;
 use crate::review::remark::Remark;
-use crate::review::{Pins, Task, Thread, gather};
+use crate::review::{Pins, Task, Thread, briefing, context, drift, gather, journal};
 use crate::run;
-use crate::text::{Needle, count};
+use crate::text::{Needle, count, one_line};
 use crate::workflow::{self, Finding, Judgement, Member, Outcome, Position, SCHEMA, Written, prompts};
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -51,7 +46,7 @@ fn verdict_of(plan: &Plan, version: &Version, reviewer: &Actor) -> Option<bool> 
 /// Whether a person has asked for changes to the latest version.
 fn is_declined(plan: &Plan) -> bool {
     let by_person = |thread: &Thread| thread.is_raised_again || thread.is_current && thread.by.agent.is_none();
-    plan.state() != crate::plan::State::Approved
+    plan.state() != State::Approved
         && (plan.latest().is_reviewers_edit()
             || gather(plan, plan.latest()).iter().any(|thread| thread.is_waiting() && by_person(thread)))
 }
@@ -94,23 +89,26 @@ fn store_written(
 ) -> Result<PlanId> {
     let writer = workspace.as_agent(agent.as_caller(session))?;
     let captured = capture::store_version(&writer, Capture { source: Some(agent.name.clone()), ..request })?;
-    let (plan, by) = (workspace.load(&captured.id)?, actor_for(workspace, agent));
-    let same =
-        (!captured.created).then(|| format!("  That is the text of {} {} again", plan.id, captured.version.name()));
-    captured.name_taken().into_iter().chain(same).for_each(|remark| runner.log(Step::Remark(remark)));
+    let plan = workspace.load(&captured.id)?;
+    let by = actor_for(workspace, agent);
+    if let Some(remark) = captured.name_taken() {
+        runner.log(Step::Remark(remark));
+    }
+    if !captured.created {
+        runner.log(Step::Remark(format!("  That is the text of {} {} again", plan.id, captured.version.name())));
+    }
     // The run goes on from the latest version, even if the planner has repeated an earlier one.
     runner.log(Step::stored(&plan, plan.latest()));
     let known: Vec<String> = gather(&plan, &captured.version).into_iter().map(|thread| thread.discussion.id).collect();
-    let replies = replies
-        .iter()
-        .filter(|(to, text)| known.contains(to) && !text.is_empty() && crate::plan::check_length(text).is_ok());
+    let replies =
+        replies.iter().filter(|(to, text)| known.contains(to) && !text.is_empty() && check_length(text).is_ok());
     let reply = |(to, text): &(String, String)| {
         VersionEvent::new(captured.version.commit, by.clone(), Action::Reply { text: text.clone(), to: to.clone() })
     };
     workspace.store.append(&captured.id, &replies.map(reply).collect::<Vec<_>>()).map(|_| captured.id)
 }
 
-/// `declined` is a text that a person sent back. The same again, with no reply, is no answer to them.
+/// `declined` is a text that a person sent back. An answer that repeats it without replying to them is refused.
 fn write_plan(
     workspace: &Workspace,
     runner: &Runner,
@@ -130,7 +128,8 @@ fn write_plan(
 }
 
 fn revise_plan(workspace: &Workspace, runner: &Runner, plan: &Plan, objective: Option<&str>) -> Result<PlanId> {
-    let (Member { agent, focus }, version) = (&runner.team.reviser, plan.latest());
+    let Member { agent, focus } = &runner.team.reviser;
+    let version = plan.latest();
     let brief = briefing::brief(workspace, Task::Replan, plan, version, None)?;
     let review = brief.review() + &context::context_for(workspace, agent, &brief.pins);
     let prompt = prompts::revise(objective, brief.document.text(), &review, focus.as_deref());
@@ -165,19 +164,15 @@ fn store_judgement(
         judgement.findings.push(Finding { quote: None, text: judgement.summary.clone() });
     }
     let by = actor_for(workspace, reviewer);
-    let comments = judgement
-        .findings
-        .into_iter()
-        .map(|finding| remark(document, finding).into_comment(document).map(Action::Comment));
-    let text = crate::text::one_line(&judgement.summary, 2000);
-    let actions = comments.chain([Ok(if judgement.approves {
-        Action::Approve { text, covers: None }
-    } else {
-        Action::Reject { text }
-    })]);
-    let events = actions
-        .map(|action| Ok(VersionEvent::new(plan.latest().commit, by.clone(), action?)))
-        .collect::<Result<Vec<_>>>()?;
+    let event = |action| VersionEvent::new(plan.latest().commit, by.clone(), action);
+    let mut events = Vec::new();
+    for finding in judgement.findings {
+        let comment = remark(document, finding).into_comment(document)?;
+        events.push(event(Action::Comment(comment)));
+    }
+    let text = one_line(&judgement.summary, 2000);
+    let verdict = if judgement.approves { Action::Approve { text, covers: None } } else { Action::Reject { text } };
+    events.push(event(verdict));
     workspace.store.append(&plan.id, &events).map(drop)
 }
 
@@ -192,10 +187,12 @@ fn review_plan(
     let mut brief = briefing::brief(workspace, Task::Replan, plan, plan.latest(), None)?;
     // Each reviewer judges alone, so it does not see what the others said of this version.
     brief.threads.retain(|thread| !thread.is_current || thread.by.agent.is_none());
-    let ((sender, answers), cwd) = (std::sync::mpsc::channel(), &workspace.cwd);
+    let (sender, answers) = std::sync::mpsc::channel();
+    let cwd = &workspace.cwd;
     std::thread::scope(|scope| {
         for &n in asked {
-            let (Member { agent, focus }, sender) = (&runner.team.reviewers[n], sender.clone());
+            let Member { agent, focus } = &runner.team.reviewers[n];
+            let sender = sender.clone();
             let prompt = prompts::review(
                 objective,
                 brief.document.text(),
@@ -220,8 +217,13 @@ fn review_plan(
 
 pub(super) fn run_planning(workspace: &Workspace, job: &Job, runner: &Runner) -> Result<Outcome> {
     let Work::Plan { objective, name, context, round } = &job.work else { unreachable!("the job is to plan") };
-    let (objective, team, mut id) = (objective.as_deref(), &runner.team, job.plan.clone());
-    let (mut round, mut failures, mut has_revised, mut has_asked) = (*round, Vec::new(), false, false);
+    let objective = objective.as_deref();
+    let team = &runner.team;
+    let mut id = job.plan.clone();
+    let mut round = *round;
+    let mut failures = Vec::new();
+    let mut has_revised = false;
+    let mut has_asked = false;
     let mut unpinned: Pins = context::pins_for_run(workspace, context, &|line| runner.log(Step::Remark(line.into())))?;
     if let Some(plan) = id
         .as_ref()
@@ -230,7 +232,9 @@ pub(super) fn run_planning(workspace: &Workspace, job: &Job, runner: &Runner) ->
     {
         runner.log(Step::stored(&plan, plan.latest()));
         let drift = drift::drift_warning(workspace, &plan, plan.latest(), &*workspace.store.document(plan.latest())?)?;
-        drift.into_iter().for_each(|warning| runner.log(Step::Remark(warning)));
+        if let Some(warning) = drift {
+            runner.log(Step::Remark(warning));
+        }
     }
     loop {
         anyhow::ensure!(!runner.is_stopped(), "the run was stopped");
@@ -241,7 +245,8 @@ pub(super) fn run_planning(workspace: &Workspace, job: &Job, runner: &Runner) ->
         let verdicts = team.reviewers.iter().map(|reviewer| {
             plan.as_ref().and_then(|plan| verdict_of(plan, plan.latest(), &actor_for(workspace, &reviewer.agent)))
         });
-        let (has_plan, is_declined) = (plan.is_some(), !has_revised && plan.as_ref().is_some_and(is_declined));
+        let has_plan = plan.is_some();
+        let is_declined = !has_revised && plan.as_ref().is_some_and(is_declined);
         let failed = failures.iter().map(|(n, _)| *n).collect();
         match (team.rules.next(&Position { has_plan, is_declined, verdicts: verdicts.collect(), failed, round }), plan)
         {
@@ -255,18 +260,21 @@ pub(super) fn run_planning(workspace: &Workspace, job: &Job, runner: &Runner) ->
                 return Ok(outcome);
             }
             (workflow::NextAction::Review(asked), Some(plan)) => {
-                (round, has_asked) = (round.max(1), true);
+                round = round.max(1);
+                has_asked = true;
                 runner.phase("reviewing", round);
                 failures.extend(review_plan(workspace, runner, &plan, objective, &asked)?);
             }
             (workflow::NextAction::Revise, Some(plan)) => {
                 runner.phase(REVISING, round + 1);
                 revise_plan(workspace, runner, &plan, objective)?;
-                (round, failures, has_revised) = (round + 1, Vec::new(), true);
+                round += 1;
+                failures = Vec::new();
+                has_revised = true;
             }
             _ => {
-                let (Member { agent, focus }, request) =
-                    (&team.planner, Capture { name: name.clone(), ..Capture::default() });
+                let Member { agent, focus } = &team.planner;
+                let request = Capture { name: name.clone(), ..Capture::default() };
                 let objective = objective.ok_or_else(|| usage("there is no objective", "give one"))?;
                 let prompt =
                     prompts::plan(objective, &context::context_for(workspace, agent, &unpinned), focus.as_deref());

@@ -3,6 +3,7 @@
 use crate::agent::headless::{Group, Usage};
 use crate::plan::{ObjectId, Plan, PlanId, Version};
 use crate::store::RunFiles;
+use crate::text::one_line;
 use crate::workflow::Outcome;
 use anyhow::Result;
 use jiff::Timestamp;
@@ -39,6 +40,7 @@ pub struct Job {
     pub max_rounds: Option<u32>,
 }
 
+/// One entry in the log of a run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
@@ -127,7 +129,9 @@ impl Run {
         let status = if files.is_running() { Status::Running } else { Status::Interrupted };
         let mut steps = files.read::<(Timestamp, Step)>(STEPS, &mut 0).into_iter();
         let (started, Step::Began(job)) = steps.next()? else { return None };
-        let (plan, phase, usage) = (job.plan.clone(), "starting".into(), Usage::default());
+        let plan = job.plan.clone();
+        let phase = "starting".into();
+        let usage = Usage::default();
         let mut run = Run {
             files,
             job,
@@ -143,7 +147,9 @@ impl Run {
             steps: vec![],
             error: None,
         };
-        steps.for_each(|(time, step)| run.apply(time, step));
+        for (time, step) in steps {
+            run.apply(time, step);
+        }
         Some(run)
     }
 
@@ -151,7 +157,10 @@ impl Run {
         self.updated = time;
         self.steps.push(step.clone());
         match step {
-            Step::Phase { name, round, of } => (self.phase, self.round) = (name, (round, of)),
+            Step::Phase { name, round, of } => {
+                self.phase = name;
+                self.round = (round, of);
+            }
             Step::Called { call, agent } => {
                 self.stages.push(Stage {
                     call,
@@ -164,16 +173,26 @@ impl Run {
                 });
             }
             Step::Started { call, group } => {
-                self.stages.iter_mut().filter(|stage| stage.call == call).for_each(|stage| stage.group = Some(group))
+                for stage in self.stages.iter_mut().filter(|stage| stage.call == call) {
+                    stage.group = Some(group);
+                }
             }
             Step::Returned { call, usage, result, is_ok, .. } => {
                 self.usage += usage;
                 if let Some(stage) = self.stages.iter_mut().find(|stage| stage.call == call) {
-                    (stage.returned, stage.usage, stage.group) = (Some((time, result, is_ok)), usage, None);
+                    stage.returned = Some((time, result, is_ok));
+                    stage.usage = usage;
+                    stage.group = None;
                 }
             }
-            Step::Stored { plan, version, number } => (self.plan, self.version) = (Some(plan), Some((version, number))),
-            Step::Ended { outcome, error } => (self.status, self.error) = (Status::Ended(outcome), error),
+            Step::Stored { plan, version, number } => {
+                self.plan = Some(plan);
+                self.version = Some((version, number));
+            }
+            Step::Ended { outcome, error } => {
+                self.status = Status::Ended(outcome);
+                self.error = error;
+            }
             Step::Began(_) | Step::Remark(_) => {}
         }
     }
@@ -183,9 +202,11 @@ impl Run {
         self.files.read(TALK, offset)
     }
 
-    /// Ends the agents of a run that was killed before it could.
+    /// Kills the agents that a killed run left running.
     pub(super) fn end_leftovers(&self) {
-        self.stages.iter().filter_map(|stage| stage.group).for_each(Group::kill_if_alive);
+        for group in self.stages.iter().filter_map(|stage| stage.group) {
+            group.kill_if_alive();
+        }
     }
 
     /// Whether it had got as far as a revision, and not yet stored it.
@@ -216,14 +237,15 @@ impl Run {
             (Some(plan), _) => {
                 format!("{plan} {}", self.version.as_ref().map_or("", |(name, _)| name)).trim_end().into()
             }
-            (None, Work::Plan { objective: Some(objective), .. }) => crate::text::one_line(objective, 60),
+            (None, Work::Plan { objective: Some(objective), .. }) => one_line(objective, 60),
             _ => self.files.id.clone(),
         }
     }
 
     /// How it stands, and what to do next.
     pub fn describe(&self) -> String {
-        let (subject, id) = (self.subject(), self.plan.as_ref().map_or(self.files.id.as_str(), PlanId::as_str));
+        let subject = self.subject();
+        let id = self.plan.as_ref().map_or(self.files.id.as_str(), PlanId::as_str);
         let again =
             if self.is_build() { format!("planx build {subject}") } else { format!("planx run --continue {id}") };
         match (self.status, self.is_build()) {

@@ -64,13 +64,16 @@ pub(crate) fn team_for(workspace: &Workspace, job: &Job) -> Result<(Team, Vec<St
     let mut team = file.team(pack.as_deref(), builder, &installed())?;
     team.rules.max_rounds = job.max_rounds.unwrap_or(team.rules.max_rounds);
     // A relative program is the user's own, never one that a builder wrote in its worktree.
-    team.agents_mut().for_each(|agent| agent.anchor_program(&workspace.cwd, workspace.top()));
+    for agent in team.agents_mut() {
+        agent.anchor_program(&workspace.cwd, workspace.top());
+    }
     Ok((team, file.warnings))
 }
 
 /// Lists the packs, first selecting one if it is named.
 pub fn packs(workspace: &Workspace, config: Option<&Path>, select: Option<&str>) -> Result<Packs> {
-    let (file, installed) = (workflow(workspace, config)?, installed());
+    let file = workflow(workspace, config)?;
+    let installed = installed();
     if let Some(name) = select {
         if name != "default" {
             file.team(Some(name), None, &installed)?;
@@ -96,7 +99,7 @@ pub fn trust(workspace: &Workspace) -> Result<(PathBuf, WorkflowFile)> {
     })?;
     let (bytes, file) = read(&path)?;
     let file = file?;
-    // Mending a mistake later would need trust anew.
+    // Refuse a broken file now: correcting it changes its bytes, so it would have to be trusted again.
     file.team(None, None, &Vendor::ALL)?;
     workspace.store.trust(&bytes).map(|()| (path, file))
 }

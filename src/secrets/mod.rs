@@ -95,7 +95,7 @@ impl Sightings {
 }
 
 /// The credentials that pushing `ours` would give to a remote that has the copies `theirs`.
-pub fn in_push(store: &Store, id: &PlanId, ours: Tips, theirs: &[Tips]) -> Result<Sightings> {
+fn in_push(store: &Store, id: &PlanId, ours: Tips, theirs: &[Tips]) -> Result<Sightings> {
     let plan = store.load_at(id, ours)?;
     let versions: Vec<_> = theirs.iter().map(|tips| tips.plan).collect();
     let notes: Vec<_> = theirs.iter().filter_map(|tips| tips.notes).collect();

@@ -16,7 +16,7 @@ pub(super) const DETAILS: &str = "approval-details";
 #[derive(Serialize, Deserialize)]
 struct Details {
     id: String,
-    /// Of the approval's event, so that no other line can pass for it.
+    /// The hash of the approval's event, so that a different event with the same id is not taken for it.
     hash: ContentHash,
     /// These are in no ref, so the approval cannot name them.
     private_pins: Vec<Pin>,
@@ -67,7 +67,8 @@ impl Store {
         let mut approvals = Vec::new();
         for line in lines.lines() {
             let mut fields = line.split(' ');
-            let (Some(event), Some(Ok(on))) = (fields.next(), fields.next().map(str::parse)) else { continue };
+            let Some(event) = fields.next() else { continue };
+            let Some(Ok(on)) = fields.next().map(str::parse) else { continue };
             let mut hashes: Vec<_> =
                 details.iter().filter(|known| known.id == event).map(|known| Some(known.hash.clone())).collect();
             if hashes.is_empty() {

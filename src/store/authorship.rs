@@ -97,11 +97,13 @@ impl Store {
                 own_names.insert(&version.author);
             }
         }
+
         let is_others =
             |(id, commit): &(ObjectId, Commit)| !own_names.contains(&*commit.author) && !was_captured_here(*id);
         // Someone else's version that no remote is known to have was fetched with plain git. It has been shared all
         // the same, and so has what came with it.
         let came_by_plain_git = commits.iter().any(|found| plan.version(found.0).is_some() && is_others(found));
+
         let mut shared = FxHashSet::default();
         let mut fetched = Vec::new();
         let mut authors = FxHashMap::default();

@@ -20,7 +20,8 @@ impl Store {
     /// One commit that reaches all of `tips`.
     pub(super) fn index_of(&self, mut tips: Vec<ObjectId>) -> Result<Option<ObjectId>> {
         while tips.len() > 1 {
-            let (tree, author) = (self.repo.write_tree(&[])?, &self.repo.identity());
+            let tree = self.repo.write_tree(&[])?;
+            let author = &self.repo.identity();
             let message = &message::plain("planx index", "index");
             let join = |parents: &[ObjectId]| match parents {
                 [only] => Ok(*only),
@@ -33,7 +34,9 @@ impl Store {
 
     /// The plans' commits that an index names.
     pub(super) fn indexed(&self, index: Option<ObjectId>, known: &FxHashSet<ObjectId>) -> Result<Vec<ObjectId>> {
-        let (mut waiting, mut seen, mut found) = (Vec::from_iter(index), FxHashSet::default(), Vec::new());
+        let mut waiting = Vec::from_iter(index);
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
         while let Some(commit) = waiting.pop() {
             match if known.contains(&commit) { None } else { self.index_parents(commit)? } {
                 Some(parents) => waiting.extend(parents.into_iter().filter(|&parent| seen.insert(parent))),
@@ -56,7 +59,7 @@ impl Store {
     }
 
     /// Whether the index names every one of these tips.
-    pub fn index_covers(&self, tips: &FxHashSet<ObjectId>) -> bool {
+    pub(super) fn index_covers(&self, tips: &FxHashSet<ObjectId>) -> bool {
         let indexed = self.repo.tip(INDEX).and_then(|index| self.indexed(index, tips));
         indexed.is_ok_and(|indexed| indexed.iter().filter(|commit| tips.contains(commit)).count() == tips.len())
     }
@@ -81,7 +84,7 @@ impl Store {
     }
 
     /// Builds the index from nothing, so that it keeps no removed plan reachable.
-    pub fn rebuild_index(&self) -> Result<()> {
+    pub(super) fn rebuild_index(&self) -> Result<()> {
         let rebuilt = self.repo.update(INDEX, |_| {
             let mut tips: Vec<_> = self.repo.tips(PLANS)?.into_iter().map(|(_, tip)| tip).collect();
             let mut seen = FxHashSet::default();

@@ -2,7 +2,8 @@
 
 use super::{Store, local::refused};
 use crate::disk::{self, Outlives};
-use crate::plan::{LineRange, ObjectId, PlanId, VersionEvent};
+use crate::plan::{LineRange, ObjectId, PlanId, Purpose, VersionEvent};
+use crate::problem::failure;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
@@ -39,7 +40,7 @@ impl Pending {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Draft {
     pub on: ObjectId,
-    pub purpose: crate::plan::Purpose,
+    pub purpose: Purpose,
     pub lines: Option<LineRange>,
     /// What stood on those lines, to find them again after an edit.
     pub quote: String,
@@ -57,7 +58,7 @@ fn read<T: serde::de::DeserializeOwned + Default>(path: &Path) -> Result<T> {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(T::default()),
         bytes => serde_json::from_slice(&bytes?).map_err(|error| {
             let hint = "take any text that you need from that file, then delete it";
-            crate::problem::failure(format!("the journal {} is damaged: {error}", path.display()), hint)
+            failure(format!("the journal {} is damaged: {error}", path.display()), hint)
         }),
     }
 }
@@ -133,7 +134,8 @@ impl Store {
         let dir = self.journal_dir(id);
         let name = format!("{}-{:08x}", jiff::Timestamp::now().as_millisecond(), fastrand::u32(..));
         // It is locked under another name first, so that nobody takes it for a dead review's.
-        let (early, lock) = (self.repo.local_dir().join(&name), dir.join(name).with_extension("lock"));
+        let early = self.repo.local_dir().join(&name);
+        let lock = dir.join(name).with_extension("lock");
         let attempt = || {
             fs::create_dir_all(&dir)?;
             let mut journal = Journal::take(early.clone(), true)?;

@@ -52,13 +52,14 @@ impl Store {
         self.plan_dir(id).join("cache")
     }
 
-    /// Adds each of one id's files of records to the other's.
+    /// Appends the local records of the plan `from` to those of the plan `to`.
     pub(super) fn copy_records(&self, from: &PlanId, to: &PlanId) -> Result<()> {
         let approvals = [super::approvals::APPROVALS, super::approvals::DETAILS];
         for name in
             ["launches", "shared", "rewritten", super::pins::FILE, super::moved::FILE].into_iter().chain(approvals)
         {
-            let (held, path) = (records(&self.plan_dir(from).join(name)), self.plan_dir(to).join(name));
+            let held = records(&self.plan_dir(from).join(name));
+            let path = self.plan_dir(to).join(name);
             append(&path, &held)?.sync_all().map_err(refused(&path))?;
         }
         Ok(())

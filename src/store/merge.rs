@@ -2,7 +2,8 @@
 
 use super::{Store, Tips, cache::Objects, message, notes::Notes, recovery::Refs, versions};
 use crate::git::NewCommit;
-use crate::plan::{ObjectId, Plan, PlanId, now};
+use crate::plan::copies::LINK;
+use crate::plan::{ObjectId, Pin, Plan, PlanId, now};
 use anyhow::Result;
 
 /// A ref's values around a merge.
@@ -21,8 +22,9 @@ impl Store {
     }
 
     fn began_as_link_to(&self, copy: &Plan, original: &Plan) -> Result<bool> {
-        let (first, text) = (&copy.versions[0], self.text_id(&copy.versions[0])?);
-        Ok(first.origin.source == crate::plan::copies::LINK
+        let first = &copy.versions[0];
+        let text = self.text_id(&copy.versions[0])?;
+        Ok(first.origin.source == LINK
             && original.versions.iter().any(|version| self.text_id(version).is_ok_and(|other| other == text)))
     }
 
@@ -56,9 +58,10 @@ impl Store {
         self.join(&refs.plan, theirs, |ours| {
             let read = |tip| versions::read(&mut Objects::open(self, id), tip);
             let both = Plan::new(id.clone(), [read(ours)?, read(theirs)?].concat(), Vec::new());
-            let pins = crate::plan::Pin::merge([self.pins_at(ours)?, self.pins_at(theirs)?].concat());
-            let (tree, parents, author) =
-                (self.tree_with_pins(both.latest().tree, &pins)?, &[ours, theirs], &self.repo.identity());
+            let pins = Pin::merge([self.pins_at(ours)?, self.pins_at(theirs)?].concat());
+            let tree = self.tree_with_pins(both.latest().tree, &pins)?;
+            let parents = &[ours, theirs];
+            let author = &self.repo.identity();
             let message = &message::plain(&format!("{id}: merge"), "merge");
             self.repo.write_own_commit(&NewCommit { tree, parents, author, time: now(), message })
         })

@@ -1,7 +1,7 @@
 //! Commit messages: a subject, a note, and trailers that no user's text can add to.
 
 use crate::git::Commit;
-use crate::plan::{ObjectId, Origin, PlanId, Version, check_branch};
+use crate::plan::{ObjectId, Origin, PlanId, UNKNOWN, Version, check_branch};
 use crate::problem::failure;
 use crate::text::{one_line, visible};
 use anyhow::Result;
@@ -66,7 +66,7 @@ impl<'a> Trailers<'a> {
 }
 
 /// None for a commit of another kind.
-pub fn to_version(id: ObjectId, commit: &Commit) -> Result<Option<Version>> {
+pub(super) fn to_version(id: ObjectId, commit: &Commit) -> Result<Option<Version>> {
     let trailers = Trailers::of(&commit.message);
     let malformed = |fault: &str| {
         failure(format!("commit {} {fault}", id.short()), "planx did not write it; `planx doctor` says more")
@@ -97,7 +97,7 @@ pub fn to_version(id: ObjectId, commit: &Commit) -> Result<Option<Version>> {
         branch: (trailers.get("Branch").map(check_branch).transpose())
             .map_err(|_| malformed("has no valid Planx-Branch trailer"))?,
         origin: Origin {
-            source: trailers.get("Source").unwrap_or(crate::plan::UNKNOWN).into(),
+            source: trailers.get("Source").unwrap_or(UNKNOWN).into(),
             session: trailers.get("Session").map(String::from),
             launch: trailers.get("Launch").and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default(),
             dir: trailers.get("Dir").unwrap_or("").into(),
@@ -119,21 +119,23 @@ mod tests {
         "(\n|\n\n| |#|---|Planx-Version: 9|Planx-Kind: merge|planx-source: human|: |\r|\u{202e}|é|word){0,12}";
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+            #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
-        #[test]
-        fn no_text_can_add_or_change_a_trailer(title in AWKWARD, note in AWKWARD, dir in AWKWARD, session in AWKWARD) {
-            let (id, object) = (PlanId::parse("p").unwrap(), ObjectId::from_bytes(&[1; 20]));
-            let origin = Origin { source: "claude".into(), session: Some(session), launch: vec![dir.clone()], dir, ..Origin::default() };
-            let (author, time) = ("a <a>".into(), Timestamp::UNIX_EPOCH);
-            let written = Version { commit: object, tree: object, number: 3, twin: false, title, note, parent: None, branch: None, origin, author, time };
-            let commit = Commit { tree: object, parents: vec![], author: String::new(), seconds: 0, message: of_version(&id, &written) };
+            #[test]
+            fn no_text_can_add_or_change_a_trailer(title in AWKWARD, note in AWKWARD, dir in AWKWARD, session in AWKWARD) {
+    let id = PlanId::parse("p").unwrap();
+    let object = ObjectId::from_bytes(&[1; 20]);
+                let origin = Origin { source: "claude".into(), session: Some(session), launch: vec![dir.clone()], dir, ..Origin::default() };
+    let author = "a <a>".into();
+    let time = Timestamp::UNIX_EPOCH;
+                let written = Version { commit: object, tree: object, number: 3, twin: false, title, note, parent: None, branch: None, origin, author, time };
+                let commit = Commit { tree: object, parents: vec![], author: String::new(), seconds: 0, message: of_version(&id, &written) };
 
-            let read = to_version(object, &commit).unwrap().unwrap();
-            prop_assert_eq!((read.number, read.origin.source.as_str()), (3, "claude"));
-            prop_assert_eq!(&read.note, &visible(written.note.trim()));
-            prop_assert_eq!(read.title, one_line(&written.title, 200));
-            prop_assert_eq!(commit.message.lines().filter(|line| line.starts_with("Planx-Version")).count(), 1);
+                let read = to_version(object, &commit).unwrap().unwrap();
+                prop_assert_eq!((read.number, read.origin.source.as_str()), (3, "claude"));
+                prop_assert_eq!(&read.note, &visible(written.note.trim()));
+                prop_assert_eq!(read.title, one_line(&written.title, 200));
+                prop_assert_eq!(commit.message.lines().filter(|line| line.starts_with("Planx-Version")).count(), 1);
+            }
         }
-    }
 }

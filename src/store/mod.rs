@@ -37,8 +37,10 @@ pub use waiting::Exchange;
 pub use work_folder::WorkFolder;
 
 use crate::git::Repo;
-use crate::plan::{ObjectId, Plan, PlanId};
+use crate::plan::copies::replace_link_copies;
+use crate::plan::{ObjectId, Plan, PlanId, RESERVED};
 use crate::problem::usage;
+use crate::text::nearest;
 use anyhow::{Context, Result};
 use cache::Objects;
 
@@ -94,8 +96,7 @@ impl Store {
         let (mut versions, mut events) = read.with_context(|| format!("cannot open plan `{id}`"))?;
         objects.save();
         let moved = self.follow_rewrites(id, &mut versions, &mut events);
-        let originals =
-            crate::plan::copies::replace_link_copies(&mut versions, &mut events, |version| self.text_id(version).ok());
+        let originals = replace_link_copies(&mut versions, &mut events, |version| self.text_id(version).ok());
         let mut plan = Plan::new(id.clone(), versions, events);
         plan.add_own_approvals(self.own_approvals(id));
         plan.stand_for(&moved.same_texts());
@@ -106,7 +107,7 @@ impl Store {
     fn no_such_plan(&self, typed: &str) -> anyhow::Error {
         let ids = self.repo.tips(PLANS).unwrap_or_default();
         let ids = ids.iter().map(|(id, _)| id.as_str());
-        let hint = match crate::text::nearest(typed, ids.chain(crate::plan::RESERVED.iter().copied())) {
+        let hint = match nearest(typed, ids.chain(RESERVED.iter().copied())) {
             _ if self.find_in_trash(typed).is_ok() => {
                 format!("it is in the trash; `planx restore {typed}` brings it back")
             }

@@ -44,7 +44,7 @@ impl Moved {
     }
 
     /// The moves that kept the text.
-    pub fn same_texts(&self) -> FxHashMap<ObjectId, ObjectId> {
+    pub(super) fn same_texts(&self) -> FxHashMap<ObjectId, ObjectId> {
         self.0.iter().filter(|(_, new)| new.has_same_text).map(|(old, new)| (*old, new.commit)).collect()
     }
 }

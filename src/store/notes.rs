@@ -3,6 +3,7 @@
 use super::{Store, cache::Objects, no_plan, notes_ref, recovery::Refs};
 use crate::git::{Entry, NewCommit, Repo};
 use crate::plan::{Event, ObjectId, Plan, PlanId, VersionEvent, now};
+use crate::text::safe_json;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -67,16 +68,18 @@ impl Notes {
     }
 
     /// Adds each line of `other` that is not here yet.
-    pub fn unite(&mut self, other: &Notes) {
+    pub(super) fn unite(&mut self, other: &Notes) {
         for (&on, theirs) in &other.by_version {
             let mine = self.by_version.get(&on).map(|note| note.text.clone()).unwrap_or_default();
             let mut seen: FxHashSet<&str> = mine.lines().collect();
-            theirs.text.lines().filter(|line| seen.insert(line)).for_each(|line| self.add_line(on, line));
+            for line in theirs.text.lines().filter(|line| seen.insert(line)) {
+                self.add_line(on, line);
+            }
         }
     }
 
     /// The events that are on no version of `plan`, here or in another note.
-    pub fn detached_from(&self, plan: &Plan) -> Vec<VersionEvent> {
+    pub(super) fn detached_from(&self, plan: &Plan) -> Vec<VersionEvent> {
         let (attached, mut detached): (Vec<VersionEvent>, Vec<VersionEvent>) =
             self.events().into_iter().partition(|noted| plan.version(noted.on).is_some());
         let attached: FxHashSet<&str> = attached.iter().map(|noted| noted.event.id.as_str()).collect();
@@ -91,7 +94,7 @@ impl Notes {
     }
 
     /// Whether it has each event of `other`, even if reworded.
-    pub fn has_every_event_of(&self, other: &Notes) -> bool {
+    pub(super) fn has_every_event_of(&self, other: &Notes) -> bool {
         let ids: FxHashSet<String> = self.events().into_iter().map(|noted| noted.event.id).collect();
         other.events().iter().all(|noted| ids.contains(&noted.event.id))
     }
@@ -112,7 +115,8 @@ impl Notes {
             let id = note.blob.map_or_else(|| repo.write_blob(note.text.as_bytes()), Ok)?;
             entries.push(Entry { name: on.to_string(), id, is_tree: false });
         }
-        let (tree, message) = (repo.write_tree(&entries)?, &format!("{subject}\n"));
+        let tree = repo.write_tree(&entries)?;
+        let message = &format!("{subject}\n");
         repo.write_own_commit(&NewCommit { tree, parents, author: &repo.identity(), time: now(), message })
     }
 }
@@ -122,7 +126,8 @@ impl Store {
     /// commit is the same for every plan of one user, so only the ref costs a write.
     pub(super) fn start_notes(&self, id: &PlanId) {
         let blank = || {
-            let (tree, time) = (self.repo.write_tree(&[])?, jiff::Timestamp::UNIX_EPOCH);
+            let tree = self.repo.write_tree(&[])?;
+            let time = jiff::Timestamp::UNIX_EPOCH;
             self.repo.write_own_commit(&NewCommit {
                 tree,
                 parents: &[],
@@ -183,7 +188,7 @@ impl Store {
             }
             for VersionEvent { on, event } in self.on_present_commits(id, new)? {
                 counter = counter.saturating_add(1);
-                notes.add_line(on, &crate::text::safe_json(&Event { counter, ..event })?);
+                notes.add_line(on, &safe_json(&Event { counter, ..event })?);
             }
             notes.commit(&self.repo, tip.as_slice(), &format!("{id}: review")).map(Some)
         });

@@ -5,6 +5,7 @@ use super::{Store, message, no_plan, plan_ref};
 use crate::disk::{self, Outlives};
 use crate::git::{Entry, NewCommit};
 use crate::plan::{ObjectId, Pin, PlanId, now};
+use crate::text::{digest, safe_json};
 use anyhow::Result;
 
 pub(super) const FILE: &str = "context.jsonl";
@@ -36,7 +37,7 @@ fn parse(bytes: &[u8]) -> Vec<Pin> {
 }
 
 fn print(pins: &[Pin]) -> Result<String> {
-    pins.iter().map(|pin| Ok(crate::text::safe_json(pin)? + "\n")).collect()
+    pins.iter().map(|pin| Ok(safe_json(pin)? + "\n")).collect()
 }
 
 /// A list of pins with what `edit` makes of each name and text. None if it changes nothing.
@@ -50,7 +51,7 @@ pub(super) fn edit_texts(list: &str, edit: impl Fn(&str) -> Option<String>) -> R
         let mut pin = before.clone();
         pin.name = edit(&pin.name).unwrap_or(pin.name);
         if let Some(text) = pin.text.as_deref().and_then(&edit) {
-            pin.hash = crate::text::digest(text.as_bytes());
+            pin.hash = digest(text.as_bytes());
             pin.text = Some(text);
         }
         edited += &if pin == before { line.into() } else { print(&[pin])? };
@@ -116,10 +117,8 @@ impl Store {
             if pins == present {
                 return Ok(Some(tip));
             }
-            let (tree, message) = (
-                self.tree_with_pins(self.repo.read_commit(tip)?.tree, &pins)?,
-                &message::plain(&format!("{id}: context"), "context"),
-            );
+            let tree = self.tree_with_pins(self.repo.read_commit(tip)?.tree, &pins)?;
+            let message = &message::plain(&format!("{id}: context"), "context");
             self.repo
                 .write_own_commit(&NewCommit {
                     tree,
@@ -130,7 +129,11 @@ impl Store {
                 })
                 .map(Some)
         })?;
-        after.into_iter().filter(|_| after != before).for_each(|after| self.index_tip(before, after));
+        if after != before
+            && let Some(after) = after
+        {
+            self.index_tip(before, after);
+        }
         Ok(())
     }
 
@@ -140,7 +143,8 @@ impl Store {
 
     pub fn change_private_pins(&self, id: &PlanId, changes: &[Pin]) -> Result<()> {
         let _lock = self.repo.write_lock("private pins")?;
-        let (present, dir) = (self.private_pins(id), self.plan_dir(id));
+        let present = self.private_pins(id);
+        let dir = self.plan_dir(id);
         let pins: Vec<Pin> = changed(&present, changes).into_iter().filter(|pin| !pin.removed).collect();
         let write = |text: String| disk::replace(&dir.join(FILE), text.as_bytes(), Outlives::PowerCut);
         if pins == present { Ok(()) } else { write(print(&pins)?).map_err(refused(&dir)) }

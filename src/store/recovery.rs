@@ -35,7 +35,7 @@ impl Refs {
     }
 }
 
-/// What recovering one plan came to.
+/// The outcome of recovering one plan.
 #[derive(PartialEq, Eq)]
 enum Outcome {
     /// Its versions were where planx left them, or further on.
@@ -117,7 +117,7 @@ impl Store {
     }
 
     /// Puts back the removed plans whose refs plain git has pruned or rewritten.
-    pub fn recover_trash(&self) -> Result<()> {
+    pub(super) fn recover_trash(&self) -> Result<()> {
         self.recover_each(&self.unmatched_in_trash()?)
     }
 

@@ -1,7 +1,7 @@
 //! Taking a plan off its refs: to another id, to the trash, or for good.
 
 use super::{Store, Tips, index::INDEX, join_tips, local::refused, no_plan, notes_ref, one_of, plan_ref};
-use crate::plan::{Plan, PlanId};
+use crate::plan::{ObjectId, Plan, PlanId};
 use crate::problem::usage;
 use anyhow::Result;
 use std::{collections::BTreeSet, fs, path::Path};
@@ -35,7 +35,8 @@ impl Store {
         self.move_build(from, to)?;
         // A removed plan of either id shares these records, and needs them when it is restored.
         self.copy_records(from, to)?;
-        let (old, new) = (self.journal_dir(from), self.journal_dir(to));
+        let old = self.journal_dir(from);
+        let new = self.journal_dir(to);
         for file in fs::read_dir(&old).into_iter().flatten().flatten() {
             let moved = fs::create_dir_all(&new).and_then(|()| fs::rename(file.path(), new.join(file.file_name())));
             moved.map_err(refused(&new))?;
@@ -80,7 +81,9 @@ impl Store {
         plans.reverse();
         plans.dedup_by_key(|(name, _)| id(name));
         let mut kept: Vec<_> = notes.into_iter().filter(|(name, _)| plans.iter().any(|plan| plan.0 == *name)).collect();
-        kept.iter_mut().chain(&mut plans).for_each(|(name, _)| *name = id(name));
+        for (name, _) in kept.iter_mut().chain(&mut plans) {
+            *name = id(name);
+        }
         kept.sort();
         plans.sort();
         Ok(join_tips(plans, &kept))
@@ -110,7 +113,7 @@ impl Store {
         one_of(typed, all.into_iter()).unwrap_or_else(|| Err(no_plan(typed)))
     }
 
-    fn delete_refs(&self, prefix: &str, doomed: impl Fn(&str, crate::plan::ObjectId) -> bool) -> Result<()> {
+    fn delete_refs(&self, prefix: &str, doomed: impl Fn(&str, ObjectId) -> bool) -> Result<()> {
         for (name, _) in self.repo.tips(prefix)?.iter().filter(|(name, tip)| doomed(name, *tip)) {
             self.repo.update(&format!("{prefix}{name}"), |_| Ok(None))?;
         }

@@ -2,14 +2,15 @@
 
 use super::Store;
 use super::local::{append, refused};
+use crate::text::digest;
 use anyhow::Result;
 use serde::{Serialize, de::DeserializeOwned};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 
-/// Of the process that began a run, and of one that took it over. Windows passes no lock on to a child. They are tried
-/// in this order, so that a run is never missed while it changes hands.
+/// The lock files of the process that began a run and of the one that took it over. There are two because a child
+/// inherits no lock on Windows. They are tried in this order, so that a run is never missed while it changes hands.
 const LOCKS: [&str; 2] = ["lock", "detached"];
 
 #[derive(Debug, Clone)]
@@ -27,11 +28,14 @@ impl RunFiles {
     /// The whole entries after `offset`, which moves past them.
     pub fn read<T: DeserializeOwned>(&self, log: &str, offset: &mut u64) -> Vec<T> {
         let Ok(mut file) = File::open(self.dir.join(log)).map(BufReader::new) else { return Vec::new() };
-        let (mut entries, mut line) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut line = Vec::new();
         _ = file.seek(SeekFrom::Start(*offset));
         while file.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
             *offset += line.len() as u64;
-            entries.extend(serde_json::from_slice(&line).ok());
+            if let Ok(entry) = serde_json::from_slice(&line) {
+                entries.push(entry);
+            }
             line.clear();
         }
         entries
@@ -87,11 +91,11 @@ impl Store {
 
     /// Whether the user has trusted exactly these bytes.
     pub fn is_trusted(&self, bytes: &[u8]) -> bool {
-        super::local::records(&self.trusted_file()).lines().any(|line| line == crate::text::digest(bytes))
+        super::local::records(&self.trusted_file()).lines().any(|line| line == digest(bytes))
     }
 
     pub fn trust(&self, bytes: &[u8]) -> Result<()> {
-        append(&self.trusted_file(), &crate::text::digest(bytes)).map(drop)
+        append(&self.trusted_file(), &digest(bytes)).map(drop)
     }
 
     pub fn distrust_all(&self) -> Result<()> {

@@ -64,7 +64,7 @@ impl SharedHistory {
     }
 
     /// `commit` is one of the plan's own or one of its notes'.
-    pub fn has_commit(&self, commit: ObjectId) -> bool {
+    pub(super) fn has_commit(&self, commit: ObjectId) -> bool {
         self.commits.contains(&commit)
     }
 
@@ -123,7 +123,7 @@ impl RemoteRefs {
     }
 
     /// All of `plan` that is known to have been pushed or fetched, under its id or a former one.
-    pub fn history_of(&self, store: &Store, plan: &Plan) -> Result<SharedHistory> {
+    pub(super) fn history_of(&self, store: &Store, plan: &Plan) -> Result<SharedHistory> {
         let mut versions = Vec::new();
         let mut notes = Vec::new();
         for id in plan.aliases().chain([&plan.id]) {

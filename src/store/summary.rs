@@ -1,7 +1,7 @@
 //! One line of facts for each plan, cached by ref tips so that listing reads no object.
 
 use super::{Store, Tips, cache, index::INDEX};
-use crate::plan::{Actor, Plan, PlanId, State};
+use crate::plan::{Actor, ObjectId, Plan, PlanId, State};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ pub struct Summary {
     pub updated: i64,
     pub latest: u32,
     pub latest_name: String,
-    pub latest_commit: crate::plan::ObjectId,
+    pub latest_commit: ObjectId,
     /// Tasks done and in all, once a build has begun.
     pub progress: Option<(usize, usize)>,
     /// More than one person has written in it.
@@ -37,7 +37,8 @@ impl Summary {
     }
 
     pub fn of(plan: &Plan, tips: Tips, progress: Option<(usize, usize)>) -> Summary {
-        let (first, latest) = (&plan.versions[0], plan.latest());
+        let first = &plan.versions[0];
+        let latest = plan.latest();
         let executed =
             plan.snapshot().builds.last().and_then(|build| {
                 Some((plan.version(build.on)?.number, build.time.as_second(), build.by.agent.clone()))
@@ -87,9 +88,12 @@ impl Store {
         &self,
         progress: impl Fn(&Plan) -> Option<(usize, usize)>,
     ) -> Result<(Vec<Summary>, Vec<anyhow::Error>)> {
-        let (indexed, cached): (Option<crate::plan::ObjectId>, Vec<Summary>) = cache::read(&self.summaries_file());
-        let (mut summaries, mut broken) = (Vec::with_capacity(cached.len()), Vec::new());
-        let (mut cached, mut changed, mut removed) = (cached.into_iter().peekable(), false, false);
+        let (indexed, cached): (Option<ObjectId>, Vec<Summary>) = cache::read(&self.summaries_file());
+        let mut summaries = Vec::with_capacity(cached.len());
+        let mut broken = Vec::new();
+        let mut cached = cached.into_iter().peekable();
+        let mut changed = false;
+        let mut removed = false;
         for (id, tips) in self.all_tips()? {
             while cached.next_if(|summary| summary.id < id).is_some() {
                 removed = true;

@@ -6,6 +6,7 @@ use super::notes::Notes;
 use super::rewrite::ancestry;
 use super::shared_history::SharedHistory;
 use super::{Store, Tips, pins};
+use crate::git::Commit;
 use crate::plan::{ObjectId, Pin, Plan};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
@@ -62,7 +63,7 @@ pub fn each_text(
 }
 
 impl Reader<'_> {
-    fn commits(&self, tip: ObjectId) -> Result<Vec<(ObjectId, crate::git::Commit)>> {
+    fn commits(&self, tip: ObjectId) -> Result<Vec<(ObjectId, Commit)>> {
         match self.part {
             Part::Unshared(shared) => ancestry(self.store, tip, shared),
             Part::Shared(shared) => {

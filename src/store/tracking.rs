@@ -71,7 +71,8 @@ impl Store {
         let named = self.repo.tips(&format!("{to}plans/"))?;
         let misnamed = named.iter().map(|(name, _)| name.clone()).filter(|name| PlanId::parse(name).is_err()).collect();
         let plans = join_tips(named, &self.repo.tips(&format!("{to}notes/"))?);
-        let (index, known) = (self.repo.tip(&format!("{to}index"))?, plans.iter().map(|(_, tips)| tips.plan).collect());
+        let index = self.repo.tip(&format!("{to}index"))?;
+        let known = plans.iter().map(|(_, tips)| tips.plan).collect();
         let indexed = self.indexed(index, &known).unwrap_or_default().into_iter();
         let indexed =
             indexed.map(|commit| (self.plan_named_in(commit).filter(|_| !known.contains(&commit)), commit)).collect();
@@ -114,7 +115,8 @@ impl Store {
 
     /// For each id, the copies that remotes were last seen to have.
     pub fn shared_copies(&self) -> Result<FxHashMap<PlanId, Vec<Tips>>> {
-        let (refs, mut copies) = (self.repo.tips(TRACKING)?, FxHashMap::<_, Vec<_>>::default());
+        let refs = self.repo.tips(TRACKING)?;
+        let mut copies = FxHashMap::<_, Vec<_>>::default();
         let remote = |name: &str| name.find('/').map_or(0, |slash| slash + 1);
         for group in refs.chunk_by(|a, b| a.0[..remote(&a.0)] == b.0[..remote(&b.0)]) {
             let under = |kind: &str| -> Vec<_> {
@@ -123,9 +125,9 @@ impl Store {
                     .filter_map(|(name, tip)| Some((name[remote(name)..].strip_prefix(kind)?.to_owned(), *tip)))
                     .collect()
             };
-            join_tips(under("plans/"), &under("notes/"))
-                .into_iter()
-                .for_each(|(id, tips)| copies.entry(id).or_default().push(tips));
+            for (id, tips) in join_tips(under("plans/"), &under("notes/")) {
+                copies.entry(id).or_default().push(tips);
+            }
         }
         Ok(copies)
     }

@@ -5,6 +5,7 @@ use crate::document::{Document, MAX_PLAN_BYTES};
 use crate::git::{Entry, NewCommit, credited_author};
 use crate::plan::{ObjectId, Origin, Plan, PlanId, Version, now};
 use crate::problem::failure;
+use crate::text::one_line;
 use anyhow::Result;
 use jiff::Timestamp;
 use rustc_hash::FxHashSet;
@@ -30,7 +31,8 @@ pub struct NewVersion {
 impl NewVersion {
     /// A version made now, on its parent's branch.
     pub fn revising(parent: Option<&Version>, document: Arc<Document>, origin: Origin, author: String) -> NewVersion {
-        let (parent, branch) = (parent.map(|parent| parent.commit), parent.and_then(|parent| parent.branch.clone()));
+        let branch = parent.and_then(|parent| parent.branch.clone());
+        let parent = parent.map(|parent| parent.commit);
         NewVersion {
             document,
             title: None,
@@ -46,7 +48,9 @@ impl NewVersion {
 }
 
 pub(super) fn read(objects: &mut Objects, tip: ObjectId) -> Result<Vec<Version>> {
-    let (mut waiting, mut seen, mut versions) = (vec![tip], FxHashSet::default(), Vec::new());
+    let mut waiting = vec![tip];
+    let mut seen = FxHashSet::default();
+    let mut versions = Vec::new();
     while let Some(id) = waiting.pop() {
         let commit = objects.commit(id)?;
         if let Some(mut version) = message::to_version(id, commit)? {
@@ -107,10 +111,12 @@ impl Store {
         mut decide: impl FnMut(Option<&Plan>) -> Result<Option<NewVersion>>,
         mut record: impl FnMut(&Version) -> Result<()>,
     ) -> Result<Option<Version>> {
-        let (mut added, mut before) = (None, None);
+        let mut added = None;
+        let mut before = None;
         self.repo.update(&plan_ref(id), |tip| {
             let plan = tip.map(|_| self.load(id)).transpose()?;
-            (added, before) = (None, tip);
+            added = None;
+            before = tip;
             let Some(new) = decide(plan.as_ref())? else { return Ok(tip) };
             let highest = plan.and_then(|plan| Some(plan.versions.last()?.number)).unwrap_or(0);
             let version = self.write_version(id, tip, new.number.max(highest + 1), new)?;
@@ -134,7 +140,7 @@ impl Store {
         entries.push(Entry { name: TEXT_FILE.into(), id: text, is_tree: false });
         let tree = self.repo.write_tree(&entries)?;
         let NewVersion { document, title, note, parent, branch, origin, author, time, .. } = new;
-        let title = title.map_or_else(|| document.title(), |title| crate::text::one_line(&title, 200));
+        let title = title.map_or_else(|| document.title(), |title| one_line(&title, 200));
         let version =
             Version { commit: tree, tree, number, twin: false, title, note, parent, branch, origin, author, time };
         let message = &message::of_version(id, &version);

@@ -3,6 +3,7 @@
 use super::Store;
 use super::local::{append, records, refused};
 use crate::plan::{PlanId, VersionEvent};
+use crate::text::digest;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -41,7 +42,8 @@ impl Store {
     }
 
     pub fn start_waiting(&self, id: &PlanId, agent: &str) -> Result<Waiting> {
-        let (path, token) = (self.waiting_file(id), format!("{agent}\n{}", fastrand::u64(..)));
+        let path = self.waiting_file(id);
+        let token = format!("{agent}\n{}", fastrand::u64(..));
         let attempt = || {
             fs::create_dir_all(self.plan_dir(id))?;
             let mut file = tempfile::NamedTempFile::new_in(self.plan_dir(id))?;
@@ -81,7 +83,7 @@ impl Store {
     }
 
     fn conversation_file(&self, session: &str) -> PathBuf {
-        self.repo.local_dir().join("conversations").join(&crate::text::digest(session.as_bytes())[..24])
+        self.repo.local_dir().join("conversations").join(&digest(session.as_bytes())[..24])
     }
 
     /// Newest first.

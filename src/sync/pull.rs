@@ -1,7 +1,8 @@
 //! Taking in other people's plans. Each is checked first, and a bad one affects only itself.
 
+use crate::build::is_building;
 use crate::git::Remote;
-use crate::plan::{Plan, PlanId};
+use crate::plan::{Plan, PlanId, Version};
 use crate::problem::{failure, usage};
 use crate::review::progress;
 use crate::store::{Fetched, Tips, one_of};
@@ -41,7 +42,7 @@ impl Synced {
 
 impl Gain {
     pub(crate) fn between(before: Option<&Plan>, after: &Plan) -> Gain {
-        let is_new_twin = |version: &&crate::plan::Version| {
+        let is_new_twin = |version: &&Version| {
             version.twin && before.is_some_and(|plan| plan.version(version.commit).is_none_or(|known| !known.twin))
         };
         let (versions, events) = before.map_or((0, 0), |plan| (plan.versions.len(), plan.events().len()));
@@ -78,10 +79,12 @@ fn own_copy(workspace: &Workspace, theirs: &Plan) -> Result<Option<Plan>> {
 
 /// Gives a plan the id that its last rename gave it, unless that is another plan's here.
 fn follow_renames(workspace: &Workspace, plan: Plan) -> Result<Plan> {
-    plan.aliases().try_for_each(|former| workspace.store.record_alias(former, &plan.id))?;
+    for former in plan.aliases() {
+        workspace.store.record_alias(former, &plan.id)?;
+    }
     let Some([_, to]) = plan.renames().next_back().filter(|[_, to]| **to != plan.id) else { return Ok(plan) };
     let is_free = !workspace.store.exists(to)? || workspace.store.are_related(&plan, &workspace.store.load(to)?)?;
-    let is_busy = workspace.store.is_under_review(&plan.id) || crate::build::is_building(workspace, &plan.id);
+    let is_busy = workspace.store.is_under_review(&plan.id) || is_building(workspace, &plan.id);
     if !is_free || is_busy || !plan.renames().flatten().any(|id| *id == plan.id) {
         return Ok(plan);
     }
@@ -90,7 +93,7 @@ fn follow_renames(workspace: &Workspace, plan: Plan) -> Result<Plan> {
 }
 
 /// Merges one fetched copy. None if it brought nothing, or is in the trash here.
-pub(crate) fn take_in(
+pub(super) fn take_in(
     workspace: &Workspace,
     remote: &Remote,
     id: &PlanId,
@@ -114,14 +117,10 @@ pub(crate) fn take_in(
             return Err(clash(id, remote));
         }
     }
-    let is_new =
-        |version: &&crate::plan::Version| ours.as_ref().is_none_or(|ours| ours.version(version.commit).is_none());
-    theirs
-        .versions
-        .iter()
-        .filter(is_new)
-        .try_for_each(|version| workspace.store.check_text(version))
-        .with_context(malformed)?;
+    let is_new = |version: &&Version| ours.as_ref().is_none_or(|ours| ours.version(version.commit).is_none());
+    for version in theirs.versions.iter().filter(is_new) {
+        workspace.store.check_text(version).with_context(malformed)?;
+    }
     let here = ours.as_ref().map_or(id, |ours| &ours.id);
     let changed = workspace.store.merge_in(here, tips)?;
     let merged = follow_renames(workspace, workspace.store.load(here)?)?;
@@ -146,8 +145,10 @@ fn named_on(workspace: &Workspace, remote: &Remote, fetched: &Fetched, typed: &[
                     "`planx pull` alone takes all that it has",
                 ));
             }
-            found => named.extend(found.transpose()?.into_iter().chain(former)),
+            Some(found) => named.push(found?),
+            None => {}
         }
+        named.extend(former);
     }
     Ok(named)
 }
@@ -162,7 +163,9 @@ pub fn pull(workspace: &Workspace, typed: &[String], remote: Option<&str>) -> Re
     let trash = workspace.store.trash()?;
     let mut synced = Synced::default();
     for name in fetched.misnamed.iter().filter(|_| typed.is_empty()) {
-        synced.errors.extend(PlanId::parse(name).with_context(|| format!("skipped a ref on {}", remote.name)).err());
+        if let Err(error) = PlanId::parse(name) {
+            synced.errors.push(error.context(format!("skipped a ref on {}", remote.name)));
+        }
     }
     for (id, tips) in
         fetched.copies().filter(|(id, _)| (typed.is_empty() || named.contains(id)) && !purged.contains(id))

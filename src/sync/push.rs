@@ -27,9 +27,13 @@ fn contents(plan: &Plan, pins: usize, remote: &Remote) -> String {
         count(said.count(), "comment"),
         "authors' names and emails".into(),
     ];
-    parts.extend((pins > 0).then(|| format!("{} (of a file, only its path and hash)", count(pins, "pin"))));
+    if pins > 0 {
+        parts.push(format!("{} (of a file, only its path and hash)", count(pins, "pin")));
+    }
     let origins = || plan.versions.iter().map(|version| &version.origin);
-    parts.extend(origins().any(|origin| origin.session.is_some()).then(|| "agents' session ids".into()));
+    if origins().any(|origin| origin.session.is_some()) {
+        parts.push("agents' session ids".into());
+    }
     let flags: BTreeSet<String> =
         origins().map(|origin| origin.launch.join(" ")).filter(|flags| !flags.is_empty()).collect();
     parts.extend(flags.into_iter().map(|flags| format!("the flags `{flags}`")));
@@ -63,7 +67,8 @@ fn prepare(
     id: &PlanId,
 ) -> Result<Option<(PlanId, Tips, Gain)>> {
     journal::commit_abandoned_reviews(workspace, id)?;
-    let (mut id, theirs) = (id.clone(), fetched.tips(id));
+    let theirs = fetched.tips(id);
+    let mut id = id.clone();
     if theirs.is_some() && theirs == workspace.store.tips(&id)? {
         return Ok(None);
     }
@@ -114,7 +119,8 @@ fn push_batch(
                 Ok(found)
             });
             match checked {
-                Ok(found) => ready.extend(found),
+                Ok(Some(found)) => ready.push(found),
+                Ok(None) => {}
                 Err(error) => synced.errors.push(error),
             }
         }
@@ -131,7 +137,7 @@ fn push_batch(
         for ((id, _, gain), updates) in ready.into_iter().zip(&groups) {
             let landed = updates.iter().filter(|update| outcome.landed.contains(&update.name)).count();
             if landed > 0 {
-                // Of a plan that half landed, it is the versions that did.
+                // If only one of a plan's two refs was accepted, it is the versions, which are sent first.
                 let events = if landed == updates.len() { gain.events } else { 0 };
                 synced.add(id.clone(), Gain { events, ..gain });
             }
@@ -232,7 +238,8 @@ pub fn push(
             }
         }
     }
-    let (mut synced, mut announced) = (Synced::default(), BTreeSet::new());
+    let mut synced = Synced::default();
+    let mut announced = BTreeSet::new();
     let mut announce = |plan: &Plan| {
         if announced.insert(plan.id.clone()) {
             notice(&contents(
@@ -268,7 +275,9 @@ pub fn withdraw(workspace: &Workspace, id: &PlanId, remote: Option<&str>) -> Res
         ));
     }
     if workspace.store.exists(id)? {
-        copies.iter().try_for_each(|(_, tips)| workspace.store.merge_in(id, *tips).map(drop))?;
+        for (_, tips) in copies.iter() {
+            workspace.store.merge_in(id, *tips)?;
+        }
     }
     // Other clones keep their copies, so this history must stay as it is even when no remote has it.
     let shared = copies.iter().flat_map(|(_, tips)| [Some(tips.plan), tips.notes]).flatten();

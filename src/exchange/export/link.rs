@@ -5,8 +5,7 @@ use crate::config::Config;
 use crate::document::MAX_PLAN_BYTES;
 use crate::plan::{Actor, Plan, PlanId};
 use crate::problem::{failure, usage};
-use crate::review::ThreadState;
-use crate::review::compare;
+use crate::review::{ThreadState, compare};
 use crate::text::digest;
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -53,12 +52,13 @@ pub struct Link {
 }
 
 fn check_allowed() -> Result<()> {
-    match std::env::var("PLANX_SHARE").is_ok_and(|value| value.trim().eq_ignore_ascii_case("disabled")) {
-        true => Err(failure(
+    if std::env::var("PLANX_SHARE").is_ok_and(|value| value.trim().eq_ignore_ascii_case("disabled")) {
+        Err(failure(
             "links are turned off by PLANX_SHARE=disabled",
             "share with `planx push`, or export another format",
-        )),
-        false => Ok(()),
+        ))
+    } else {
+        Ok(())
     }
 }
 
@@ -117,7 +117,8 @@ pub fn export_link(
         } else {
             String::new()
         };
-        let (id, text) = (thread.id.clone(), thread.comment.text.clone() + &lost);
+        let id = thread.id.clone();
+        let text = thread.comment.text.clone() + &lost;
         let resolved = thread.resolved_by.is_some() || is_past && !thread.is_waiting();
         said.push(Carried {
             id,

@@ -4,15 +4,14 @@ pub mod link;
 pub mod obsidian;
 mod scope;
 
-use crate::review::compare;
+use crate::plan::{Plan, Version};
 use crate::review::context::gather;
-use crate::review::journal;
+use crate::review::{compare, describe_thread, journal};
+use crate::text::fenced;
+use crate::workspace::Workspace;
 pub(crate) use link::{Carried, Link};
 pub use scope::{Carries, Export};
 
-use crate::plan::{Plan, Version};
-use crate::review::describe_thread;
-use crate::workspace::Workspace;
 use anyhow::Result;
 
 /// What follows the plan's text in a Markdown export starts with one of these, and a version's name.
@@ -34,7 +33,7 @@ pub fn export_markdown(workspace: &Workspace, export: Export, review: bool) -> R
         text += &format!("\n{}\nState: {}\n", describe_thread(thread), thread.state().label());
     }
     for earlier in export.versions().into_iter().skip(1) {
-        let quoted = crate::text::fenced(&workspace.store.text(earlier)?, "markdown");
+        let quoted = fenced(&workspace.store.text(earlier)?, "markdown");
         text += &format!("{EARLIER_HEADING}{}\n\n{quoted}", earlier.name());
     }
     Ok(text)

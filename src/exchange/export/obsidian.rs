@@ -5,6 +5,7 @@ use crate::config::{self, Config};
 use crate::exchange::export;
 use crate::plan::{Plan, Version};
 use crate::problem::{explain, usage};
+use crate::text::one_line;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -13,7 +14,7 @@ use std::{fs, io::Write};
 
 /// Obsidian forbids these in a note's name, or reads them as part of a link.
 fn note_name(title: &str) -> String {
-    let name = crate::text::one_line(&title.replace(|c| "/\\:*?\"<>|#^[]".contains(c), " "), 60);
+    let name = one_line(&title.replace(|c| "/\\:*?\"<>|#^[]".contains(c), " "), 60);
     name.trim_start_matches(['.', ' ']).into()
 }
 

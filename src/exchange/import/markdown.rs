@@ -51,7 +51,9 @@ fn import_file(workspace: &Workspace, file: &Path, imported: &mut Imported) -> R
     versions.dedup_by(|a, b| a.document.text() == b.document.text());
     let id = id_for(workspace, versions.first().map_or(&present, |first| &first.document))?;
     import::counting(workspace, &id, imported, || {
-        versions.into_iter().try_for_each(|new| import::import_version(workspace, &id, new, None).map(drop))?;
+        for new in versions {
+            import::import_version(workspace, &id, new, None)?;
+        }
         let known = workspace.store.exists(&id)?.then(|| workspace.store.load(&id)).transpose()?;
         if journal::with_text(workspace, known.iter().flat_map(|plan| plan.versions.iter().rev()), present.text())?
             .is_none()
@@ -80,9 +82,11 @@ pub(super) fn import_markdown(workspace: &Workspace, path: &Path, imported: &mut
         ));
     }
     for file in files {
-        let error =
-            import_file(workspace, &file, imported).with_context(|| format!("skipped {}", file.display())).err();
-        imported.synced.errors.extend(error);
+        if let Err(error) =
+            import_file(workspace, &file, imported).with_context(|| format!("skipped {}", file.display()))
+        {
+            imported.synced.errors.push(error);
+        }
     }
     Ok(())
 }

@@ -7,12 +7,13 @@ use crate::document::{Document, decode};
 use crate::exchange::import;
 use crate::git::Repo;
 use crate::plan::{
-    Action, Actor, Comment, Event, ImportedEdit, LineRange, ObjectId, Origin, PlanId, UNKNOWN, VersionEvent, now,
+    Action, Actor, Comment, Event, HUMAN, ImportedEdit, LineRange, ObjectId, Origin, PlanId, UNKNOWN, VersionEvent, now,
 };
 use crate::problem::failure;
 use crate::review::handoff::set_default;
 use crate::review::journal;
 use crate::store::{Launched, NewVersion};
+use crate::text::digest;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -118,7 +119,7 @@ pub fn is_store(dir: &Path) -> bool {
 
 impl Act {
     fn caller(&self) -> Caller {
-        let agent = self.agent.clone().filter(|agent| agent != crate::plan::HUMAN).unwrap_or(UNKNOWN.into());
+        let agent = self.agent.clone().filter(|agent| agent != HUMAN).unwrap_or(UNKNOWN.into());
         let flags = Vendor::parse(&agent).map(|vendor| vendor.flags_in(self.agent_argv.as_deref().unwrap_or_default()));
         Caller { agent, session: self.session_id.clone(), flags: flags.unwrap_or_default(), ..Caller::default() }
     }
@@ -182,7 +183,8 @@ fn import_npm_events(
         entries(&dir.join("feedback")).into_iter().filter(|file| file.extension().is_some_and(|kind| kind == "json"))
     {
         let feedback: Feedback = read(&file)?;
-        let (number, time) = (feedback.version, feedback.created);
+        let number = feedback.version;
+        let time = feedback.created;
         let actions = kept.nearest(number).map(|(_, document)| review_of(feedback, document)).unwrap_or_default();
         happened.extend(actions.into_iter().map(|action| (number, time, action, None)));
     }
@@ -197,11 +199,12 @@ fn import_npm_events(
         }));
     }
     happened.sort_by_key(|(_, time, ..)| *time);
-    let (mut events, name) = (Vec::new(), dir.file_name().unwrap_or_default().to_string_lossy());
+    let mut events = Vec::new();
+    let name = dir.file_name().unwrap_or_default().to_string_lossy();
     for (number, time, action, caller) in happened {
         let Some(&(on, _)) = kept.nearest(number) else { continue };
         // The id comes from the content, so that a second import finds the event already there.
-        let event_id = crate::text::digest(&serde_json::to_vec(&(&name, number, &action))?)[..12].to_owned();
+        let event_id = digest(&serde_json::to_vec(&(&name, number, &action))?)[..12].to_owned();
         let by = Actor {
             author: workspace.store.repo.identity(),
             agent: caller.as_ref().map(|caller| caller.agent.clone()),
@@ -227,34 +230,15 @@ fn import_npm_plan(workspace: &Workspace, dir: &Path, all: bool, imported: &mut 
     let id = PlanId::parse(&PlanId::fold(&dir.file_name().unwrap_or_default().to_string_lossy()))?;
     let mut records = read::<Versions>(&dir.join("versions.json"))?.versions;
     records.sort_by_key(|record| record.written.version);
-    let text_file = |record: &Record| dir.join(format!("v{}.md", record.written.version));
-    let mut texts = Vec::new();
-    for record in records.iter().filter(|record| text_file(record).is_file()) {
-        let checked = decode(&fs::read(text_file(record))?).and_then(Document::checked);
-        texts.push((record, Arc::new(checked.with_context(|| text_file(record).display().to_string())?)));
-    }
-    anyhow::ensure!(!texts.is_empty(), "it has no version with a text");
-    let is_same = |id: &PlanId| -> Result<bool> {
-        let plan = workspace.store.load(id)?;
-        texts.iter().try_fold(false, |found, (_, document)| {
-            Ok(found || journal::with_text(workspace, &plan.versions, document.text())?.is_some())
-        })
-    };
-    let id = match workspace.store.follow_aliases(id.clone())? {
-        Some(here) if is_same(&here)? => here,
-        Some(here) if here == id => {
-            return Err(failure(
-                format!("another plan here has the id `{id}`"),
-                format!("rename that one with `planx mv {id} NEW`"),
-            ));
-        }
-        _ => id,
-    };
+    let texts = read_texts(dir, &records)?;
+    let id = id_to_import_as(workspace, id, &texts)?;
     let cwd = own_dir.unwrap_or(workspace.top().into());
-    let (last, mut kept) = (texts.len() - 1, Kept(BTreeMap::new()));
+    let last = texts.len() - 1;
+    let mut kept = Kept(BTreeMap::new());
     let versions: Vec<_> = (texts.into_iter().enumerate())
         .map(|(n, (record, document))| {
-            let (caller, dir) = (record.written.caller(), workspace.relative(&cwd));
+            let caller = record.written.caller();
+            let dir = workspace.relative(&cwd);
             let launch = Vendor::parse(&caller.agent).map(|vendor| vendor.portable(&caller.flags)).unwrap_or_default();
             let origin = Origin {
                 source: caller.agent.clone(),
@@ -264,8 +248,10 @@ fn import_npm_plan(workspace: &Workspace, dir: &Path, all: bool, imported: &mut 
                 ..Origin::default()
             };
             let mut new = NewVersion::revising(None, document, origin, workspace.store.repo.identity());
-            (new.number, new.note) = (record.written.version, record.note.clone().unwrap_or_default());
-            (new.title, new.time) = (meta.title.clone().filter(|_| n == last), record.written.at.unwrap_or(new.time));
+            new.number = record.written.version;
+            new.note = record.note.clone().unwrap_or_default();
+            new.title = meta.title.clone().filter(|_| n == last);
+            new.time = record.written.at.unwrap_or(new.time);
             (new, record.parent, caller)
         })
         .collect();
@@ -273,11 +259,11 @@ fn import_npm_plan(workspace: &Workspace, dir: &Path, all: bool, imported: &mut 
         for (mut new, parent, caller) in versions {
             new.time = Timestamp::from_second(new.time.as_second())?;
             new.parent = kept.0.range(..=parent.unwrap_or(u32::MAX)).next_back().map(|(_, (commit, _))| *commit);
-            let (number, document) = (new.number, new.document.clone());
-            kept.0.extend(
-                import::import_version(workspace, &id, new, Some((caller, cwd.clone())))?
-                    .map(|commit| (number, (commit, document))),
-            );
+            let number = new.number;
+            let document = new.document.clone();
+            if let Some(commit) = import::import_version(workspace, &id, new, Some((caller, cwd.clone())))? {
+                kept.0.insert(number, (commit, document));
+            }
         }
         import_npm_events(workspace, &id, dir, &meta, records, &kept, &cwd)
     })
@@ -285,11 +271,14 @@ fn import_npm_plan(workspace: &Workspace, dir: &Path, all: bool, imported: &mut 
 
 pub(super) fn import_npm(workspace: &Workspace, store: &Path, all: bool, imported: &mut Imported) -> Result<()> {
     for dir in entries(&store.join("plans")).into_iter().filter(|dir| dir.is_dir()) {
-        let error =
-            import_npm_plan(workspace, &dir, all, imported).with_context(|| format!("skipped {}", dir.display())).err();
-        imported.synced.errors.extend(error);
+        if let Err(error) =
+            import_npm_plan(workspace, &dir, all, imported).with_context(|| format!("skipped {}", dir.display()))
+        {
+            imported.synced.errors.push(error);
+        }
     }
-    let (ours, file) = (Config::load()?, store.join("config.json"));
+    let ours = Config::load()?;
+    let file = store.join("config.json");
     if ours.revise_command.is_none() && ours.execute_command.is_none() && file.is_file() {
         let theirs: serde_json::Value = read(&file)?;
         for kind in [HandoffKind::Revise, HandoffKind::Execute] {
@@ -300,4 +289,37 @@ pub(super) fn import_npm(workspace: &Workspace, store: &Path, all: bool, importe
         }
     }
     Ok(())
+}
+
+/// The versions whose text is still in the plan's folder.
+fn read_texts<'r>(dir: &Path, records: &'r [Record]) -> Result<Vec<(&'r Record, Arc<Document>)>> {
+    let text_file = |record: &Record| dir.join(format!("v{}.md", record.written.version));
+    let mut texts = Vec::new();
+    for record in records.iter().filter(|record| text_file(record).is_file()) {
+        let checked = decode(&fs::read(text_file(record))?).and_then(Document::checked);
+        texts.push((record, Arc::new(checked.with_context(|| text_file(record).display().to_string())?)));
+    }
+    anyhow::ensure!(!texts.is_empty(), "it has no version with a text");
+    Ok(texts)
+}
+
+/// The id of the plan here that has one of these texts, else `id`. Fails if an unrelated plan has `id`.
+fn id_to_import_as(workspace: &Workspace, id: PlanId, texts: &[(&Record, Arc<Document>)]) -> Result<PlanId> {
+    let is_same = |id: &PlanId| -> Result<bool> {
+        let plan = workspace.store.load(id)?;
+        for (_, document) in texts {
+            if journal::with_text(workspace, &plan.versions, document.text())?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    };
+    match workspace.store.follow_aliases(id.clone())? {
+        Some(here) if is_same(&here)? => Ok(here),
+        Some(here) if here == id => Err(failure(
+            format!("another plan here has the id `{id}`"),
+            format!("rename that one with `planx mv {id} NEW`"),
+        )),
+        _ => Ok(id),
+    }
 }

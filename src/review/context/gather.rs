@@ -1,11 +1,13 @@
 //! Turning what a user names into pins, leaving out what is ignored or is not text.
 
 use crate::document::MAX_PLAN_BYTES;
+use crate::http;
 use crate::plan::{Pin, PinKind};
 use crate::problem::{failure, usage};
 use crate::review::private_files::open_entries;
 use crate::review::work_file::read_text;
 use crate::review::{Pinned, Pins, describe_total};
+use crate::text::digest;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use ignore::DirEntry;
@@ -28,21 +30,21 @@ impl Gathered {
 
     /// A note is the user's own words, and is shared like a comment. Piped text can hold anything.
     pub fn add_text(&mut self, kind: PinKind, name: Option<&str>, text: &str, share: bool) {
-        let name = name
-            .map_or_else(|| format!("{}-{}", kind.label(), &crate::text::digest(text.as_bytes())[..6]), String::from);
+        let name = name.map_or_else(|| format!("{}-{}", kind.label(), &digest(text.as_bytes())[..6]), String::from);
         self.add(Pin::of(kind, name, text.as_bytes()), share || kind == PinKind::Note);
     }
 
     pub fn describe(&self) -> String {
         let mut lines = vec![describe_total(&self.pins)];
-        lines.extend(self.skipped.iter().take(10).map(|skipped| format!("Skipped {skipped}")));
-        lines.extend((self.skipped.len() > 10).then(|| format!("Skipped {} more.", self.skipped.len() - 10)));
-        lines.extend(
-            self.pins
-                .iter()
-                .any(|pinned| !pinned.is_shared)
-                .then(|| "Piped and URL text stays in this clone; --share would push it with the plan.".into()),
-        );
+        for skipped in self.skipped.iter().take(10) {
+            lines.push(format!("Skipped {skipped}"));
+        }
+        if self.skipped.len() > 10 {
+            lines.push(format!("Skipped {} more.", self.skipped.len() - 10));
+        }
+        if self.pins.iter().any(|pinned| !pinned.is_shared) {
+            lines.push("Piped and URL text stays in this clone; --share would push it with the plan.".into());
+        }
         lines.join("\n")
     }
 }
@@ -57,7 +59,7 @@ fn is_plain(name: &str) -> bool {
 
 pub(super) fn fetch(url: &str) -> Result<Pin> {
     let get = || -> Result<String> {
-        let response = crate::http::get(url, std::time::Duration::from_secs(30))?;
+        let response = http::get(url, std::time::Duration::from_secs(30))?;
         anyhow::ensure!(response.status().is_success(), "the server answered {}", response.status());
         let is_page = response.body().mime_type() == Some("text/html");
         let text = read_text(response.into_body().into_reader(), "its answer", "pin a page of text")?;
@@ -70,7 +72,13 @@ pub(super) fn fetch(url: &str) -> Result<Pin> {
 pub fn path_from_top(workspace: &Workspace, typed: &str) -> Result<String> {
     let mut path = PathBuf::new();
     let joined = workspace.cwd.join(typed);
-    joined.components().for_each(|part| if part == Component::ParentDir { _ = path.pop() } else { path.push(part) });
+    for part in joined.components() {
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
     let inside = [path.clone(), dunce::canonicalize(&path).unwrap_or(path)]
         .into_iter()
         .find(|path| path.starts_with(workspace.top()));
@@ -163,7 +171,8 @@ pub fn gather(workspace: &Workspace, typed: &str, tree: bool, share: bool, into:
     if is_url(typed) {
         return fetch(typed).map(|pin| into.add(pin, share));
     }
-    let (spec, before) = (path_from_top(workspace, typed)?, into.pins.len() + into.skipped.len());
+    let spec = path_from_top(workspace, typed)?;
+    let before = into.pins.len() + into.skipped.len();
     workspace
         .store
         .repo

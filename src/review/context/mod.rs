@@ -9,19 +9,19 @@ use crate::plan::{Pin, PinKind, PlanId};
 use crate::problem::usage;
 use crate::review::{Change, Drift, Pinned, Pins, describe_pins};
 use crate::store::PinList;
+use crate::text::digest;
 use crate::workspace::Workspace;
 use anyhow::Result;
+use std::collections::BTreeSet;
 
 fn removal(pin: &Pin) -> Pin {
     Pin { removed: true, text: None, ..pin.clone() }
 }
 
-fn as_it_stands(workspace: &Workspace, pin: Pin, is_shared: bool) -> Pinned {
+fn with_current_state(workspace: &Workspace, pin: Pin, is_shared: bool) -> Pinned {
     let (now, content) = match pin.kind {
-        PinKind::File => (gather::pinned_file(workspace, &pin.name).map(|bytes| crate::text::digest(&bytes)), None),
-        PinKind::Tree => {
-            gather::layout(workspace, &pin.name).map(|layout| (crate::text::digest(layout.as_bytes()), layout)).unzip()
-        }
+        PinKind::File => (gather::pinned_file(workspace, &pin.name).map(|bytes| digest(&bytes)), None),
+        PinKind::Tree => gather::layout(workspace, &pin.name).map(|layout| (digest(layout.as_bytes()), layout)).unzip(),
         _ => (Some(pin.hash.clone()), pin.text.clone()),
     };
     Pinned {
@@ -45,7 +45,7 @@ pub fn pins(workspace: &Workspace, id: &PlanId) -> Result<Pins> {
 pub(crate) fn pins_with(workspace: &Workspace, list: PinList) -> Result<Pins> {
     let mut pins = list.into_pins();
     gather::keep_pinnable(workspace, &mut pins)?;
-    Ok(pins.into_iter().map(|(pin, is_shared)| as_it_stands(workspace, pin, is_shared)).collect())
+    Ok(pins.into_iter().map(|(pin, is_shared)| with_current_state(workspace, pin, is_shared)).collect())
 }
 
 pub fn add_pins(workspace: &Workspace, id: &PlanId, pins: Pins) -> Result<()> {
@@ -57,12 +57,12 @@ pub fn add_pins(workspace: &Workspace, id: &PlanId, pins: Pins) -> Result<()> {
         pins.iter().filter(|pinned| wanted(pinned)).map(|pinned| pinned.pin.clone()).collect::<Vec<_>>()
     };
     workspace.store.change_private_pins(id, &kept(|pinned| !pinned.is_shared || pinned.pin.kind == PinKind::Url))?;
-    // What was shared under a private pin's name would hide it.
+    // A shared pin hides a private one of the same name, so pinning privately removes the shared one.
     let shared = pins.iter().map(|pinned| if pinned.is_shared { pinned.pin.clone() } else { removal(&pinned.pin) });
     workspace.store.change_shared_pins(id, &shared.collect::<Vec<_>>())
 }
 
-/// Returns how many.
+/// Returns how many pins were removed.
 fn unpin<'p>(workspace: &Workspace, id: &PlanId, pins: impl Iterator<Item = &'p Pin>) -> Result<usize> {
     let removals: Vec<Pin> = pins.map(removal).collect();
     workspace.store.change_private_pins(id, &removals)?;
@@ -76,7 +76,7 @@ pub fn clear_pins(workspace: &Workspace, id: &PlanId) -> Result<usize> {
 /// Removes the pins that have these names, numbers or folders.
 pub fn remove_pins(workspace: &Workspace, id: &PlanId, typed: &[String]) -> Result<usize> {
     let all = pins(workspace, id)?;
-    let mut doomed = vec![false; all.len()];
+    let mut chosen = vec![false; all.len()];
     for typed in typed {
         let path = gather::path_from_top(workspace, typed).ok();
         let is_named = |n: &usize| {
@@ -94,26 +94,26 @@ pub fn remove_pins(workspace: &Workspace, id: &PlanId, typed: &[String]) -> Resu
                 format!("`planx context ls {id}` lists what is"),
             ));
         }
-        named.into_iter().for_each(|n| doomed[n] = true);
+        for n in named {
+            chosen[n] = true;
+        }
     }
-    unpin(workspace, id, all.iter().zip(doomed).filter_map(|(pinned, is_doomed)| is_doomed.then_some(&pinned.pin)))
+    unpin(workspace, id, all.iter().zip(chosen).filter_map(|(pinned, is_chosen)| is_chosen.then_some(&pinned.pin)))
 }
 
 /// Pins everything anew as it now is: folders and globs are looked through again, and deleted files are dropped.
 pub fn update_pins(workspace: &Workspace, id: &PlanId) -> Result<Gathered> {
-    let (pins, mut fresh) = (pins(workspace, id)?, Gathered::default());
-    let (own, removed) = (
-        workspace.store.private_pins(id),
-        workspace.store.shared_pins(id)?.into_iter().filter(|pin| pin.removed).collect::<Vec<_>>(),
-    );
+    let pins = pins(workspace, id)?;
+    let mut fresh = Gathered::default();
+    let own = workspace.store.private_pins(id);
+    let removed = workspace.store.shared_pins(id)?.into_iter().filter(|pin| pin.removed).collect::<Vec<_>>();
     let files = pins
         .iter()
         .filter(|pinned| pinned.pin.kind == PinKind::File)
         .map(|pinned| pinned.pin.from.as_ref().unwrap_or(&pinned.pin.name));
-    files
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .try_for_each(|spec| gather::gather_files(workspace, spec, &mut fresh))?;
+    for spec in BTreeSet::from_iter(files) {
+        gather::gather_files(workspace, spec, &mut fresh)?;
+    }
     fresh.pins.retain(|found| !removed.iter().any(|pin| (pin.kind, &pin.name) == (found.pin.kind, &found.pin.name)));
     for Pinned { pin, is_shared, content, .. } in &pins {
         match (pin.kind, content) {
@@ -141,10 +141,14 @@ pub(crate) fn pins_for_run(workspace: &Workspace, typed: &[String], say: &dyn Fn
         }
     }
     if !typed.is_empty() {
-        gathered.describe().lines().for_each(say);
+        for line in gathered.describe().lines() {
+            say(line);
+        }
     }
     let drift: Vec<Drift> = gathered.pins.iter().filter_map(Pinned::drift).collect();
-    Drift::summary(&drift).iter().for_each(|warning| say(warning));
+    if let Some(warning) = Drift::summary(&drift) {
+        say(&warning);
+    }
     Ok(gathered.pins)
 }
 

@@ -1,4 +1,4 @@
-//! Which of the files that a plan names or pins have moved on. It looks at those files alone, so the size of the
+//! Which of the files that a plan names or pins have changed. It looks at those files alone, so the size of the
 //! repository does not matter.
 
 mod report;
@@ -8,8 +8,8 @@ pub use report::{Change, Drift};
 use crate::document::Document;
 use crate::git::Snapshot;
 use crate::plan::{ObjectId, Plan, State, Version};
-use crate::review::Pinned;
-use crate::review::context;
+use crate::review::private_files::is_open;
+use crate::review::{Pinned, context};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use std::cell::LazyCell;
@@ -45,7 +45,8 @@ fn change_of(
     in_head: Option<ObjectId>,
     written: Option<i64>,
 ) -> Option<Change> {
-    let (repo, file) = (&workspace.store.repo, workspace.top().join(path));
+    let repo = &workspace.store.repo;
+    let file = workspace.top().join(path);
     let committed = in_head.map_or(Some(Change::Deleted), |blob| (blob != then).then_some(Change::Changed));
     let Some(found) = repo.work_tree().and_then(|_| file.symlink_metadata().ok()) else {
         return if repo.work_tree().is_none() || repo.is_sparse() { committed } else { Some(Change::Deleted) };
@@ -53,11 +54,14 @@ fn change_of(
     let modified = found.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
     let was_seen =
         committed.is_none() && modified.zip(written).is_some_and(|(modified, written)| modified.as_second() < written);
-    match was_seen || holds(workspace, &file, then) {
-        true => None,
-        false if committed.is_none() && repo.is_filtered(path) => None,
-        false => Some(Change::Changed),
+    if was_seen || holds(workspace, &file, then) {
+        return None;
     }
+    // A filter makes the file on disk differ from its blob, so only a commit shows that it changed.
+    if committed.is_none() && repo.is_filtered(path) {
+        return None;
+    }
+    Some(Change::Changed)
 }
 
 /// A file beside the deleted one that has its content, which git does not know of until it is added.
@@ -68,7 +72,7 @@ fn untracked_twin(workspace: &Workspace, path: &str, blob: ObjectId, base: &mut 
         .flatten()
         .filter(|entry| entry.metadata().is_ok_and(|found| found.len() == size));
     siblings
-        .filter(|entry| crate::review::private_files::is_open(&workspace.store.repo, &entry.path()).unwrap_or(false))
+        .filter(|entry| is_open(&workspace.store.repo, &entry.path()).unwrap_or(false))
         .map(|entry| workspace.relative(&entry.path()))
         .find(|other| base.file(other).is_none() && holds(workspace, &workspace.top().join(other), blob))
 }
@@ -84,18 +88,19 @@ pub(crate) fn drift_in(
     if plan.state_of(version) == State::Built {
         return Vec::new();
     }
-    let (repo, dir) = (&workspace.store.repo, version.origin.dir.as_str());
-    let (mut base, mut head) = (
-        version.origin.base.and_then(|base| repo.snapshot_of(base)),
-        repo.head().and_then(|head| repo.snapshot_of(head)),
-    );
+    let repo = &workspace.store.repo;
+    let dir = version.origin.dir.as_str();
+    let mut base = version.origin.base.and_then(|base| repo.snapshot_of(base));
+    let mut head = repo.head().and_then(|head| repo.snapshot_of(head));
     let mut changes = BTreeMap::new();
     if let Some(base) = &mut base {
         let author = plan.lineage(version).find(|version| version.is_agents()).unwrap_or(version);
         let written = workspace.store.launched(&plan.id, &author.commit.to_string()).map(|_| author.time.as_second());
         for (path, then) in named_files(document, dir, &workspace.top_prefix(), base) {
             let change = change_of(workspace, &path, then, head.as_mut().and_then(|head| head.file(&path)), written);
-            changes.extend(change.map(|change| (path, change)));
+            if let Some(change) = change {
+                changes.insert(path, change);
+            }
         }
     } else if version.origin.base.is_some() {
         let named =
@@ -105,11 +110,13 @@ pub(crate) fn drift_in(
     }
     changes.extend(pins.iter().filter_map(Pinned::drift).map(|drift| (drift.path, drift.change)));
     let since = |until| version.origin.base.map(|base| repo.renames(base, until)).unwrap_or_default();
-    let (committed, staged) = (LazyCell::new(|| since(repo.head())), LazyCell::new(|| since(None)));
+    let committed = LazyCell::new(|| since(repo.head()));
+    let staged = LazyCell::new(|| since(None));
     let mut new_name = |path: &str| {
-        let (base, is_in_head) = (base.as_mut()?, head.as_mut()?.file(path).is_some());
-        let (blob, in_head) =
-            (base.file(path)?, if is_in_head { Some(path) } else { committed.get(path).map(String::as_str) });
+        let base = base.as_mut()?;
+        let is_in_head = head.as_mut()?.file(path).is_some();
+        let blob = base.file(path)?;
+        let in_head = if is_in_head { Some(path) } else { committed.get(path).map(String::as_str) };
         let there = in_head.filter(|name| repo.work_tree().is_none() || workspace.top().join(name).exists());
         // The index grows with the repository, so it is read only for a deletion that is not committed.
         there

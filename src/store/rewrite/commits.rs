@@ -4,7 +4,7 @@ use super::events::{event_id, rewrite_line};
 use super::files::{self, replace_ids};
 use super::{Edit, Replaced, blanked};
 use crate::git::{Commit, Entry, NewCommit, without_credit};
-use crate::plan::{ObjectId, PlanId};
+use crate::plan::{ObjectId, PlanId, now};
 use crate::store::cache::Objects;
 use crate::store::notes::Notes;
 use crate::store::shared_history::SharedHistory;
@@ -236,7 +236,7 @@ impl<'a> Commits<'a> {
             tree,
             parents: &[new_tip],
             author: &repo.identity(),
-            time: crate::plan::now(),
+            time: now(),
             message: &format!("{}: review\n", self.id),
         };
         Ok((repo.write_own_commit(&bridge)?, moved))

@@ -6,6 +6,7 @@
 use super::{Edit, Replaced, blanked};
 use crate::disk::{self, Outlives};
 use crate::plan::{ObjectId, PlanId};
+use crate::store::approvals::APPROVALS;
 use crate::store::index::INDEX;
 use crate::store::local::{append, records, refused};
 use crate::store::{Store, WorkFolder, moved, pins};
@@ -79,9 +80,7 @@ pub fn index_names_replaced(store: &Store, id: &PlanId) -> Result<bool> {
 /// Adds a copy of each approval, launch and seen mark for the new commit, so that they hold on both sides of the move.
 pub fn extend_records(store: &Store, id: &PlanId, replaced: &Replaced) -> Result<()> {
     let dir = store.plan_dir(id);
-    for path in
-        [dir.join(crate::store::approvals::APPROVALS), dir.join("launches"), store.repo.local_dir().join("seen")]
-    {
+    for path in [dir.join(APPROVALS), dir.join("launches"), store.repo.local_dir().join("seen")] {
         let held = records(&path);
         let present: FxHashSet<&str> = held.lines().collect();
         let copies = held.lines().map(|line| replace_ids(line, |id| *replaced.get(&id).unwrap_or(&id)));

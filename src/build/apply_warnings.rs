@@ -1,4 +1,4 @@
-//! The reasons to ask a person before a build is applied. Each is a sentence.
+//! Warnings that a person must confirm before a build is applied. Each function returns one sentence, or None.
 
 use super::checks::{Checker, Failed, checks_of};
 use super::removal::named;
@@ -8,8 +8,7 @@ use crate::agent::headless::{Agent, Call, Checkout, Limits, Question};
 use crate::build;
 use crate::git::{FileChange, Repo};
 use crate::plan::{ObjectId, PlanId};
-use crate::run::Status;
-use crate::run::teams;
+use crate::run::{Status, teams};
 use crate::store::Build;
 use crate::workflow::Outcome;
 use crate::workspace::Workspace;
@@ -30,7 +29,7 @@ pub(super) fn submodule_edits(changes: &Changes, rejected: &[String]) -> Option<
     (!names.is_empty()).then(|| format!("A commit cannot hold the build's edits inside submodules: {names}."))
 }
 
-/// A project may keep its hooks among its files, where the commit would run the builder's.
+/// If the git hooks are tracked files, committing the build would run hooks that the builder wrote.
 pub(super) fn changed_hooks(repo: &Repo, changes: &[FileChange]) -> Result<Option<String>> {
     let hooks = repo.hooks_dir()?;
     let hooks = dunce::canonicalize(&hooks).unwrap_or(hooks);
@@ -42,7 +41,7 @@ pub(super) fn changed_hooks(repo: &Repo, changes: &[FileChange]) -> Result<Optio
     Ok((!names.is_empty()).then(|| format!("The build changes git hooks, which your commit may run: {names}.")))
 }
 
-/// A run that lacked only passing checks leaves no doubt of its own, because `apply` runs them again.
+/// Warns if the last run did not end well. Failing checks alone do not count, because `apply` runs them again.
 pub(super) fn unfinished_run(workspace: &Workspace, id: &PlanId, build: &Build) -> Option<String> {
     let is_at_limit = last_build_run(workspace, id)?.status == Status::Ended(Outcome::Limit);
     if is_at_limit && build.checks.as_ref().is_some_and(|checks| !checks.has_reviewer) {
@@ -61,7 +60,7 @@ pub(super) fn failing_checks(
     user: &User,
     interrupted: &AtomicBool,
 ) -> Result<Option<String>> {
-    // 0.1.0 did not record the checks, so they are read as its last run read them.
+    // 0.1.0 did not record the checks, so take them from the workflow of the last run.
     if build.checks.is_none()
         && let Some(run) = last_build_run(workspace, id)
     {
