@@ -1,6 +1,9 @@
 //! Storing a version, and telling its author what it left undone.
 
+mod ids;
 pub mod plan_file;
+
+pub(crate) use ids::derived_ids;
 
 use crate::agent::Vendor;
 use crate::document::{Document, diff::LineEdit};
@@ -138,7 +141,7 @@ fn capture_plan(workspace: &Workspace, name: Option<&str>, new: NewVersion) -> R
     let title = new.title.clone().unwrap_or_else(|| new.document.title());
     let ids: Box<dyn Iterator<Item = PlanId>> = match name {
         Some(name) => Box::new(PlanId::named(name)?),
-        None => Box::new(PlanId::derived(&title, text)),
+        None => Box::new(derived_ids(&title, text)),
     };
     let mut taken = None;
     for id in ids {

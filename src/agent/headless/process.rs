@@ -84,7 +84,11 @@ fn listen(
     }
     let output = [listener.answer.text.trim(), stderr.trim()].join("\n");
     let tail_start = output.ceil_char_boundary(output.len().saturating_sub(ERROR_TAIL_BYTES));
-    Err(Failure::of(format!("it ended with {status}: {}", output[tail_start..].trim())))
+    let tail = output[tail_start..].trim();
+    if tail.is_empty() {
+        return Err(Failure::of(format!("it ended with {status}")));
+    }
+    Err(Failure::of(format!("it ended with {status}: {tail}")))
 }
 
 /// A plain command learns its model from `PLANX_MODEL`.

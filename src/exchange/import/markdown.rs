@@ -1,6 +1,7 @@
 //! Markdown files as plans. A tracked file's history becomes its versions.
 
 use super::Imported;
+use crate::capture::derived_ids;
 use crate::document::{Document, decode};
 use crate::exchange::import;
 use crate::git::file_history;
@@ -20,7 +21,7 @@ fn is_markdown(path: &Path) -> bool {
 
 /// The id that a plan with this first text has here, or would get.
 pub(super) fn id_for(workspace: &Workspace, first: &Document) -> Result<PlanId> {
-    for id in PlanId::derived(&first.title(), first.text()) {
+    for id in derived_ids(&first.title(), first.text()) {
         match workspace.store.follow_aliases(id.clone())? {
             None => return Ok(id),
             Some(id) if workspace.store.has_text(&workspace.store.load(&id)?.versions[0], first.text())? => {

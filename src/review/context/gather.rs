@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use ignore::DirEntry;
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
+use url::Url;
 
 const MAX_LAYOUT_LINES: usize = 2000;
 
@@ -57,6 +58,17 @@ fn is_plain(name: &str) -> bool {
     Path::new(name).components().all(|part| matches!(part, Component::Normal(part) if part != ".git"))
 }
 
+/// What a user typed, for a message: if it is a URL, without its user name and password. Either can be a secret.
+fn without_login(typed: &str) -> String {
+    let Some((scheme, rest)) = typed.split_once("://") else { return typed.into() };
+    // A password with a `/` or `#` in it makes the URL unreadable, so then any `@` may end a login.
+    let has_no_login = Url::parse(typed).is_ok_and(|url| url.username().is_empty() && url.password().is_none());
+    match rest.rsplit_once('@') {
+        Some((_, address)) if !has_no_login => format!("{scheme}://…@{address}"),
+        _ => typed.into(),
+    }
+}
+
 pub(super) fn fetch(url: &str) -> Result<Pin> {
     let get = || -> Result<String> {
         let response = http::get(url, std::time::Duration::from_secs(30))?;
@@ -65,7 +77,7 @@ pub(super) fn fetch(url: &str) -> Result<Pin> {
         let text = read_text(response.into_body().into_reader(), "its answer", "pin a page of text")?;
         Ok(if is_page { nanohtml2text::html2text(&text).replace("\r\n", "\n") } else { text })
     };
-    Ok(Pin::of(PinKind::Url, url, get().with_context(|| format!("cannot pin {url}"))?.as_bytes()))
+    Ok(Pin::of(PinKind::Url, url, get().with_context(|| format!("cannot pin {}", without_login(url)))?.as_bytes()))
 }
 
 /// What a user typed, as a path from the top of the work tree. It need not exist.
@@ -183,6 +195,7 @@ pub fn gather(workspace: &Workspace, typed: &str, tree: bool, share: bool, into:
         None => gather_files(workspace, &spec, into)?,
     }
     if into.pins.len() + into.skipped.len() == before {
+        let typed = without_login(typed);
         Err(usage(format!("nothing matches {typed}"), "check the path; ignored files are never pinned"))
     } else {
         Ok(())

@@ -23,6 +23,15 @@ fn a_failed_call_is_retried_as_the_policy_says() {
 }
 
 #[test]
+fn a_failure_with_no_output_ends_at_its_status() {
+    let sandbox = team(&[("risk", &["exit 7".into()])], "");
+    sandbox.set_policy("max_retries: 0");
+    let progress = sandbox.go(&[]).fails(1);
+    holds(&progress, &["exit status: 7"]);
+    assert!(!progress.contains("exit status: 7:"), "{progress}");
+}
+
+#[test]
 fn a_rate_limit_doubles_the_pause() {
     let sandbox = team(&[("risk", &[fails_with("429 Too Many Requests")])], "");
     sandbox.set_policy("max_retries: 3, backoff_secs: 0.01");

@@ -292,18 +292,56 @@ fn all_of(server: &Sandbox) -> String {
 }
 
 #[test]
+fn a_new_id_leaves_out_a_credential_in_the_title() {
+    let aws = format!("AKIA{}", token(4)[4..20].to_uppercase());
+    let password = format!("k7{}", &token(2)[4..12]);
+    let cases = [
+        (format!("Use {} now", token(1)), "use-now"),
+        (format!("Use {aws}"), "use"),
+        (format!("Set password: {password}"), "set-password"),
+        (token(3), "plan"),
+        ("Step 2: use OAuth2".into(), "step-2-use-oauth2"),
+    ];
+    for (title, stem) in cases {
+        let captured = Sandbox::new();
+        captured.capture(&plan(&title, "One."), &[]);
+        let imported = Sandbox::new();
+        imported.write("old.md", plan(&title, "One."));
+        imported.planx(&["import", "old.md"]).ok();
+        for person in [captured, imported] {
+            assert_eq!(ids(&person)[0].rsplit_once('-').unwrap().0, stem);
+        }
+    }
+}
+
+#[test]
+fn a_url_that_cannot_be_pinned_is_named_without_its_password() {
+    let person = Sandbox::new();
+    new_plan(&person, "p");
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    for start in ["http://me:hunter", "http://hunter", "http://me:x/hunter", "http://me:x@hunter", "ftp://me:hunter"] {
+        let message = person.planx(&["context", "add", "p", &format!("{start}@{closed}/spec")]);
+        let message = message.fails(if start.starts_with("ftp") { 2 } else { 1 });
+        assert!(message.contains(&format!("{closed}/spec")), "{message}");
+        assert!(!message.contains("hunter"), "{message}");
+    }
+}
+
+#[test]
 fn an_id_that_holds_a_credential_is_neither_exported_nor_pushed() {
     let aws = format!("AKIA{}", token(4)[4..20].to_uppercase());
     let cases = [("Use", aws.clone(), false), ("Use", aws, true), ("Rotate the deployment token", token(1), false)];
     for (words, key, is_renamed) in cases {
         let (server, [a, b]) = team(["a", "b"]);
         let first = plan(&format!("{words} {key}"), "One.");
-        a.capture(&first, &[]);
+        // The id that 0.1.0 gave such a plan.
+        let name = PlanId::derived(&format!("{words} {key}"), &first).next().unwrap();
+        a.capture(&first, &["--name", name.as_str()]);
         let id = ids(&a).remove(0);
         let part = key[4..16].to_lowercase();
         assert!(id.contains(&part), "{id}");
         a.planx(&["rm", &id]).ok();
-        a.capture(&first, &[]);
+        a.capture(&first, &["--name", name.as_str()]);
         a.capture(&plan("Clean", "Two."), &["--plan-id", &id, "--title", "Clean"]);
         a.planx(&["comment", &id, "v2", "-m", "why?"]).ok();
         a.planx(&["approve", &id, "v2"]).ok();
