@@ -81,7 +81,7 @@ impl Repo {
         is_backed_up.then(|| self.backups_dir().join(name))
     }
 
-    /// A file that every change to a backup removes, so that what is noted in it holds for as long as it is there.
+    /// A cache file that every change to a backup removes. While it exists, no backup has changed since it was written.
     pub fn backups_stamp(&self) -> PathBuf {
         self.backups_dir().join("stamp")
     }
@@ -174,8 +174,8 @@ impl Repo {
         Ok(())
     }
 
-    /// Call it before planx moves a ref. If the move takes anything away, the backup goes first and for good, so that
-    /// no crash can bring back what was removed on purpose. Says whether it does.
+    /// Call it before planx moves a ref. If the move drops commits, this deletes the backup and returns true, so that
+    /// recovery after a crash cannot bring back what was removed on purpose.
     pub(super) fn before_move(&self, name: &str, old: Option<ObjectId>, new: Option<ObjectId>) -> Result<bool> {
         let (Some(path), Some(old)) = (self.backup_file(name), old) else { return Ok(false) };
         if let Some(new) = new
@@ -197,7 +197,7 @@ impl Repo {
         Ok(())
     }
 
-    /// Call it after planx has moved a ref, with its turn still held.
+    /// Call it after planx has moved a ref, while still holding the ref's lock.
     pub(super) fn after_move(&self, name: &str, old: Option<ObjectId>, new: ObjectId) -> Result<()> {
         let Some(path) = self.backup_file(name) else { return Ok(()) };
         _ = fs::remove_file(self.backups_stamp());
@@ -272,7 +272,7 @@ impl Repo {
     }
 
     /// Keeps other planx processes from recovering refs until it is dropped. None if this thread is in the middle of
-    /// a write, where it could wait for a turn that it holds itself.
+    /// a write, where it could wait for a lock that it holds itself.
     pub fn recovery_turn(&self) -> Result<Option<impl Sized + use<>>> {
         if WriteLock::is_any_held() {
             return Ok(None);

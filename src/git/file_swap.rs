@@ -201,12 +201,17 @@ impl FileSwap {
             }
         }
 
+        self.unstage(checkout, is_uncommitted)?;
+        Ok(moved)
+    }
+
+    /// Takes this swap's uncommitted changes out of the index, unless the user has since staged something else there.
+    fn unstage(&self, checkout: &WorkDir, is_uncommitted: impl Fn(&FileChange) -> bool) -> Result<()> {
         let entries = checkout.entries()?.into_iter().map(|entry| (entry.path, (entry.mode, entry.object)));
         let in_index: std::collections::BTreeMap<_, _> = entries.collect();
         let is_staged = |change: &FileChange| in_index.get(&change.file).copied() == change.new;
         let unstage = self.staged.iter().filter(|change| is_uncommitted(change) && is_staged(change));
-        self.stage(checkout, &unstage.map(FileChange::reversed).collect::<Vec<_>>())?;
-        Ok(moved)
+        self.stage(checkout, &unstage.map(FileChange::reversed).collect::<Vec<_>>())
     }
 
     /// Forgets every attempt. The journal goes first: without all of its files, it would mislead.

@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_secs(10);
 const PAUSE: Duration = Duration::from_millis(50);
 
-/// The right to change the user's checkout. One process in a repository has it at a time.
+/// The lock on changing the user's checkout. One process in a repository holds it at a time.
 pub struct Landing<'a> {
     repo: &'a Repo,
     checkout: WorkDir,
@@ -40,7 +40,7 @@ pub struct Proposal<'a> {
     pub no_verify: bool,
     /// Decides on another tree, if the user's hooks have made one. The flag is set by ctrl+c.
     pub accept_tree: &'a dyn Fn(ObjectId, &AtomicBool) -> Result<()>,
-    /// Is told of the commit just before the branch moves to it.
+    /// Called with the commit just before the branch moves to it.
     pub record: &'a dyn Fn(ObjectId) -> Result<()>,
 }
 
@@ -83,7 +83,7 @@ fn replaced_by(top: &Path, path: &Path) -> Vec<PathBuf> {
 }
 
 impl<'a> Landing<'a> {
-    /// Takes the right, and undoes what an interrupted landing left in this checkout.
+    /// Takes the lock, and undoes what an interrupted landing left in this checkout.
     pub fn begin(repo: &'a Repo, kept: KeptFiles, warn: &'a dyn Fn(&str)) -> Result<Landing<'a>> {
         let checkout = repo.own_checkout()?;
         fs::create_dir_all(repo.local_dir())?;

@@ -1,4 +1,4 @@
-//! Taking turns among planx's writers, and telling a dead writer's lock file from a live one's.
+//! Letting one planx process write at a time, and finding the lock files that killed processes left behind.
 
 use super::{Repo, cannot_write};
 use crate::problem::Fault;

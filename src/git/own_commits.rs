@@ -38,7 +38,7 @@ impl Repo {
         settings.users_flag("planx.sign").unwrap_or_else(like_git_commit)
     }
 
-    /// From now on `commit.gpgSign` counts too. Until a push it does not, because a capture that an agent runs must
+    /// Makes later commits obey `commit.gpgSign`. Only a push does this, because a capture that an agent runs must
     /// not wait for a passphrase.
     pub fn start_pushing(&self) {
         self.is_pushing.set(true);

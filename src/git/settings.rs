@@ -29,6 +29,7 @@ impl Settings {
 
     fn from_library(repo: &Repo) -> Result<Settings, git2::Error> {
         let mut settings = Vec::new();
+        // `entries` is not an `Iterator`, so it cannot be used in a `for` loop.
         repo.inner.config()?.entries(None)?.for_each(|entry| {
             let value = if entry.has_value() { entry.value_bytes() } else { b"true" };
             settings.push(Setting {

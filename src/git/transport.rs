@@ -40,7 +40,7 @@ pub struct RefUpdate {
     pub replacing: Option<ObjectId>,
 }
 
-/// What a run of git came to.
+/// The result of one run of git.
 struct Reply {
     succeeded: bool,
     stdout: String,

@@ -152,7 +152,7 @@ impl Repo {
         Some(self.git_dir_of(worktree).join("modules")).filter(|dir| dir.exists())
     }
 
-    /// Deletes a worktree with all that is in it. `app::build::removal` decides when that may be done.
+    /// Deletes a worktree with all that is in it. `build::removal` decides when that may be done.
     pub fn delete_worktree(&self, worktree: &Worktree) -> Result<()> {
         if let Some(dir) = self.locate_worktree(worktree) {
             delete_folder(&dir)?;

@@ -1,4 +1,4 @@
-//! Credentials in a plan's id. An id is made from a title, so it can hold one in lower case, or cut short.
+//! Credentials in a plan's id. One that a user named or that 0.1.0 made can hold one in lower case, or cut short.
 
 use super::Sightings;
 use super::cleaning::fragments;

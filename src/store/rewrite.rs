@@ -84,7 +84,7 @@ struct RefPair {
     notes: String,
 }
 
-/// The right to rewrite. While it is held, no other planx rewrites or pushes.
+/// The lock on rewriting. While it is held, no other planx rewrites or pushes.
 pub struct Rewriter<'a> {
     store: &'a Store,
     remote_refs: RemoteRefs,

@@ -22,6 +22,16 @@ fn note_name(title: &str) -> String {
 pub fn export_obsidian(workspace: &Workspace, export: Export, review: bool, vault: Option<&Path>) -> Result<PathBuf> {
     let Export { plan, version, .. } = export;
     export.check_id()?;
+    let folder = notes_folder(vault)?;
+    let project = note_name(&workspace.top().file_name().unwrap_or_default().to_string_lossy());
+    let front = front_matter(plan, version, &project);
+    let text =
+        format!("---\n{front}---\n\n[[{project} plans]]\n\n{}", export::export_markdown(workspace, export, review)?);
+    let stem = format!("{} {}", note_name(&version.title), version.name());
+    write_note(&folder, &stem, &text).with_context(|| format!("cannot write a note in {}", folder.display()))
+}
+
+fn notes_folder(vault: Option<&Path>) -> Result<PathBuf> {
     let settings = Config::load()?.obsidian;
     let hint = format!("set `vault` under [obsidian] in {}, or give --out FOLDER", config::path().display());
     let configured = settings.vault.map(|vault| {
@@ -33,34 +43,37 @@ pub fn export_obsidian(workspace: &Workspace, export: Export, review: bool, vaul
         (_, Some(vault)) => return Err(usage(format!("the vault {} does not exist", vault.display()), hint)),
         _ => return Err(usage("no Obsidian vault is configured", hint)),
     };
-    let project = note_name(&workspace.top().file_name().unwrap_or_default().to_string_lossy());
+    Ok(folder)
+}
+
+fn front_matter(plan: &Plan, version: &Version, project: &str) -> String {
     let tag = format!("project/{}", project.replace(|c: char| !c.is_alphanumeric(), "-"));
     // JSON is YAML, so no title can break out of its field.
     let fields = json!({"title": version.title, "plan": plan.id, "version": version.number, "created": version.time, "tags": ["planx", "plan", tag]});
-    let front: String =
-        fields.as_object().into_iter().flatten().map(|(key, value)| format!("{key}: {value}\n")).collect();
-    let text =
-        format!("---\n{front}---\n\n[[{project} plans]]\n\n{}", export::export_markdown(workspace, export, review)?);
-    let write = || -> std::io::Result<PathBuf> {
-        fs::create_dir_all(&folder)?;
-        let stem = format!("{} {}", note_name(&version.title), version.name());
-        let names = (1..).map(|n| folder.join(if n == 1 { format!("{stem}.md") } else { format!("{stem} ({n}).md") }));
-        let path = names
-            .into_iter()
-            .find(|path| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|found| found == text.as_bytes()))
-            .unwrap_or_default();
-        if path.exists() { Ok(path) } else { fs::File::create_new(&path)?.write_all(text.as_bytes()).map(|()| path) }
-    };
-    write().with_context(|| format!("cannot write a note in {}", folder.display()))
+    fields.as_object().into_iter().flatten().map(|(key, value)| format!("{key}: {value}\n")).collect()
+}
+
+/// Writes `text` under the first free name, unless a note before that one already has it.
+fn write_note(folder: &Path, stem: &str, text: &str) -> std::io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    let mut names = (1..).map(|n| folder.join(if n == 1 { format!("{stem}.md") } else { format!("{stem} ({n}).md") }));
+    let is_free_or_same =
+        |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|found| found == text.as_bytes());
+    let path = names.find(is_free_or_same).unwrap_or_default();
+    if !path.exists() {
+        fs::File::create_new(&path)?.write_all(text.as_bytes())?;
+    }
+    Ok(path)
 }
 
 /// Does what the user has set to follow their approval, and says what happened. The approval stands either way.
 pub fn after_approval(workspace: &Workspace, plan: &Plan, version: &Version) -> Option<String> {
-    (!workspace.is_scratch && plan.is_approved(version) && Config::load().ok()?.obsidian.on_approve).then(|| {
-        let export = Export { plan, version, history: false, allow_secrets: false };
-        match export_obsidian(workspace, export, true, None) {
-            Ok(path) => format!("Saved the note {}.", path.display()),
-            Err(error) => format!("No note was saved: {}", explain(&error)),
-        }
+    if workspace.is_scratch || !plan.is_approved(version) || !Config::load().ok()?.obsidian.on_approve {
+        return None;
+    }
+    let export = Export { plan, version, history: false, allow_secrets: false };
+    Some(match export_obsidian(workspace, export, true, None) {
+        Ok(path) => format!("Saved the note {}.", path.display()),
+        Err(error) => format!("No note was saved: {}", explain(&error)),
     })
 }

@@ -64,7 +64,7 @@ impl<'a> Export<'a> {
         self.check_id()
     }
 
-    /// The id was made from the first title, and keeps a credential that later versions have dropped.
+    /// An id can keep a credential from the first title that later versions have dropped.
     pub(super) fn check_id(&self) -> Result<()> {
         if self.allow_secrets {
             return Ok(());
