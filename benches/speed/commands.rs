@@ -19,14 +19,14 @@ pub fn the_loop(inputs: &mut Inputs) {
         let ((repo, first), size) = (reviewed(inputs, lines), format!(", {lines} lines"));
         repo.measure_all(
             &size,
-            is_usual.then_some(3.0),
+            is_usual.then_some(2.5),
             &["show p v2", "revise p v2", "diff p", "diff p --plain", "list"],
         );
         repo.write("notes.md", &first);
         let sized = ["comments p", "status p", "execute p v2 --no-mark", "annotate notes.md --print"];
         repo.measure_all(&size, None, &sized);
         repo.measure_all(&size, None, &["export p", "export p --format html", "export p --format link"]);
-        let target = is_usual.then_some(8.0);
+        let target = is_usual.then_some(6.0);
         repo.measure(&format!("`capture`, a revision{size}"), target, || {
             repo.capture(&inputs.revision(&first), "--plan-id p")
         });

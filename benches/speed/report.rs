@@ -33,8 +33,9 @@ pub fn row(name: &str, (work, unit): (f64, f64), unit_name: &str, target: Option
     println!("| {name} | {work:.1} | {:.2} {unit_name} | {shown} | {} |", work / unit, verdict(work / unit, target));
 }
 
-pub fn memory_row(name: &str, megabytes: f64, peer: Option<f64>, target: Option<f64>) {
-    let peer = peer.map_or(String::new(), |peer| format!(", {:.2} tuicr", megabytes / peer));
-    let shown = target.map_or(String::new(), |target| format!("{target} MB"));
-    println!("| {name} | | {megabytes:.1} MB{peer} | {shown} | {} |", verdict(megabytes, target));
+/// The target is to take less than the peer, where that was measured.
+pub fn memory_row(name: &str, megabytes: f64, peer: Option<f64>) {
+    let share = peer.map_or(String::new(), |peer| format!(", {:.2} tuicr", megabytes / peer));
+    let target = if peer.is_some() { "1 tuicr" } else { "" };
+    println!("| {name} | | {megabytes:.1} MB{share} | {target} | {} |", verdict(megabytes, peer));
 }

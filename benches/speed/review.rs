@@ -89,12 +89,14 @@ impl Drop for Screen {
 }
 
 pub fn frames(inputs: &mut Inputs) {
-    for (lines, target, memory) in [(300, 6.0, Some(10.0)), (5000, 10.0, None), (50_000, 45.0, Some(22.0))] {
-        let (repo, first) = (Repo::new(), inputs.plan(lines));
+    for (lines, share_of_peer) in [(300, 0.25), (5000, 0.25), (50_000, 0.4)] {
+        let repo = Repo::new();
+        let first = inputs.plan(lines);
         let second = inputs.revision(&first);
         repo.capture(&inputs.revision(&first), "--name p");
         repo.capture(&first, "--plan-id p");
-        repo.planx("approve p v2");
+        // The review folds only against a version that has been opened.
+        Screen::open(&repo, PLANX, &["p", "v2"], "help").key("G");
         repo.capture(&second, "--plan-id p");
         repo.write("plan.md", &first);
         ["add plan.md", "commit -qm Plan"].iter().for_each(|line| _ = repo.git(line));
@@ -102,16 +104,17 @@ pub fn frames(inputs: &mut Inputs) {
         let ours = || Screen::open(&repo, PLANX, &["p"], CHANGED);
         let peer = which::which("tuicr")
             .is_ok()
-            .then_some(|| Screen::open(&repo, "tuicr", &["--no-update-check", "--working-tree"], CHANGED));
+            .then_some(|| Screen::open(&repo, "tuicr", &["-w", "--no-update-check", "--theme", "dark"], CHANGED));
         let name = format!("First frame, {lines} lines");
-        repo.measure(&name, Some(target), || ours().first_frame);
-        peer.iter()
-            .for_each(|peer| row(&name, compare(|| ours().first_frame, || peer().first_frame), "tuicr", Some(0.5)));
+        repo.measure(&name, None, || ours().first_frame);
+        if let Some(peer) = &peer {
+            row(&name, compare(|| ours().first_frame, || peer().first_frame), "tuicr", Some(share_of_peer));
+        }
         let mut screen = ours();
         screen.drain();
-        screen.peak().into_iter().for_each(|peak| {
-            memory_row(&format!("Peak memory, {lines} lines"), peak, peer.and_then(|peer| peer().peak()), memory)
-        });
+        if let Some(peak) = screen.peak() {
+            memory_row(&format!("Peak memory, {lines} lines"), peak, peer.and_then(|peer| peer().peak()));
+        }
         for (name, keys) in [
             ("↓", ["\x1b[B"; 2]),
             ("page down and up", ["\x1b[6~", "\x1b[5~"]),
@@ -135,7 +138,9 @@ pub fn frames(inputs: &mut Inputs) {
             }
         }
         let after = format!("Peak memory after those keys, {lines} lines");
-        screen.peak().into_iter().for_each(|peak| memory_row(&after, peak, None, memory));
+        if let Some(peak) = screen.peak() {
+            memory_row(&after, peak, None);
+        }
         screen.key("d");
         let mut turn = [LEFT, "\x1b[C"].into_iter().cycle();
         repo.measure(&format!("Key to frame: the version before and back, diff off, {lines} lines"), Some(2.0), || {

@@ -100,9 +100,8 @@ pub fn large_repository(inputs: &mut Inputs) {
         capture_against_empty(&repo, inputs, &format!("`capture`{setting}"), "p");
         repo.measure_all(&setting, Some(3.0), &["show p v1", "list"]);
         repo.measure_all(&setting, None, &["status p", "log p"]);
-        repo.planx("approve p v1");
         repo.measure(&format!("First frame{setting}"), None, || {
-            Screen::open(&repo, PLANX, &["p", "v2"], CHANGED).first_frame
+            Screen::open(&repo, PLANX, &["p", "v1", "v2"], CHANGED).first_frame
         });
         repo.pack_refs();
     }
