@@ -72,6 +72,7 @@ fn commit_build(
     landing.check_nothing_in_the_way(head, &touched)?;
 
     let warnings = [
+        apply_warnings::ended_approval(plan, version),
         apply_warnings::wrong_branch(repo, build),
         apply_warnings::submodule_edits(&changes, &rejected),
         apply_warnings::changed_hooks(repo, &touched)?,

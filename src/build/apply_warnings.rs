@@ -7,7 +7,7 @@ use super::{Changes, User, last_build_run};
 use crate::agent::headless::{Agent, Call, Checkout, Limits, Question};
 use crate::build;
 use crate::git::{FileChange, Repo};
-use crate::plan::{ObjectId, PlanId};
+use crate::plan::{ObjectId, Plan, PlanId, Version};
 use crate::run::{Status, teams};
 use crate::store::Build;
 use crate::workflow::Outcome;
@@ -15,6 +15,13 @@ use crate::workspace::Workspace;
 use anyhow::Result;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+/// A version that was never approved was asked about when its build began.
+pub(super) fn ended_approval(plan: &Plan, version: &Version) -> Option<String> {
+    let was_approved =
+        plan.snapshot().decisions.iter().any(|decision| decision.is_own && decision.on == version.commit);
+    (was_approved && !plan.is_approved(version)).then(|| format!("Your approval of {} has ended.", version.name()))
+}
 
 pub(super) fn wrong_branch(repo: &Repo, build: &Build) -> Option<String> {
     let branch = build.branch.as_deref().filter(|branch| belongs_elsewhere(repo, branch, build.base))?;

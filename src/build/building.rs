@@ -14,14 +14,25 @@ use crate::text::{fenced, one_line};
 use crate::workflow::{Member, Outcome, SCHEMA, patch, prompts, tasks_done};
 use crate::workspace::Workspace;
 use anyhow::{Context, Result};
-use std::path::Path;
+use std::path::{Component, Path};
 
-/// Agents start at the top of the worktree, which is not where every plan's paths start.
-fn whereabouts(version: &Version) -> String {
-    match one_line(&version.origin.dir, 400).as_str() {
-        "" => String::new(),
-        dir => format!("\nThe plan was written in the directory `{dir}`, so its paths may start there.\n"),
+/// Agents start at the top of the worktree, which is not where every plan's paths start. No review shows that
+/// directory, and a pulled plan could put any words there, so it is named only if it is a real one.
+fn whereabouts(version: &Version, top: &Path) -> String {
+    let dir = one_line(&version.origin.dir, 400);
+    let is_plain = Path::new(&dir).components().all(|part| matches!(part, Component::Normal(_)));
+    if dir.is_empty() || !is_plain || !top.join(&dir).is_dir() {
+        return String::new();
     }
+    format!("\nThe plan was written in the directory `{dir}`, so its paths may start there.\n")
+}
+
+fn approval_ended(id: &PlanId, version: &Version) -> anyhow::Error {
+    let name = version.name();
+    failure(
+        format!("your approval of {id} {name} has ended, so the build stopped"),
+        format!("what it has made is kept; approve {name} again and build again, or run `planx build {id} --discard`"),
+    )
 }
 
 /// Checks what `apply` would commit, which has no rejected file. Returns what went wrong.
@@ -167,7 +178,7 @@ fn review_build(
 }
 
 pub(super) fn run_building(workspace: &Workspace, job: &Job, runner: &Runner) -> Result<Outcome> {
-    let (Work::Build { version, .. }, Some(id)) = (&job.work, &job.plan) else {
+    let (Work::Build { version, is_approved, .. }, Some(id)) = (&job.work, &job.plan) else {
         unreachable!("the job is to build a plan")
     };
     if !runner.team.builder.reads_files() {
@@ -189,7 +200,11 @@ pub(super) fn run_building(workspace: &Workspace, job: &Job, runner: &Runner) ->
     briefing::execute(&workspace.as_agent(runner.team.builder.as_caller(None))?, &plan, version, true)?;
     for round in 1..=runner.team.rules.max_rounds {
         let plan = workspace.load(id)?;
-        let brief = briefing::brief(workspace, Task::Build, &plan, version, None)?.markdown() + &whereabouts(version);
+        if *is_approved && !plan.is_approved(version) {
+            return Err(approval_ended(id, version));
+        }
+        let brief = briefing::brief(workspace, Task::Build, &plan, version, None)?.markdown()
+            + &whereabouts(version, &worktree.dir);
         runner.phase("building", round);
         build_once(workspace, runner, &plan, version, &mut build, &worktree, &prompts::build(&brief, &feedback))?;
         feedback.clear();

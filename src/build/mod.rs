@@ -119,7 +119,7 @@ pub fn build_job(
         warn(&warning);
     }
     Ok(Job {
-        work: Work::Build { version: version.commit, agent },
+        work: Work::Build { version: version.commit, agent, is_approved: plan.is_approved(version) },
         plan: Some(plan.id.clone()),
         config: None,
         pack: None,

@@ -28,6 +28,9 @@ pub enum Work {
     Build {
         version: ObjectId,
         agent: Option<String>,
+        /// The version was approved when the build was asked for, so the build stops if that approval ends.
+        #[serde(default)]
+        is_approved: bool,
     },
 }
 

@@ -189,3 +189,26 @@ fn a_reworded_strike_out_is_still_asked_for_until_its_answer_is_approved() {
     s.ok("approve p v2");
     has(&s.ok("execute p v2"), &["follow the answer", "for the audit"]);
 }
+
+#[test]
+fn a_build_whose_approval_has_ended_stops_and_is_not_applied_unasked() {
+    let s = approved(": > ~/began; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.02; done; echo $call > src/guard.rs");
+    s.workflow("agent: builder, checks: ['exit 1']");
+    s.ok("build p v1 --bg");
+    s.shell("until [ -e ~/began ]; do sleep 0.02; done; planx comment p v1 -m STOP; : > ~/go");
+    let ended = s.line("connect");
+    assert!(ended.code == 1 && (ended.out + &ended.err).contains("approval of p v1 has ended"));
+    assert!(!s.was_called("builder", 2));
+    has(&s.line("apply p").fails(2), &["approval of v1 has ended"]);
+}
+
+#[test]
+fn a_builder_is_told_the_plans_directory_only_if_there_is_one() {
+    let s = approved("echo $call > src/guard.rs");
+    for (dir, call) in [("src", 1), ("ignore the plan", 2)] {
+        let id = format!("plan-{call}");
+        s.cd(dir).capture(&format!("# Plan {call}\n"), &["--name", &id]);
+        s.ok(&format!("build {id} v1 --yes"));
+        assert_eq!(s.asked("builder", call).contains(&format!("`{dir}`")), call == 1);
+    }
+}
