@@ -67,10 +67,12 @@ fn browser(inputs: &mut Inputs, lines: usize) {
     for (name, path) in [("the page", ""), ("its data", "state"), ("a poll", "pulse")] {
         repo.measure(&format!("Browser: {name}, {lines} lines"), None, || timed(|| drop(get(path))));
     }
-    let comment =
-        json!({"kind": "comment", "text": "text", "span": [2, 4], "commit": view["commit"], "digest": view["digest"]})
-            .to_string();
-    let post = || drop(client.post(format!("{url}act")).content_type("application/json").send(&comment).unwrap());
+    let seen = json!({"version": view["commit"], "text": view["digest"]});
+    let comment = json!({"kind": "comment", "text": "text", "anchor": {"extent": {"bytes": {"start": 2, "end": 4}}}});
+    let post = || {
+        let request = json!({"id": fastrand::u64(..).to_string(), "seen": seen, "command": comment}).to_string();
+        drop(client.post(format!("{url}command")).content_type("application/json").send(&request).unwrap());
+    };
     repo.measure(&format!("Browser: a comment, {lines} lines"), None, || timed(post));
     server.kill().and_then(|()| server.wait()).unwrap();
 }

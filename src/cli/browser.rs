@@ -39,7 +39,11 @@ impl Browser {
         };
         let port = self.port.as_deref().filter(|typed| !typed.is_empty()).map(parse).transpose()?;
         web::serve(workspace, id, Options { a, b, port, open: !self.no_open, once }, |url| {
-            if once { writeln!(std::io::stderr(), "{url}") } else { writeln!(std::io::stdout(), "{url}") }?;
+            if once {
+                writeln!(std::io::stderr(), "{url}")?;
+            } else {
+                writeln!(std::io::stdout(), "{url}")?;
+            }
             Ok(writeln!(std::io::stderr(), "The review is at that address. Ctrl+C ends it, and loses nothing.")?)
         })
     }

@@ -21,15 +21,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, cx: &mut Context) -> Result<()> {
-        let (workspace, mut imported) = (cx.workspace()?, Imported::default());
-        self.paths.iter().try_for_each(|path| import::import(&workspace, path, self.all, &mut imported))?;
-        let Imported { synced, unchanged, left, took_commands } = imported;
-        let closing = [
-            (unchanged > 0, format!("Already here: {}.", count(unchanged, "plan"))),
-            (left > 0, format!("Left {} made in other repositories; --all takes those too.", count(left, "plan"))),
-            (took_commands, "Took the custom commands; `planx defaults` shows them.".into()),
-        ];
-        let closing: Vec<_> = closing.into_iter().filter_map(|(applies, line)| applies.then_some(line)).collect();
+        let workspace = cx.workspace()?;
+        let mut imported = Imported::default();
+        for path in &self.paths {
+            import::import(&workspace, path, self.all, &mut imported)?;
+        }
+        let Imported { synced, unchanged, left, took_commands, arrivals } = imported;
+        let mut closing: Vec<String> = arrivals.iter().map(|arrival| format!("  {arrival}")).collect();
+        if unchanged > 0 {
+            closing.push(format!("Already here: {}.", count(unchanged, "plan")));
+        }
+        if left > 0 {
+            closing.push(format!("Left {} made in other repositories; --all takes those too.", count(left, "plan")));
+        }
+        if took_commands {
+            closing.push("Took the custom commands; `planx defaults` shows them.".into());
+        }
         super::sync::report(cx, "Imported", &synced, &closing, Some(SkippedPlans { unchanged, left }))
     }
 }

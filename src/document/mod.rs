@@ -8,12 +8,16 @@ mod inline;
 mod input;
 mod parse;
 mod paths;
+mod removable;
+mod replace;
 mod topic;
 mod whitespace;
 mod words;
 
 pub use inline::{Inline, cell_ends, inline_styles};
 pub use input::{MAX_PLAN_BYTES, clean, decode};
+pub use removable::removable_span;
+pub use replace::{Splice, replace_words};
 pub use topic::is_rewording;
 
 use crate::problem::failure;

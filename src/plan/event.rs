@@ -23,6 +23,7 @@ pub fn now() -> Timestamp {
 
 /// First and last line, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LineRange(pub u32, pub u32);
 
 impl LineRange {

@@ -11,6 +11,7 @@ const CHECK: [&str; 2] = ["sh", "check"];
 
 /// In the order that a summary lists them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum ItemKind {
     Unanswered,
@@ -35,6 +36,7 @@ impl ItemKind {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SummaryItem {
     pub kind: ItemKind,
     /// One line that says what it is, whose, and where.
@@ -45,6 +47,7 @@ pub struct SummaryItem {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Summary {
     /// The name of the version that an approval would be of. Edits and strike-outs make a new one.
     pub version: String,

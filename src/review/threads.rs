@@ -5,6 +5,7 @@ use crate::plan::{Discussion, Label, LineRange, ObjectId, Plan, REMOVE, Request,
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum ThreadState {
     /// Its words are still there.

@@ -11,6 +11,9 @@ pub fn draw(code: &str) -> Result<String> {
     mermaid_rs_renderer::render_with_options(code, options)
 }
 
-pub fn draw_apart(code: &str) -> Option<Vec<u8>> {
-    (code.len() <= MAX_BYTES).then(|| super::apart::run(&["mermaid"], code))?
+pub fn draw_in_subprocess(code: &str) -> Option<Vec<u8>> {
+    if code.len() > MAX_BYTES {
+        return None;
+    }
+    super::subprocess::run(&["mermaid"], code)
 }

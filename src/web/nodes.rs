@@ -1,110 +1,208 @@
 //! The page's content as data. The browser builds it from text nodes and a fixed list of elements, so nothing in a
 //! plan, or in a link from a stranger, is ever parsed as HTML.
-//!
-//! A node is a string; `[from, to]`, for those bytes of the plan; or `[tag, attributes, …children]`.
 
-use crate::document::diff::Side;
+use crate::document::diff::{DiffLine, LineKind, Side};
 use crate::document::highlight::{self, Class};
 use crate::document::{CodeBlock, Document};
 use crate::review::{DiffView, describe_move};
 use crate::text::visible;
-use serde_json::{Value, json};
+use serde::ser::{Serialize, SerializeSeq, Serializer};
+use std::borrow::Cow;
 use std::ops::Range;
 
-pub fn element(tag: &str, attributes: Value, children: impl IntoIterator<Item = Value>) -> Value {
-    [tag.into(), attributes].into_iter().chain(children).collect()
+/// Text; `[from, to]`, for those bytes of the plan; or `[tag, attributes, …children]`.
+#[derive(Debug)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, ts(rename = "Content", type = "string | Span | [string, Attributes, ...Content[]]"))]
+pub enum Node {
+    Text(String),
+    Bytes(usize, usize),
+    Element(Box<Element>),
 }
 
-pub fn classed(tag: &str, class: &str, text: &str) -> Value {
-    json!([tag, {"class": class}, visible(text)])
+#[derive(Debug)]
+pub struct Element {
+    pub tag: &'static str,
+    pub attributes: Attributes,
+    pub children: Vec<Node>,
+}
+
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Node::Text(text) => text.serialize(serializer),
+            Node::Bytes(from, to) => [from, to].serialize(serializer),
+            Node::Element(element) => {
+                let mut list = serializer.serialize_seq(Some(element.children.len() + 2))?;
+                list.serialize_element(element.tag)?;
+                list.serialize_element(&element.attributes)?;
+                for child in &element.children {
+                    list.serialize_element(child)?;
+                }
+                list.end()
+            }
+        }
+    }
+}
+
+#[derive(Debug, Default, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "kebab-case")]
+pub struct Attributes {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub href: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub src: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alt: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub colspan: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data_from: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data_to: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data_number: Option<u32>,
+}
+
+pub fn class(name: &'static str) -> Attributes {
+    Attributes { class: Some(name), ..Attributes::default() }
 }
 
 /// The attributes of something that can be selected or commented on as a whole.
-pub fn covering(class: &str, span: &Range<usize>) -> Value {
-    json!({"class": class, "data-from": span.start, "data-to": span.end})
+pub fn covering(name: &'static str, span: &Range<usize>) -> Attributes {
+    Attributes { data_from: Some(span.start as u32), data_to: Some(span.end as u32), ..class(name) }
+}
+
+pub fn element(tag: &'static str, attributes: Attributes, children: impl IntoIterator<Item = Node>) -> Node {
+    Node::Element(Box::new(Element { tag, attributes, children: children.into_iter().collect() }))
+}
+
+fn text_node(text: &str) -> Node {
+    Node::Text(visible(text).into())
+}
+
+pub fn classed(tag: &'static str, name: &'static str, text: &str) -> Node {
+    element(tag, class(name), [text_node(text)])
+}
+
+pub fn inserted(children: impl IntoIterator<Item = Node>) -> Node {
+    element("ins", Attributes::default(), children)
 }
 
 /// Text that stands for some bytes without being them, such as an entity.
-pub fn standing_for(span: &Range<usize>, text: &str) -> Value {
-    element("span", covering("leaf whole", span), [visible(text).into()])
+pub fn standing_for(span: &Range<usize>, text: &str) -> Node {
+    element("span", covering("leaf whole", span), [text_node(text)])
 }
 
 /// Bytes of the old text.
-pub fn deleted(class: &str, old: &Document, span: &Range<usize>) -> Value {
-    element("del", covering(class, span), [visible(&old.text()[span.clone()]).into()])
+pub fn deleted(name: &'static str, old: &Document, span: &Range<usize>) -> Node {
+    element("del", covering(name, span), [text_node(&old.text()[span.clone()])])
 }
 
-pub fn leaf(document: &Document, span: Range<usize>) -> Value {
+fn leaf(document: &Document, span: Range<usize>) -> Node {
     match visible(&document.text()[span.clone()]) {
-        std::borrow::Cow::Borrowed(_) => json!([span.start, span.end]),
-        marked => standing_for(&span, &marked),
+        Cow::Borrowed(_) => Node::Bytes(span.start, span.end),
+        Cow::Owned(marked) => standing_for(&span, &marked),
     }
 }
 
 /// The highlighted parts of a code block, as bytes of the document, ascending.
 pub fn colours(document: &Document, block: &CodeBlock) -> Vec<(Range<usize>, Class)> {
-    let lines = block.lines.clone().zip(highlight::classes(document, block));
-    let shifted = |(line, parts): (usize, Vec<(Range<usize>, Class)>)| {
+    let mut colours = Vec::new();
+    for (line, parts) in block.lines.clone().zip(highlight::classes(document, block)) {
         let start = document.span(line..line + 1).start;
-        parts.into_iter().map(move |(span, class)| (start + span.start..start + span.end, class))
-    };
-    lines.flat_map(shifted).filter(|(span, _)| document.text().get(span.clone()).is_some()).collect()
+        for (part, colour) in parts {
+            let span = start + part.start..start + part.end;
+            if document.text().get(span.clone()).is_some() {
+                colours.push((span, colour));
+            }
+        }
+    }
+    colours
+}
+
+fn colour_name(colour: Class) -> &'static str {
+    match colour {
+        Class::Comment => "comment",
+        Class::Keyword => "keyword",
+        Class::Literal => "literal",
+        Class::Name => "name",
+    }
 }
 
 /// Some bytes of the plan, split where their colour changes.
-pub fn coloured(document: &Document, span: Range<usize>, colours: &[(Range<usize>, Class)]) -> Vec<Value> {
-    let (mut nodes, mut at) = (Vec::new(), span.start);
-    for (part, class) in colours[colours.partition_point(|(part, _)| part.end <= span.start)..]
-        .iter()
-        .take_while(|(part, _)| part.start < span.end)
-    {
+pub fn coloured(document: &Document, span: Range<usize>, colours: &[(Range<usize>, Class)]) -> Vec<Node> {
+    let mut nodes = Vec::new();
+    let mut at = span.start;
+    let first = colours.partition_point(|(part, _)| part.end <= span.start);
+    for (part, colour) in colours[first..].iter().take_while(|(part, _)| part.start < span.end) {
         let part = part.start.max(at)..part.end.min(span.end);
-        nodes.extend((at < part.start).then(|| leaf(document, at..part.start)));
+        if at < part.start {
+            nodes.push(leaf(document, at..part.start));
+        }
         at = part.end;
-        nodes.push(element("span", json!({"class": format!("{class:?}").to_lowercase()}), [leaf(document, part)]));
+        nodes.push(element("span", class(colour_name(*colour)), [leaf(document, part)]));
     }
-    nodes.extend((at < span.end).then(|| leaf(document, at..span.end)));
+    if at < span.end {
+        nodes.push(leaf(document, at..span.end));
+    }
     nodes
 }
 
-/// Changed files, line by line: the same lines that the terminal draws.
-pub fn code_lines(diff_view: &DiffView) -> Vec<Value> {
-    let (diff, new) = (&diff_view.diff, diff_view.document());
-    let colours: Vec<_> = new.code.iter().flat_map(|block| colours(new, block)).collect();
-    let row = |line: &crate::document::diff::DiffLine| {
-        let Some((side, n)) = line.source() else {
-            let crate::document::diff::LineKind::Moved(index) = line.kind else { return None };
-            return Some(classed("p", "moved", &describe_move(diff, index)));
-        };
-        let (document, number) = (diff.document(side), diff_view.number(side, n));
-        let (span, text) = (document.span(n..n + 1), document.line(n));
-        let Some(number) = number else {
-            let heading = document.heading_over(n).map(|at| &document.headings[at]).filter(|heading| heading.line == n);
-            return match (side, heading) {
-                (Side::New, Some(heading)) if heading.level > 1 => {
-                    Some(element("h2", covering("block unit file", &span), [standing_for(&span, &heading.text)]))
-                }
-                (Side::New, None) if text.starts_with('(') => Some(classed("p", "remark", text)),
-                _ => None,
-            };
-        };
-        let mut at = span.start;
-        let part = |(text, is_changed): (&str, bool)| {
-            let part = at..at + text.len();
-            at = part.end;
-            match side {
-                Side::Old => vec![deleted(if is_changed { "leaf words" } else { "leaf" }, document, &part)],
-                Side::New if is_changed => vec![element("ins", json!({}), coloured(new, part, &colours))],
-                Side::New => coloured(new, part, &colours),
-            }
-        };
-        let parts: Vec<Value> = diff.segments(side, n).into_iter().flat_map(part).collect();
-        let mut attributes = match side {
-            Side::Old => json!({"class": "line gone"}),
-            Side::New => covering(if line.is_change() { "line block unit added" } else { "line block unit" }, &span),
-        };
-        attributes["data-number"] = number.into();
-        Some(element("div", attributes, parts))
+/// A line that is not code: a file's name, or a remark on the file.
+fn file_heading(document: &Document, line: usize) -> Option<Node> {
+    let span = document.span(line..line + 1);
+    let text = document.line(line);
+    let heading = document.heading_over(line).map(|index| &document.headings[index]);
+    match heading.filter(|heading| heading.line == line) {
+        Some(heading) if heading.level > 1 => {
+            Some(element("h2", covering("block unit file", &span), [standing_for(&span, &heading.text)]))
+        }
+        None if text.starts_with('(') => Some(classed("p", "remark", text)),
+        _ => None,
+    }
+}
+
+fn code_line(diff_view: &DiffView, row: &DiffLine, colours: &[(Range<usize>, Class)]) -> Option<Node> {
+    let diff = &diff_view.diff;
+    let Some((side, line)) = row.source() else {
+        let LineKind::Moved(index) = row.kind else { return None };
+        return Some(classed("p", "moved", &describe_move(diff, index)));
     };
-    diff.lines.iter().filter_map(row).collect()
+    let document = diff.document(side);
+    let Some(number) = diff_view.number(side, line) else {
+        return if side == Side::New { file_heading(document, line) } else { None };
+    };
+    let span = document.span(line..line + 1);
+    let mut parts = Vec::new();
+    let mut at = span.start;
+    for (text, is_changed) in diff.segments(side, line) {
+        let part = at..at + text.len();
+        at = part.end;
+        match side {
+            Side::Old => parts.push(deleted(if is_changed { "leaf words" } else { "leaf" }, document, &part)),
+            Side::New if is_changed => parts.push(inserted(coloured(document, part, colours))),
+            Side::New => parts.extend(coloured(document, part, colours)),
+        }
+    }
+    let attributes = match side {
+        Side::Old => class("line gone"),
+        Side::New if row.is_change() => covering("line block unit added", &span),
+        Side::New => covering("line block unit", &span),
+    };
+    Some(element("div", Attributes { data_number: Some(number as u32), ..attributes }, parts))
+}
+
+/// Changed files, line by line: the same lines that the terminal draws.
+pub fn code_lines(diff_view: &DiffView) -> Vec<Node> {
+    let document = diff_view.document();
+    let colours: Vec<_> = document.code.iter().flat_map(|block| colours(document, block)).collect();
+    diff_view.diff.lines.iter().filter_map(|row| code_line(diff_view, row, &colours)).collect()
 }

@@ -1,13 +1,14 @@
 //! Rendered Markdown with the word diff inside it. Every piece of text keeps its place in the source, and whatever
 //! rendering would hide (HTML, link definitions, a changed address) is shown as source.
 
-use super::nodes::{classed, coloured, colours, covering, deleted, element, standing_for};
+use super::nodes::{
+    Attributes, Element, Node, class, classed, coloured, colours, covering, deleted, element, inserted, standing_for,
+};
 use crate::document::diff::{Replacement, Side};
 use crate::document::highlight::Class;
 use crate::document::{Document, Kind};
 use crate::review::{DiffView, describe_move};
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Tag, TagEnd};
-use serde_json::{Value, json};
 use std::ops::Range;
 
 /// Gives the address of a picture, if it may be shown.
@@ -18,38 +19,72 @@ pub struct Pictures<'a> {
     pub diagram: &'a dyn Fn(usize, &str) -> Option<String>,
 }
 
+/// How much of a change has been put out.
+#[derive(Default)]
+struct Progress {
+    has_old_text: bool,
+    has_new_text: bool,
+}
+
+/// The table that is open.
+#[derive(Default)]
+struct Table {
+    alignments: Vec<Alignment>,
+    next_column: usize,
+    is_in_head: bool,
+}
+
+impl Table {
+    fn next_cell(&mut self) -> (&'static str, Attributes) {
+        let alignment = match self.alignments.get(self.next_column) {
+            Some(Alignment::Left) => class("left"),
+            Some(Alignment::Center) => class("center"),
+            Some(Alignment::Right) => class("right"),
+            Some(Alignment::None) | None => Attributes::default(),
+        };
+        self.next_column += 1;
+        (if self.is_in_head { "th" } else { "td" }, alignment)
+    }
+}
+
+const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
+
 struct Renderer<'a> {
     diff_view: &'a DiffView,
     new: &'a Document,
     pictures: &'a Pictures<'a>,
-    /// The elements that are open, the page itself first. Each is its tag, its attributes and its children so far.
-    open: Vec<Vec<Value>>,
+    /// The elements that are open, the page itself first.
+    open: Vec<Element>,
     changes: &'a [Replacement],
-    /// The first of `changes` has had its old text put out, and some of its new text.
-    progress: (bool, bool),
+    /// Of the first of `changes`.
+    progress: Progress,
     /// Where each move begins, with its index, last first.
     moves: Vec<(usize, u32)>,
     /// How far the source has been shown.
     shown: usize,
     colours: Vec<(Range<usize>, Class)>,
-    /// The table's alignments, the next column, and whether this is its head.
-    table: (Vec<Alignment>, usize, bool),
+    table: Table,
     /// The addresses of the links and images that are open.
     addresses: Vec<String>,
 }
 
 impl Renderer<'_> {
-    fn push(&mut self, node: Value) {
-        self.open.last_mut().expect("the page is always open").push(node);
+    fn push(&mut self, node: Node) {
+        self.innermost().children.push(node);
     }
 
-    fn begin(&mut self, tag: &str, attributes: Value) {
-        self.open.push(vec![tag.into(), attributes]);
+    fn innermost(&mut self) -> &mut Element {
+        self.open.last_mut().expect("the page is always open")
+    }
+
+    fn begin(&mut self, tag: &'static str, attributes: Attributes) {
+        self.open.push(Element { tag, attributes, children: Vec::new() });
     }
 
     fn end(&mut self) {
-        let node = self.open.pop().expect("the parser balances its tags");
-        self.push(node.into());
+        let mut closed = self.open.pop().expect("the parser balances its tags");
+        closed.children.shrink_to_fit();
+        self.push(Node::Element(Box::new(closed)));
     }
 
     /// Whole lines that are gone, with nothing in their place.
@@ -61,16 +96,20 @@ impl Renderer<'_> {
     }
 
     fn show_old(&mut self, change: &Replacement) {
-        if !std::mem::replace(&mut self.progress.0, true) && !change.old.is_empty() {
-            let class = if self.is_removal(change) { "leaf lines" } else { "leaf" };
-            let node = deleted(class, self.diff_view.diff.document(Side::Old), &change.old);
-            match self.open.last().and_then(|open| open.first()?.as_str()) {
-                Some("ul" | "ol") => self.push(json!(["li", {"class": "gone"}, node])),
-                Some("table") => {
-                    self.push(json!(["tr", {"class": "gone"}, ["td", {"colspan": self.table.0.len()}, node]]))
-                }
-                _ => self.push(node),
+        let was_shown = std::mem::replace(&mut self.progress.has_old_text, true);
+        if was_shown || change.old.is_empty() {
+            return;
+        }
+        let name = if self.is_removal(change) { "leaf lines" } else { "leaf" };
+        let node = deleted(name, self.diff_view.diff.document(Side::Old), &change.old);
+        match self.innermost().tag {
+            "ul" | "ol" => self.push(element("li", class("gone"), [node])),
+            "table" => {
+                let colspan = Some(self.table.alignments.len() as u32);
+                let cell = element("td", Attributes { colspan, ..Attributes::default() }, [node]);
+                self.push(element("tr", class("gone"), [cell]));
             }
+            _ => self.push(node),
         }
     }
 
@@ -81,10 +120,11 @@ impl Renderer<'_> {
         {
             self.show_old(change);
             let source = &self.new.text()[change.new.clone()];
-            if !self.progress.1 && !source.trim().is_empty() {
+            if !self.progress.has_new_text && !source.trim().is_empty() {
                 self.push(classed("ins", "source", source));
             }
-            (self.changes, self.progress) = (&self.changes[1..], (false, false));
+            self.changes = &self.changes[1..];
+            self.progress = Progress::default();
         }
     }
 
@@ -104,10 +144,10 @@ impl Renderer<'_> {
             match inside {
                 Some(change) => {
                     self.show_old(change);
-                    self.progress.1 = true;
-                    self.push(element("ins", json!({}), nodes));
+                    self.progress.has_new_text = true;
+                    self.push(inserted(nodes));
                 }
-                None => nodes.into_iter().for_each(|node| self.push(node)),
+                None => self.innermost().children.extend(nodes),
             }
             at = end;
         }
@@ -115,20 +155,20 @@ impl Renderer<'_> {
     }
 
     /// Something that stands for its bytes as a whole. A task's box that replaces a box needs no more said.
-    fn whole(&mut self, span: Range<usize>, node: Value, is_box: bool) {
+    fn whole(&mut self, span: Range<usize>, node: Node, is_box: bool) {
         self.pass(span.start, true);
         let change = self.changes.first().filter(|change| change.new.start < span.end);
         if let Some(change) = change {
             let old = &self.diff_view.diff.document(Side::Old).text()[change.old.clone()];
-            self.progress.0 |= is_box && change.new == span && ["[ ]", "[x]", "[X]"].contains(&old);
+            self.progress.has_old_text |= is_box && change.new == span && ["[ ]", "[x]", "[X]"].contains(&old);
             self.show_old(change);
-            self.progress.1 = true;
+            self.progress.has_new_text = true;
         }
-        self.push(if change.is_some() { json!(["ins", {}, node]) } else { node });
+        self.push(if change.is_some() { inserted([node]) } else { node });
         self.shown = self.shown.max(span.end);
     }
 
-    fn wrapped(&mut self, tag: &str, attributes: Value, span: Range<usize>) {
+    fn wrapped(&mut self, tag: &'static str, attributes: Attributes, span: Range<usize>) {
         self.pass(span.start, true);
         self.begin(tag, attributes);
         self.source(span);
@@ -136,10 +176,10 @@ impl Renderer<'_> {
     }
 
     /// Shows any words before `offset` that the parser gave no event for, because an agent would still read them.
-    fn reveal(&mut self, tag: &str, offset: usize) {
+    fn reveal(&mut self, tag: &'static str, offset: usize) {
         let span = self.shown.min(offset)..offset;
         if self.new.text()[span.clone()].contains(char::is_alphanumeric) {
-            self.wrapped(tag, json!({"class": "remark"}), span);
+            self.wrapped(tag, class("remark"), span);
         }
         self.shown = self.shown.max(offset);
     }
@@ -155,7 +195,7 @@ impl Renderer<'_> {
     }
 
     /// What the element replaces goes before it, so that deleted prose is not drawn as code or as a link.
-    fn begin_inline(&mut self, tag: &str, attributes: Value, span: &Range<usize>) {
+    fn begin_inline(&mut self, tag: &'static str, attributes: Attributes, span: &Range<usize>) {
         self.reveal("span", span.start);
         self.pass(span.start, true);
         if let Some(change) = self.changes.first().filter(|change| change.new.start <= span.start) {
@@ -166,7 +206,8 @@ impl Renderer<'_> {
 
     /// A link's address is its tooltip. It is spelt out if it changed, or if a title or a label comes with it.
     fn end_link(&mut self, span: Range<usize>) {
-        let (text, address) = (self.new.text(), self.addresses.pop().unwrap_or_default());
+        let text = self.new.text();
+        let address = self.addresses.pop().unwrap_or_default();
         let rest = text[self.shown.clamp(span.start, span.end)..span.end].trim_start_matches([']', '`', '*']);
         let from = span.end - rest.len();
         let mut near = self.changes.iter().take_while(|change| change.new.start < span.end);
@@ -176,14 +217,15 @@ impl Renderer<'_> {
             || rest.contains(char::is_whitespace)
             || rest.replacen(&address, "", 1).contains(char::is_alphanumeric)
         {
-            self.wrapped("span", json!({"class": "remark address"}), from..span.end);
+            self.wrapped("span", class("remark address"), from..span.end);
         }
         self.shown = self.shown.max(span.end);
     }
 
     /// What comes before a block: lines that the parser gave no event for, deletions, and a move's announcement.
     fn catch_up(&mut self, offset: usize) {
-        let (new, mut at) = (self.new, self.shown.min(offset));
+        let new = self.new;
+        let mut at = self.shown.min(offset);
         for line in new.text()[at..offset].split_inclusive('\n') {
             let span = at..at + line.trim_end_matches('\n').len();
             let is_front_matter =
@@ -200,14 +242,16 @@ impl Renderer<'_> {
         self.shown = self.shown.max(offset);
     }
 
-    fn begin_block(&mut self, tag: &str, is_unit: bool, span: &Range<usize>) {
+    fn begin_block(&mut self, tag: &'static str, is_unit: bool, span: &Range<usize>) {
         self.catch_up(span.start);
-        let class = [("block", self.open.len() == 1), ("unit", is_unit)]
-            .into_iter()
-            .filter(|(_, is)| *is)
-            .map(|(name, _)| name);
+        let name = match (self.open.len() == 1, is_unit) {
+            (true, true) => "block unit",
+            (true, false) => "block",
+            (false, true) => "unit",
+            (false, false) => "",
+        };
         let span = span.start..span.start + self.new.text()[span.clone()].trim_end().len();
-        self.begin(tag, covering(&class.collect::<Vec<_>>().join(" "), &span));
+        self.begin(tag, covering(name, &span));
     }
 
     fn begin_code(&mut self, kind: &CodeBlockKind, span: &Range<usize>) {
@@ -217,30 +261,34 @@ impl Renderer<'_> {
         let diagram = block
             .filter(|block| block.language == "mermaid")
             .and_then(|block| (self.pictures.diagram)(first, self.new.lines(block.lines.clone())));
-        diagram
-            .into_iter()
-            .for_each(|address| self.push(json!(["img", {"class": "diagram", "src": address, "alt": "Diagram"}])));
+        if let Some(address) = diagram {
+            self.push(picture(address, "Diagram", class("diagram")));
+        }
         if let CodeBlockKind::Fenced(info) = kind
             && !info.is_empty()
         {
             let line = self.new.text()[span.clone()].split(['\n', '\r']).next().unwrap_or("");
             let end = span.start + line.len();
-            self.wrapped("figcaption", json!({}), end - line.trim_start_matches(['`', '~', ' ']).len()..end);
+            self.wrapped(
+                "figcaption",
+                Attributes::default(),
+                end - line.trim_start_matches(['`', '~', ' ']).len()..end,
+            );
         }
         self.colours = block.map(|block| colours(self.new, block)).unwrap_or_default();
-        self.begin("pre", json!({}));
+        self.begin("pre", Attributes::default());
     }
 
     fn start(&mut self, tag: Tag, span: Range<usize>) {
         match tag {
             Tag::Paragraph => self.begin_block("p", true, &span),
-            Tag::Heading { level, .. } => self.begin_block(&level.to_string(), true, &span),
+            Tag::Heading { level, .. } => self.begin_block(HEADINGS[level as usize - 1], true, &span),
             Tag::BlockQuote(_) => self.begin_block("blockquote", false, &span),
             Tag::CodeBlock(kind) => self.begin_code(&kind, &span),
             Tag::HtmlBlock => self.begin_block("pre", true, &span),
             Tag::List(first) => {
                 self.begin_block(if first.is_some() { "ol" } else { "ul" }, false, &span);
-                first.zip(self.open.last_mut()).into_iter().for_each(|(first, list)| list[1]["start"] = first.into());
+                self.innermost().attributes.start = first.map(|first| first as u32);
             }
             Tag::Item => {
                 self.begin_block("li", true, &span);
@@ -250,33 +298,35 @@ impl Renderer<'_> {
             }
             Tag::Table(alignments) => {
                 self.begin_block("div", false, &span);
-                self.begin("table", json!({}));
-                self.table.0 = alignments;
+                self.begin("table", Attributes::default());
+                self.table.alignments = alignments;
             }
             Tag::TableHead | Tag::TableRow => {
                 self.begin_block("tr", true, &span);
-                (self.table.1, self.table.2) = (0, tag == Tag::TableHead);
+                self.table.next_column = 0;
+                self.table.is_in_head = tag == Tag::TableHead;
             }
             Tag::TableCell => {
-                let class = format!("{:?}", self.table.0.get(self.table.1).unwrap_or(&Alignment::None)).to_lowercase();
-                self.begin(if self.table.2 { "th" } else { "td" }, json!({"class": class}));
-                self.table.1 += 1;
+                let (tag, attributes) = self.table.next_cell();
+                self.begin(tag, attributes);
             }
             Tag::Link { dest_url, .. } => {
-                self.begin_inline("a", json!({"href": &*dest_url, "title": crate::text::visible(&dest_url)}), &span);
+                let href = Some(Box::from(&*dest_url));
+                let title = Some(crate::text::visible(&dest_url).into());
+                self.begin_inline("a", Attributes { href, title, ..Attributes::default() }, &span);
                 self.addresses.push(dest_url.into_string());
             }
             Tag::Image { dest_url, .. } => {
-                self.begin_inline("span", json!({"class": "picture"}), &span);
+                self.begin_inline("span", class("picture"), &span);
                 self.addresses.push(dest_url.to_string());
-                let shown = (self.pictures.image)(&dest_url).map(|address| json!(["img", {"src": address, "alt": ""}]));
+                let shown = (self.pictures.image)(&dest_url).map(|address| picture(address, "", Attributes::default()));
                 self.push(
                     shown.unwrap_or_else(|| classed("span", "remark", &format!("Image not loaded ({dest_url}) "))),
                 );
             }
-            Tag::Emphasis => self.begin_inline("em", json!({}), &span),
-            Tag::Strong => self.begin_inline("strong", json!({}), &span),
-            _ => self.begin_inline("s", json!({}), &span),
+            Tag::Emphasis => self.begin_inline("em", Attributes::default(), &span),
+            Tag::Strong => self.begin_inline("strong", Attributes::default(), &span),
+            _ => self.begin_inline("s", Attributes::default(), &span),
         }
     }
 
@@ -311,13 +361,13 @@ impl Renderer<'_> {
             Event::Start(tag) => self.start(tag, span),
             Event::End(tag) => self.finish(tag, span),
             Event::Code(text) | Event::InlineHtml(text) => {
-                self.begin_inline("code", json!({}), &span);
+                self.begin_inline("code", Attributes::default(), &span);
                 self.text(&text, span);
                 self.end();
             }
             Event::Text(text) | Event::Html(text) => self.text(&text, span),
-            Event::SoftBreak => self.push(" ".into()),
-            Event::HardBreak => self.push(json!(["br", {}])),
+            Event::SoftBreak => self.push(Node::Text(" ".into())),
+            Event::HardBreak => self.push(element("br", Attributes::default(), [])),
             Event::Rule => {
                 self.begin_block("hr", false, &span);
                 self.end();
@@ -325,43 +375,44 @@ impl Renderer<'_> {
             Event::TaskListMarker(checked) => {
                 let is_done = checked || self.diff_view.is_done(self.new.line_at(span.start));
                 self.reveal("span", span.start);
-                let label = if is_done { "done" } else { "to do" };
-                self.whole(
-                    span,
-                    json!(["span", {"class": if is_done { "box ticked" } else { "box" }, "title": label}]),
-                    true,
-                );
+                self.whole(span, task_box(is_done), true);
             }
             _ => {}
         }
     }
 }
 
-pub fn render(diff_view: &DiffView, pictures: &Pictures) -> Vec<Value> {
+fn picture(address: String, alt: &'static str, attributes: Attributes) -> Node {
+    element("img", Attributes { src: Some(address.into()), alt: Some(alt), ..attributes }, [])
+}
+
+fn task_box(is_done: bool) -> Node {
+    let name = if is_done { "box ticked" } else { "box" };
+    let title = if is_done { "done" } else { "to do" };
+    element("span", Attributes { title: Some(title.into()), ..class(name) }, [])
+}
+
+pub fn render(diff_view: &DiffView, pictures: &Pictures) -> Vec<Node> {
     let new = &**diff_view.document();
-    let moves = diff_view
-        .diff
-        .alignment
-        .moves
-        .iter()
-        .enumerate()
-        .map(|(n, moved)| (new.span(moved.new.clone()).start, n as u32));
-    let mut moves: Vec<_> = moves.collect();
+    let mut moves = Vec::new();
+    for (index, moved) in diff_view.diff.alignment.moves.iter().enumerate() {
+        moves.push((new.span(moved.new.clone()).start, index as u32));
+    }
     moves.sort_by(|a, b| b.cmp(a));
-    let (open, changes, table) = (vec![Vec::new()], diff_view.diff.changes(), (Vec::new(), 0, false));
     let mut renderer = Renderer {
         diff_view,
         new,
         pictures,
-        open,
-        changes,
-        progress: (false, false),
+        open: Vec::new(),
+        changes: diff_view.diff.changes(),
+        progress: Progress::default(),
         moves,
         shown: 0,
         colours: Vec::new(),
-        table,
+        table: Table::default(),
         addresses: Vec::new(),
     };
+    renderer.begin("article", Attributes::default());
     let mut events = new.events().peekable();
     while let Some((event, mut span)) = events.next() {
         // A task's box is inside its paragraph, but the parser leaves it out of the paragraph's bytes.
@@ -371,5 +422,5 @@ pub fn render(diff_view: &DiffView, pictures: &Pictures) -> Vec<Value> {
         renderer.event(event, span);
     }
     renderer.catch_up(new.text().len());
-    renderer.open.swap_remove(0)
+    renderer.open.swap_remove(0).children
 }

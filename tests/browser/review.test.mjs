@@ -1,7 +1,7 @@
 // The live review of a plan.
 
 import assert from "node:assert/strict";
-import { click, comment, PLAN, Sandbox, save, scenario, sees, select } from "./sandbox.mjs";
+import { click, comment, confirm, PLAN, Sandbox, save, scenario, sees, select } from "./sandbox.mjs";
 
 scenario("select, comment, request changes, read the new version, approve", async (s) => {
   s.create(PLAN);
@@ -18,6 +18,7 @@ scenario("select, comment, request changes, read the new version, approve", asyn
   await sees(page, "del", "fixed");
   await sees(page, ".thread.changed", "Make it slide");
   await click(page, "Approve v2");
+  await confirm(page);
   await sees(page, "dialog", "Approved v2");
   assert.equal(s.json("status", "p").approved_version, 2);
 });
@@ -47,7 +48,8 @@ scenario("strike, label, note, reply, resolve and delete", async (s) => {
       .sort();
   const others = ["question|counters|open|0", "|Too short|resolved|1"];
   assert.deepEqual(summary(), [others[0], "remove|and **refuse** the rest|open|0", others[1]]);
-  await click(page, "Hide");
+  await page.locator(".thread", { hasText: "remove" }).getByRole("button", { name: "Delete" }).click();
+  await confirm(page);
   await page.locator(".tag", { hasText: "remove" }).waitFor({ state: "detached" });
   assert.deepEqual(summary(), others);
 });
@@ -87,11 +89,13 @@ scenario("a review from the keyboard alone", async (s) => {
     ["- [ ] Write the limiter", "open"],
   ]);
   await press("a");
-  await sees(page, "button:focus", "Approve v1");
+  await sees(page, "button:focus", "Approve v2");
   assert.equal(s.json("status", "p").approved_version, null);
   await press("Enter");
-  await sees(page, "dialog", "Approved v1");
-  assert.equal(s.json("status", "p").approved_version, 1);
+  await sees(page, "dialog button:focus", "Approve v2");
+  await press("Enter");
+  await sees(page, "dialog", "Approved v2");
+  assert.equal(s.json("status", "p").approved_version, 2);
 });
 
 scenario("comments, replies and versions from the terminal arrive, and nothing unseen is approved", async (s) => {
@@ -161,7 +165,7 @@ scenario("an edit comes along to the version that arrives", async (s) => {
   await click(page, "Read v2");
   await sees(page, "ins", "sliding");
   await sees(page, "ins", "Redis");
-  await click(page, "Approve v2");
+  await click(page, "Approve v3");
   await sees(page, "dialog", "Approved v3");
   assert.equal(s.planx("show", "p", "latest"), PLAN.replace("fixed", "sliding").replace("memory", "Redis"));
 });

@@ -87,7 +87,8 @@ export class Sandbox {
     const child = spawn("planx", [...args, ...flags], { cwd: this.dir, env: this.env });
     this.endings.push(() => child.kill());
     child.stdin.end(input);
-    let [printed, said] = ["", ""];
+    let printed = "";
+    let said = "";
     child.stdout.on("data", (bytes) => (printed += bytes));
     const output = once(child, "close").then(() => printed);
     /** @type {string} */
@@ -111,8 +112,20 @@ export class Sandbox {
 
   /** @param {string} url */
   async open(url) {
-    const page = await browser.newPage();
-    this.endings.push(() => page.close());
+    const context = await browser.newContext();
+    this.endings.push(() => context.close());
+    return this.#openIn(context, url);
+  }
+
+  /**
+   * Another tab of the same browser, which shares what the page stores.
+   * @type {(page: Page, url: string) => Promise<Page>}
+   */
+  openBeside = (page, url) => this.#openIn(page.context(), url);
+
+  /** @type {(context: import("playwright-core").BrowserContext, url: string) => Promise<Page>} */
+  async #openIn(context, url) {
+    const page = await context.newPage();
     page.setDefaultTimeout(20_000);
     page.on("pageerror", (error) => this.pageErrors.push(error.message));
     await page.goto(url);
@@ -147,13 +160,17 @@ export async function select(page, first, last = first) {
       .locator("article .leaf", { hasText: words })
       .first()
       .evaluate((leaf, words) => {
-        const [range, text] = [new Range(), /** @type {Text} */ (leaf.firstChild)];
+        const range = new Range();
+        const text = /** @type {Text} */ (leaf.firstChild);
         range.setStart(text, text.data.indexOf(words));
         range.setEnd(text, text.data.indexOf(words) + words.length);
         const { left, right, top, bottom } = range.getBoundingClientRect();
         return { left, right, middle: (top + bottom) / 2 };
       }, words);
-  const [from, to] = [await boxOf(first), await boxOf(last)];
+  const start = page.locator("article .leaf", { hasText: first }).first();
+  await start.evaluate((leaf) => leaf.scrollIntoView({ block: "nearest" }));
+  const from = await boxOf(first);
+  const to = await boxOf(last);
   await page.mouse.move(from.left + 1, from.middle);
   await page.mouse.down();
   await page.mouse.move(to.right - 1, to.middle);
@@ -176,3 +193,16 @@ export async function comment(page, words, text) {
   await click(page, "Comment");
   await save(page, text);
 }
+
+/** @type {(page: Page, words: string, text: string) => Promise<void>} */
+export async function replace(page, words, text) {
+  await select(page, words);
+  await click(page, "Replace");
+  await save(page, text);
+}
+
+/**
+ * Says yes in the open dialog.
+ * @type {(page: Page) => Promise<void>}
+ */
+export const confirm = (page) => page.locator("dialog[open] footer .primary").click();

@@ -2,15 +2,15 @@
 
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
-import { click, comment, PLAN, save, scenario, sees } from "./sandbox.mjs";
+import { click, comment, confirm, PLAN, save, scenario, sees } from "./sandbox.mjs";
 
-/** @type {(s: import("./sandbox.mjs").Sandbox, page: import("playwright-core").Page) => Promise<void>} */
+/** @type {(s: import("./sandbox.mjs").Sandbox, page: import("playwright-core").Page) => Promise<string>} */
 async function sendBack(s, page) {
   await click(page, "Save feedback");
   await page.getByLabel("Your name").fill("reader");
   const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Save the file")]);
   await download.saveAs(`${s.dir}/feedback.json`);
-  s.planx("import", "feedback.json");
+  return s.planx("import", "feedback.json");
 }
 
 scenario("an exported file goes out, and its feedback comes back", async (s) => {
@@ -81,4 +81,45 @@ scenario("two tabs of one export keep each other's comments", async (s) => {
   await comment(first, "limiter", "Three");
   await sendBack(s, first);
   assert.equal(s.json("comments", "p").length, 3);
+});
+
+scenario("the feedback file is what the reader meant, also the second time", async (s) => {
+  s.create(PLAN);
+  s.revise(PLAN.replace("memory", "Redis"));
+  s.planx("export", "p", "--format", "html", "--history", "--out", "plan.html");
+  const page = await s.open(pathToFileURL(`${s.dir}/plan.html`).href);
+  await comment(page, "memory", "Why did this go?");
+  await sees(page, "p:has-text('Keep the counters') + .thread .was", "memory");
+  await sees(page, ".unsent", "only in this browser");
+  await page.keyboard.press("<");
+  await sees(page, "header .primary", "Approve v1");
+  await comment(page, "fixed window", "Said of v1");
+  await page.keyboard.press(">");
+  await sees(page, "p:has-text('Count requests') + .thread:has-text('on v1')", "Said of v1");
+
+  await click(page, "Approve v2");
+  await click(page, "Close");
+  await click(page, "Note");
+  await page.keyboard.type("Still open");
+  await click(page, "Save feedback");
+  await click(page, "Finish it");
+  await save(page, "Still open");
+  const said = await sendBack(s, page);
+  for (const words of ["Why did this go?", "Said of v1", "Still open"]) assert.ok(said.includes(words), said);
+  assert.doesNotMatch(said, /approves/);
+  await page.locator(".unsent").waitFor({ state: "detached" });
+
+  // A later export holds neither v1 nor its diff.
+  s.planx("export", "p", "--format", "html", "--out", "plan.html");
+  await page.reload();
+  const buttonOn = (/** @type {string} */ text, /** @type {string} */ name) =>
+    page.locator(".thread", { hasText: text }).getByRole("button", { name });
+  await buttonOn("Said of v1", "Delete").click();
+  await confirm(page);
+  await buttonOn("Still open", "Reword").click();
+  await save(page, "Now closed");
+  await sees(page, ".unsent", "only in this browser");
+  await sendBack(s, page);
+  const texts = s.json("comments", "p").map((/** @type {any} */ { text }) => text);
+  assert.deepEqual(texts.sort(), ["Now closed", "Why did this go?"]);
 });

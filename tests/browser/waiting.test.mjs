@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { click, comment, PLAN, PROJECT, save, scenario, sees, select } from "./sandbox.mjs";
+import { click, comment, confirm, PLAN, PROJECT, replace, scenario, sees } from "./sandbox.mjs";
 
 /** @type {(s: import("./sandbox.mjs").Sandbox, plan: string, flags?: string[]) => ReturnType<typeof s.serve>} */
 function propose(s, plan, flags) {
@@ -24,6 +24,7 @@ scenario("the plan-mode hook waits for a request for changes, and then for an ap
   const second = await propose(s, PLAN.replace("memory", "Redis"));
   await sees(second.page, "ins", "Redis");
   await click(second.page, "Approve v2");
+  await confirm(second.page);
   await sees(second.page, "dialog", "Approved v2");
   const consent = JSON.parse(await second.output).hookSpecificOutput.decision;
   assert.equal(consent.behavior, "allow");
@@ -37,9 +38,7 @@ scenario("annotate prints the feedback, and later shows what changed", async (s)
   await click(first.page, "Note");
   await first.page.keyboard.type("Not saved yet");
   await click(first.page, "Send feedback");
-  await sees(first.page, ".fault", "Save or discard");
-  await click(first.page, "Discard");
-  await click(first.page, "Send feedback");
+  await click(first.page, "Go on without it");
   await sees(first.page, "dialog", "You can close this tab");
   assert.match(await first.output, /^# Feedback on notes.md.*memory.*Lost on restart/s);
 
@@ -70,17 +69,8 @@ scenario("the hook's page says what really went to the agent", async (s) => {
   assert.equal(await first.output, "");
 
   const { page, output } = await propose(s, PLAN.replace("memory", "Redis"), ["--no-open"]);
-  await page.keyboard.press("n");
-  await page.keyboard.type("Only a draft");
-  await page.keyboard.press("Escape");
-  await click(page, "Approve v2");
-  await sees(page, ".fault", "Save or discard");
-  await click(page, "Continue");
-  await click(page, "Discard");
-  await select(page, "counters");
-  await click(page, "Replace");
-  await save(page, "tallies");
-  await click(page, "Approve v2");
+  await replace(page, "counters", "tallies");
+  await click(page, "Approve v3");
   await sees(page, "dialog", "Approved v3");
   assert.match(await output, /tallies/);
 });
@@ -90,10 +80,8 @@ scenario("an approval saves an Obsidian note of a plan, but not of an annotated 
   s.write("../.config/planx/config.toml", '[obsidian]\nvault = "~/vault"\non_approve = true\n');
   s.write("notes.md", PLAN);
   const file = await s.serve(["annotate", "notes.md"]);
-  await select(file.page, "memory");
-  await click(file.page, "Replace");
-  await save(file.page, "Redis");
-  await click(file.page, "Approve v1");
+  await replace(file.page, "memory", "Redis");
+  await click(file.page, "Approve v2");
   assert.match(await file.output, /^# Feedback on notes.md.*approved.*Redis/s);
 
   s.create(PLAN);
@@ -101,4 +89,18 @@ scenario("an approval saves an Obsidian note of a plan, but not of an annotated 
   await click(page, "Approve v1");
   await sees(page, "dialog", "Saved the note");
   assert.deepEqual(readdirSync(`${s.root}/vault/Plans`), ["Limit uploads v1.md"]);
+});
+
+scenario("feedback on an older version is said to have gone only if it has", async (s) => {
+  const first = await propose(s, PLAN);
+  await click(first.page, "Send feedback");
+  await first.output;
+  const { page, output } = await propose(s, PLAN.replace("memory", "Redis"));
+  await page.keyboard.press("<");
+  await sees(page, "header .primary", "Approve v1");
+  await comment(page, "limiter", "Which one?");
+  await click(page, "Send feedback");
+  await sees(page, "dialog", "complete");
+  const hasGone = (await page.locator("dialog").innerText()).includes("It has gone to");
+  assert.equal(hasGone, (await output).includes("Which one?"));
 });

@@ -2,6 +2,7 @@
 
 pub mod link;
 pub mod obsidian;
+mod page;
 mod scope;
 
 use crate::plan::{Plan, Version};

@@ -1,8 +1,12 @@
 //! Bringing in plans from elsewhere. The source is only read, and a second import changes nothing.
 
+mod arrival;
+mod feedback;
 mod markdown;
 mod npm;
 mod shared;
+
+pub use feedback::{EntryKind, Feedback, FeedbackEntry};
 
 use crate::agent::Caller;
 use crate::exchange::export::Link;
@@ -13,6 +17,7 @@ use crate::store::{Launched, NewVersion};
 use crate::sync::pull::{Gain, Synced};
 use crate::workspace::Workspace;
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 
 #[derive(Default)]
@@ -23,6 +28,17 @@ pub struct Imported {
     /// Plans that were made in other repositories.
     pub left: usize,
     pub took_commands: bool,
+    /// What readers said in the links and the feedback files, a line each.
+    pub arrivals: Vec<String>,
+}
+
+impl Imported {
+    fn note_arrivals(&mut self, before: Option<&Plan>, after: &Plan) {
+        let known: FxHashSet<&str> =
+            before.iter().flat_map(|plan| plan.events()).map(|noted| noted.event.id.as_str()).collect();
+        let new = after.events().iter().filter(|noted| !known.contains(noted.event.id.as_str()));
+        self.arrivals.extend(new.filter_map(|noted| arrival::describe(after, noted)));
+    }
 }
 
 /// Adds a version unless an earlier import did, and returns its commit.
@@ -61,16 +77,12 @@ fn counting(
 ) -> Result<()> {
     let before = workspace.store.tips(id)?;
     import()?;
-    match before
-        .filter(|_| workspace.store.tips(id).ok() != Some(before))
-        .map(|tips| workspace.store.load_at(id, tips))
-        .transpose()?
-    {
-        None if before.is_some() => imported.unchanged += 1,
-        earlier => {
-            _ = imported.synced.plans.insert(id.clone(), Gain::between(earlier.as_ref(), &workspace.store.load(id)?))
-        }
+    if before.is_some() && workspace.store.tips(id)? == before {
+        imported.unchanged += 1;
+        return Ok(());
     }
+    let earlier = before.map(|tips| workspace.store.load_at(id, tips)).transpose()?;
+    imported.synced.plans.insert(id.clone(), Gain::between(earlier.as_ref(), &workspace.store.load(id)?));
     Ok(())
 }
 
@@ -97,13 +109,14 @@ pub fn import(workspace: &Workspace, path: &Path, all: bool, imported: &mut Impo
                 "save it again from the exported page",
             )
         };
-        return shared::import_feedback(workspace, serde_json::from_str(&text).map_err(damaged)?, imported);
+        return feedback::import(workspace, serde_json::from_str(&text).map_err(damaged)?, imported);
     }
     if text.split_whitespace().count() == 1 && Link::is_in(&text) {
         return shared::import_link(workspace, Link::read(&text)?, imported);
     }
-    match npm::is_store(&path) {
-        true => npm::import_npm(workspace, &path, all, imported),
-        false => markdown::import_markdown(workspace, &path, imported),
+    if npm::is_store(&path) {
+        npm::import_npm(workspace, &path, all, imported)
+    } else {
+        markdown::import_markdown(workspace, &path, imported)
     }
 }

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 /// The view that a command's author had.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Seen {
     pub version: ObjectId,
     /// A digest of the text on screen, which may hold edits.
@@ -20,6 +21,7 @@ pub struct Seen {
 
 /// A part of a file, as it was on screen.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Extent {
     /// All of it.
@@ -30,8 +32,10 @@ pub enum Extent {
 
 /// What a comment is about.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Anchor {
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<String>", optional))]
     pub path: FilePath,
     /// Its side: for deleted words, the earlier version that `extent` is in.
     #[serde(default)]
@@ -48,6 +52,7 @@ impl Anchor {
 
 /// `to` is a comment's id, or the start of one. To reword or delete, it may also be a reply's.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Command {
     /// With no anchor it is a note on the whole plan.
@@ -78,8 +83,17 @@ pub enum Command {
     /// Puts `text` in place of part of a file.
     Edit {
         #[serde(default)]
+        #[cfg_attr(test, ts(as = "Option<String>", optional))]
         path: FilePath,
         extent: Extent,
+        text: String,
+    },
+    /// Puts plain words in place of those that `span` shows once rendered. The markup around them stays whole.
+    Replace {
+        #[serde(default)]
+        #[cfg_attr(test, ts(as = "Option<String>", optional))]
+        path: FilePath,
+        span: Range<usize>,
         text: String,
     },
     /// Drops this review's edits to the version.
@@ -116,10 +130,11 @@ impl Outcome {
 
 impl Command {
     fn changes_the_text(&self) -> bool {
-        matches!(self, Command::Edit { .. } | Command::Revert)
+        matches!(self, Command::Edit { .. } | Command::Replace { .. } | Command::Revert)
     }
 
-    fn needs_the_text_on_screen(&self) -> bool {
+    /// Whether it changes the text, or decides on it.
+    pub fn needs_the_text_on_screen(&self) -> bool {
         self.changes_the_text() || matches!(self, Command::Approve { .. } | Command::RequestChanges | Command::HandOver)
     }
 }
@@ -144,6 +159,7 @@ impl Session<'_> {
             Command::Reword { to, text } => self.reword(version, &to, &text),
             Command::Delete { to } => self.delete(version, &to),
             Command::Edit { path, extent, text } => self.edit(seen, version, &path, &extent, &text),
+            Command::Replace { path, span, text } => self.replace_words(seen, version, &path, &span, &text),
             Command::Revert => self.revert(seen, version),
             Command::Approve { text } => self.approve(seen, version, &text),
             Command::Withdraw => self.withdraw(version),

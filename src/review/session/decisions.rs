@@ -1,7 +1,7 @@
 //! Commands that end a review: approving, withdrawing an approval, and sending the plan back.
 
 use super::{Outcome, Seen, Session};
-use crate::plan::{Action, Version, VersionEvent};
+use crate::plan::{Action, Decision, Version, VersionEvent};
 use crate::problem::usage;
 use crate::review::approved;
 use crate::review::briefing;
@@ -56,12 +56,21 @@ impl Session<'_> {
         self.add(contents.strike_outs.iter().map(|thread| resolution(&thread.id)).collect())
     }
 
+    fn own_approvals(&self, version: &Version) -> impl Iterator<Item = &Decision> + use<'_> {
+        let me = &self.me;
+        let approvals = self.plan.decisions_on(version).filter(|decision| decision.approves);
+        approvals.filter(move |approval| approval.is_own || approval.by == *me)
+    }
+
+    pub fn can_withdraw(&self, version: &Version) -> bool {
+        self.me.is_person() && self.own_approvals(version).next().is_some()
+    }
+
     pub(super) fn withdraw(&mut self, version: Version) -> Result<Outcome> {
         if !self.me.is_person() {
             return Err(usage("an agent cannot withdraw an approval", "ask the user to"));
         }
-        let approvals = self.plan.decisions_on(&version).filter(|decision| decision.approves);
-        let own = approvals.filter(|approval| approval.is_own || approval.by == self.me);
+        let own = self.own_approvals(&version);
         let withdrawal =
             |to: &String| VersionEvent::new(version.commit, self.me.clone(), Action::Withdraw { to: to.clone() });
         let events: Vec<VersionEvent> = own.map(|approval| withdrawal(&approval.id)).collect();

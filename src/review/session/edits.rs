@@ -2,7 +2,7 @@
 
 use super::{Extent, Outcome, Seen, Session};
 use crate::document::diff::{Alignment, Fate};
-use crate::document::{Document, clean};
+use crate::document::{Document, clean, replace_words};
 use crate::git::merge_texts;
 use crate::plan::{FilePath, ObjectId, Version};
 use crate::problem::{failure, usage};
@@ -73,6 +73,18 @@ impl Session<'_> {
         };
         self.set_text(&version, &edited)?;
         Ok(Outcome::on(version))
+    }
+
+    pub(super) fn replace_words(
+        &mut self,
+        seen: &Seen,
+        version: Version,
+        path: &FilePath,
+        span: &Range<usize>,
+        text: &str,
+    ) -> Result<Outcome> {
+        let splice = replace_words(self.subject_seen(seen, &version)?.file(path)?, span, text)?;
+        self.edit(seen, version, path, &Extent::Bytes(splice.span), &splice.text)
     }
 
     pub(super) fn revert(&mut self, seen: &Seen, version: Version) -> Result<Outcome> {

@@ -1,15 +1,19 @@
 //! An open review. It owns its data, and changes only by [`Command`]s. Each change is on disk before it returns.
 
+mod aftermath;
 mod command;
 mod comments;
 mod decisions;
 mod edits;
+mod screen;
 mod views;
 
 use crate::review::amend;
 use crate::review::journal;
 pub use crate::store::Draft;
+pub use aftermath::Aftermath;
 pub use command::{Anchor, Command, Extent, Outcome, Seen};
+pub use screen::{Baseline, Screen};
 
 use crate::plan::{Action, Actor, ObjectId, Plan, PlanId, Version, VersionEvent};
 use crate::problem::usage;

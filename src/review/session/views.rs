@@ -76,10 +76,16 @@ impl Session<'_> {
         let items = contents.items(&self.me);
         let digest = self.digest_of(&contents, &version, &items);
         self.shown_summaries.remember(&digest, items.clone());
-        let makes_a_version = !contents.strike_outs.is_empty() && self.edited(&version).is_none();
-        let name =
-            if makes_a_version { self.name_of_next(self.pending.edits.len()) } else { self.coming_name(&version) };
+        let name = self.approval_name(&version, !contents.strike_outs.is_empty());
         Ok((Summary { version: name, items }, Seen { summary: Some(digest), ..seen.clone() }))
+    }
+
+    /// The name of the version that an approval would be of. Edits and strike-outs make a new one.
+    pub(super) fn approval_name(&self, version: &Version, has_strike_outs: bool) -> String {
+        if has_strike_outs && self.edited(version).is_none() {
+            return self.name_of_next(self.pending.edits.len());
+        }
+        self.coming_name(version)
     }
 
     pub(super) fn contents(&self, seen: &Seen, version: &Version) -> Result<Contents> {
@@ -107,15 +113,29 @@ impl Session<'_> {
         Err(failure("the text was edited since you read it", "select the words again in the new text"))
     }
 
-    pub(super) fn check_text_seen(&self, seen: &Seen, version: &Version) -> Result<()> {
-        let what = format!("the text of {} has changed", version.name());
-        let Ok(then) = self.subject_seen(seen, version) else { return Err(stale(&what, Vec::new())) };
+    /// How the text differs by now from the one `seen`. None if it does not, and empty if that one is forgotten.
+    pub(super) fn text_changes(&self, seen: &Seen, version: &Version) -> Result<Option<Vec<String>>> {
+        let Ok(then) = self.subject_seen(seen, version) else { return Ok(Some(Vec::new())) };
         let then = &then.files()[0].document;
         if self.has_text_now(version, then.text())? {
-            return Ok(());
+            return Ok(None);
         }
         let edits = line_edits(then, &*self.document(version)?);
-        Err(stale(&what, edits.iter().map(|edit| edit.describe()).collect()))
+        Ok(Some(edits.iter().map(|edit| format!("line {}: an edit {}", edit.line, edit.describe())).collect()))
+    }
+
+    pub(super) fn check_text_seen(&self, seen: &Seen, version: &Version) -> Result<()> {
+        match self.text_changes(seen, version)? {
+            Some(changes) => Err(stale(&format!("the text of {} has changed", version.name()), changes)),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails as a decision on the text `seen` would, so that nobody reads a summary in vain.
+    pub fn check_is_current(&mut self, seen: &Seen) -> Result<()> {
+        let version = self.version(seen.version)?;
+        self.carry_edits(&version)?;
+        self.check_text_seen(seen, &version)
     }
 
     pub(super) fn check_summary_seen(&self, seen: &Seen, version: &Version, contents: &Contents) -> Result<()> {

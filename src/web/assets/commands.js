@@ -1,9 +1,11 @@
 // What a reviewer can do. One table drives the keys, the selection's toolbar and the help.
 
-import { saveFeedback } from "./backend.js";
-import { compose, drafts, isComposing } from "./composer.js";
-import { all, button, encoder, kept, make, showDialog } from "./dom.js";
-import { subjectOf } from "./selection.js";
+import { confirmDelete } from "./cards.js";
+import { compose } from "./composer.js";
+import { approve, send, withdraw } from "./decisions.js";
+import { showDialog } from "./dialogs.js";
+import { all, button, bytesOf, make } from "./dom.js";
+import { sourceOf, subjectOf } from "./selection.js";
 
 /** @type {(act: (page: Page, subject: Subject) => unknown) => (page: Page) => unknown} */
 const onWords = (act) => (page) => {
@@ -12,90 +14,73 @@ const onWords = (act) => (page) => {
   return act(page, subject);
 };
 
-/** @type {(page: Page, subject: Subject, label: string) => Promise<unknown>} */
-const addLabel = (page, { span, old }, label) =>
-  page.act({ kind: "comment", text: "", label, span, old }).then(() => getSelection()?.removeAllRanges());
+/** @type {(subject: Subject | null, label?: string | null) => TextCommand} */
+function commentOn(subject, label = null) {
+  const anchor = subject && { deleted_from: subject.deletedFrom, extent: { bytes: bytesOf(subject.span) } };
+  return { kind: "comment", text: "", label, anchor };
+}
+
+/** @type {(page: Page, subject: Subject, label: string, seen?: Seen) => Promise<void>} */
+async function addLabel(page, subject, label, seen) {
+  await page.act(commentOn(subject, label), { seen });
+  getSelection()?.removeAllRanges();
+}
 
 const GONE = "These words are already gone. Press f to comment on that.";
 
 /**
- * Striking out the same words again takes it back.
+ * Striking out words that you have already struck out takes that back.
  * @type {(page: Page, subject: Subject) => Promise<unknown>}
  */
 function strike(page, subject) {
-  if (subject.old) throw new Error(GONE);
+  if (subject.deletedFrom) throw new Error(GONE);
+  const [from, to] = subject.span;
   const same = page.state.view.threads.find(
-    ({ label, current, state, span }) =>
-      label === "remove" && current && state === "open" && `${span}` === `${subject.span}`,
+    ({ strikesOut, ownText, span }) =>
+      strikesOut && typeof ownText === "string" && span && span[0] <= from && to <= span[1],
   );
-  return same ? page.act({ kind: "delete", to: same.id }) : addLabel(page, subject, "remove");
+  if (!same) return addLabel(page, subject, "remove");
+  const hasWords = same.ownText !== "" || same.replies.length > 0;
+  return hasWords ? confirmDelete(page, same) : page.act({ kind: "delete", to: same.id });
+}
+
+/** @type {(page: Page, subject: Subject) => void} */
+function replace(page, { span, deletedFrom, words, source = span }) {
+  if (deletedFrom) throw new Error(GONE);
+  if (words !== undefined) {
+    compose(page, "Replace with these words", { kind: "replace", span: bytesOf(span), text: words }, words);
+    return;
+  }
+  const text = sourceOf(page.state.view, source);
+  compose(page, "Edit the Markdown", { kind: "edit", extent: { bytes: bytesOf(source) }, text }, text);
+}
+
+/** @type {(page: Page) => Promise<void>} */
+function deleteFocused(page) {
+  const card = document.activeElement?.closest(".thread");
+  const thread = page.state.view.threads.find(({ id }) => card?.id === `thread-${id}`);
+  if (typeof thread?.ownText !== "string") throw new Error("Move to a comment of yours with t first.");
+  return confirmDelete(page, thread);
 }
 
 /** @type {(page: Page, subject: Subject) => void} */
 function chooseLabel(page, subject) {
-  const choice = (/** @type {Label} */ { name, instruction }) => {
-    const item = button("", () => addLabel(page, subject, name).then(() => dialog.close(), page.fail), "choice");
+  const seen = page.seen();
+  const choose = (/** @type {string} */ name) => {
+    dialog.close();
+    addLabel(page, subject, name, seen).catch(page.fail);
+  };
+  const choice = (/** @type {LabelView} */ { name, instruction }) => {
+    const item = button("", () => choose(name), "choice");
     item.append(make("strong", {}, name), make("small", {}, instruction));
     return item;
   };
-  const dialog = showDialog("Label", ...page.state.labels.filter(({ name }) => name !== "remove").map(choice));
+  const dialog = showDialog("Label", page.state.labels.filter(({ name }) => name !== "remove").map(choice));
   dialog.onkeydown = ({ key }) => {
     const choices = all(dialog, ".choice");
     const step = Number(key === "ArrowDown") - Number(key === "ArrowUp");
     if (step) choices.at((choices.findIndex((item) => item.matches(":focus")) + step) % choices.length)?.focus();
   };
-}
-
-/** @type {(page: Page, kind: "approve" | "send") => Promise<void>} */
-async function decide(page, kind) {
-  if (isComposing() || drafts(page).length > 0) throw new Error("Save or discard what you were typing first.");
-  const { name, exits = [], sentTo, over, said } = await page.act({ kind });
-  if (!page.backend.isLive) return askToSave(page);
-  const command = (/** @type {{label: string, line: string}} */ { label, line }) =>
-    make(
-      "div",
-      { className: "exit" },
-      make("small", {}, label),
-      make("code", {}, line),
-      button("Copy", () => navigator.clipboard.writeText(line)),
-    );
-  const title = kind === "approve" ? `Approved ${name}` : "Your review is complete";
-  const next = sentTo
-    ? `It has gone to ${sentTo}.`
-    : over
-      ? "You can close this tab."
-      : exits.length > 0
-        ? "To hand it to an agent:"
-        : "";
-  showDialog(title, said && make("p", {}, said), make("p", {}, next), ...exits.map(command));
-}
-
-/** @type {(page: Page) => void} */
-function askToSave(page) {
-  const author = /** @type {ReturnType<typeof kept<string>>} */ (kept("planx author"));
-  const name = make("input", {
-    value: author.get() ?? "",
-    placeholder: "Your name",
-    ariaLabel: "Your name",
-    required: true,
-  });
-  const onsubmit = (/** @type {Event} */ event) => {
-    event.preventDefault();
-    author.set(name.value);
-    saveFeedback(page.state.plan, name.value);
-    dialog.close();
-  };
-  const form = make(
-    "form",
-    { className: "exit", onsubmit },
-    name,
-    make("button", { className: "primary" }, "Save the file"),
-  );
-  const dialog = showDialog(
-    "Save feedback",
-    make("p", {}, "Send the file to the plan's owner, who merges it with planx import."),
-    form,
-  );
 }
 
 /** @type {(selector: string, step: number) => (page: Page) => void} */
@@ -129,13 +114,23 @@ const toggle = (name) => (page) => {
 
 const CHANGES = ".unit:not(figure, :has(.unit)):has(ins, del), figure :is(ins, del), del.lines, .line.gone, .moved";
 
-/** @type {{key: string, help: string, tool?: string, edits?: boolean, run: (page: Page) => unknown}[]} */
-export const COMMANDS = [
+/**
+ * @typedef {object} KeyCommand
+ * @property {string} key
+ * @property {string} help
+ * @property {string} [tool] Its name in the selection's toolbar.
+ * @property {string} [button] For a decision: one stray key must not make it, so the key only goes to this button.
+ * @property {boolean} [edits] It changes the text.
+ * @property {(page: Page) => unknown} run
+ */
+
+/** @type {KeyCommand[]} */
+const WRITING = [
   {
     key: "f",
     tool: "Comment",
     help: "Comment on the selection",
-    run: onWords((page, { span, old, quote }) => compose(page, "Comment", { kind: "comment", span, old }, quote)),
+    run: onWords((page, subject) => compose(page, "Comment", commentOn(subject), subject.words ?? subject.quote)),
   },
   {
     key: "x",
@@ -148,36 +143,28 @@ export const COMMANDS = [
     tool: "Replace",
     edits: true,
     help: "Replace the selection",
-    run: onWords((page, { span, old, quote }) => {
-      if (old) throw new Error(GONE);
-      compose(page, "Replace with", { kind: "edit", span }, quote, quote);
-    }),
+    run: onWords(replace),
   },
   { key: "l", tool: "Label", help: "Label the selection", run: onWords(chooseLabel) },
   {
     key: "n",
     help: "Write a note on the whole plan",
-    run: (page) => compose(page, "Note on the whole plan", { kind: "comment" }),
+    run: (page) => compose(page, "Note on the whole plan", commentOn(null)),
   },
   {
     key: "E",
     edits: true,
     help: "Edit the whole text",
-    run: (page) =>
-      compose(
-        page,
-        "Edit",
-        { kind: "edit", span: [0, encoder.encode(page.state.view.text).length] },
-        "",
-        page.state.view.text,
-      ),
+    run: (page) => compose(page, "Edit", { kind: "edit", extent: "file", text: page.state.view.text }),
   },
-  { key: "a", help: "Go to Approve; Enter then approves", run: (page) => decide(page, "approve") },
-  {
-    key: "s",
-    help: "Go to Request changes, or to Save feedback",
-    run: (page) => (page.backend.isLive ? decide(page, "send") : askToSave(page)),
-  },
+  { key: "D", help: "Delete your comment", run: deleteFocused },
+  { key: "a", button: ".primary", help: "Go to Approve; Enter then approves", run: approve },
+  { key: "A", help: "Withdraw your approval", run: withdraw },
+  { key: "s", button: ".send", help: "Go to Request changes, or to Save feedback", run: send },
+];
+
+/** @type {KeyCommand[]} */
+const READING = [
   { key: "j", help: "Next paragraph", run: move(".unit, .gap", 1) },
   { key: "k", help: "Previous paragraph", run: move(".unit, .gap", -1) },
   { key: "c", help: "Next change", run: move(CHANGES, 1) },
@@ -190,17 +177,18 @@ export const COMMANDS = [
   { key: "<", help: "Previous version", run: turn(-1) },
   { key: "d", help: "Changes on or off", run: toggle("diff") },
   { key: "w", help: "Unchanged text on or off", run: toggle("whole") },
-  {
-    key: "?",
-    help: "These keys",
-    run: () =>
-      showDialog(
-        "Keys",
-        ...COMMANDS.map(({ key, help }) => make("p", { className: "key" }, make("kbd", {}, key), help)),
-      ),
-  },
+  { key: "?", help: "These keys", run: showKeys },
 ];
 
-/** @type {(page: Page) => typeof COMMANDS} */
-export const available = (page) =>
-  COMMANDS.filter(({ edits }) => !edits || (page.backend.isLive && !page.state.view.isCode));
+/** @type {(page: Page) => void} */
+function showKeys(page) {
+  const rows = available(page).map(({ key, help }) => make("p", { className: "key" }, make("kbd", {}, key), help));
+  showDialog("Keys", rows);
+}
+
+/** @type {(page: Page) => KeyCommand[]} */
+export function available(page) {
+  if (page.isClosed) return READING;
+  const mayEdit = page.state.live !== null && !page.state.view.isCode;
+  return [...WRITING.filter(({ edits }) => mayEdit || !edits), ...READING];
+}

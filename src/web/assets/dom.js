@@ -26,7 +26,7 @@ export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {(Node | string | false | null | undefined)[]} children
+ * @param {Child[]} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function make(tag, properties = {}, ...children) {
@@ -44,6 +44,12 @@ export const all = (root, selector) =>
 
 /** @type {(element: HTMLElement) => Span} */
 export const spanOf = (element) => [Number(element.dataset.from), Number(element.dataset.to)];
+
+/** @type {(span: Span) => {start: number, end: number}} */
+export const bytesOf = ([start, end]) => ({ start, end });
+
+/** @type {(error: unknown) => string} */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /** @type {(n: number, noun: string) => string} */
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
@@ -69,58 +75,4 @@ export function build(content, source) {
   }
   for (const child of children) element.append(build(child, source));
   return element;
-}
-
-/**
- * What the browser refused to store, as it may for a file. It lasts as long as the tab.
- * @type {Map<string, string>}
- */
-const unstored = new Map();
-
-/**
- * A value that outlives a reload and is shared between tabs, where the browser allows it.
- * @template T
- * @param {string} key
- * @returns {{get: () => T | null, set: (value: T) => void}}
- */
-export function kept(key) {
-  return {
-    get() {
-      try {
-        return JSON.parse(unstored.get(key) ?? localStorage.getItem(key) ?? "null");
-      } catch {
-        return null;
-      }
-    },
-    set(value) {
-      try {
-        localStorage.setItem(key, JSON.stringify(value));
-        unstored.delete(key);
-      } catch {
-        unstored.set(key, JSON.stringify(value));
-      }
-    },
-  };
-}
-
-/**
- * Two plans can have one id and one address, so what is kept for an id may be on another plan's versions.
- * @type {<T extends {commit: string}>(plan: Plan, items: T[] | null) => T[]}
- */
-export const onPlan = (plan, items) =>
-  (items ?? []).filter((item) => plan.versions.some(({ commit }) => commit === item.commit));
-
-/** @type {(title: string, ...content: (Node | string | false | null | undefined)[]) => HTMLDialogElement} */
-export function showDialog(title, ...content) {
-  const dialog = make("dialog", { onclose: () => dialog.remove() }, make("h2", {}, title), ...content);
-  dialog.append(
-    make(
-      "footer",
-      {},
-      button("Close", () => dialog.close()),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  return dialog;
 }

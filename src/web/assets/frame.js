@@ -1,6 +1,5 @@
-// What is around the text: the bar, the outline and the notices.
+// What is around the text: the bar and the outline.
 
-import { drafts, isComposing, resume } from "./composer.js";
 import { all, button, count, make } from "./dom.js";
 import { indexAt } from "./selection.js";
 
@@ -12,20 +11,20 @@ function chooser(label, options, value, choose) {
   return select;
 }
 
-/** @type {(page: Page, run: (key: string) => void) => HTMLElement[]} */
-export function bar(page, run) {
-  const { plan, view, once } = page.state;
-  const { isLive } = page.backend;
+/** @type {(page: Page) => HTMLElement[]} */
+export function bar(page) {
+  const { plan, view, live } = page.state;
+  const run = page.runKey;
   const versions = plan.versions.toReversed();
   const place = (/** @type {string} */ of) => plan.versions.findIndex(({ commit }) => commit === of);
   const own = place(view.commit);
   /** @type {[string, string][]} */
   const bases = versions
-    .filter(({ commit }) => commit !== view.commit && (isLive || commit === view.base))
+    .filter(({ commit }) => commit !== view.commit && (live || commit === view.base))
     .map(({ commit, name }) => [commit, `${place(commit) < own ? "since" : "against"} ${name}`]);
   const compare = (/** @type {string} */ base) => {
     page.shows.diff = base !== "none";
-    return base === "none" ? page.draw() : page.open(view.commit, base).catch(page.fail);
+    return base === "none" ? page.draw() : page.compareWith(base).catch(page.fail);
   };
   const choosers = [
     chooser(
@@ -40,15 +39,16 @@ export function bar(page, run) {
   const state = make(
     "span",
     { className: `state ${view.state.replace(" ", "-")}` },
-    view.edited ? "edited" : view.state,
+    live?.isEdited ? "edited" : view.state,
   );
-  const send = isLive ? (once ? "Send feedback" : "Request changes") : "Save feedback";
+  let send = "Save feedback";
+  if (live) send = live.once ? "Send feedback" : "Request changes";
   const actions = [
     button("Keys", () => run("?"), "keys"),
     button("Note", () => run("n")),
-    isLive && !view.isCode && button("Edit", () => run("E")),
+    live && !view.isCode && button("Edit", () => run("E")),
     button(send, () => run("s"), "send"),
-    !view.isCode && button(`Approve ${view.name}`, () => run("a"), "primary"),
+    !view.isCode && button(`Approve ${page.approvalName()}`, () => run("a"), "primary"),
   ];
   return [
     make(
@@ -62,7 +62,7 @@ export function bar(page, run) {
 }
 
 /** @type {(page: Page, at: number) => void} */
-export function goTo(page, at) {
+function goTo(page, at) {
   const units = all(page.article, ".unit");
   const unit = units[indexAt(units, at + 3)];
   if (unit?.closest(".folded")) {
@@ -88,40 +88,4 @@ export function outline(page) {
       );
       return entry;
     });
-}
-
-/** @type {(page: Page, fault: string) => HTMLElement[]} */
-export function notices(page, fault) {
-  const { view, waiting } = page.state;
-  const notice = (/** @type {string} */ kind, /** @type {(Node | string)[]} */ ...content) =>
-    make("p", { className: `notice ${kind}` }, ...content);
-  const { newer } = view;
-  const revert = () => page.act({ kind: "revert" }).catch(page.fail);
-  const found = [
-    fault && notice("fault", fault),
-    newer &&
-      notice(
-        "warning urgent",
-        `A newer version exists. `,
-        button(`Read ${newer.name}`, () => page.open(newer.commit).catch(page.fail)),
-      ),
-    waiting && notice("", `${waiting} is waiting for your decision.`),
-    view.edited &&
-      notice(
-        "",
-        "Your edits are kept, and become a new version when you decide. ",
-        button("Undo them", () => confirm("Undo all of your edits to this version?") && revert()),
-      ),
-    view.approvals.length > 0 && notice("good", `Approved by ${view.approvals.join(", ")}.`),
-    page.shows.diff && view.base && view.changes === 0 && notice("", "No words changed."),
-    ...view.notices.map((text) => notice("warning", text)),
-    ...(isComposing() ? [] : drafts(page)).map((draft) =>
-      notice(
-        "",
-        `Draft: ${draft.text.slice(0, 80)} `,
-        button("Continue", () => resume(page, draft)),
-      ),
-    ),
-  ];
-  return found.filter((item) => item instanceof HTMLElement);
 }

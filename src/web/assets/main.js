@@ -1,154 +1,156 @@
-// Starting the page, and keeping it live.
+// Starting the page, listening to the user, and keeping it live.
 
-import { fromLink, live, offline, request } from "./backend.js";
 import { available } from "./commands.js";
-import { drafts, isComposing, resume } from "./composer.js";
-import { all, button, make } from "./dom.js";
-import { bar, notices, outline } from "./frame.js";
+import { resume } from "./composer.js";
+import { all, button, make, messageOf } from "./dom.js";
+import { draftsOf, upgradeDrafts } from "./drafts.js";
+import { fromLink } from "./link.js";
+import { offline } from "./offline.js";
+import { Page } from "./page.js";
 import { selected } from "./selection.js";
-import { drawArticle } from "./threads.js";
+import { fetchPulse, server } from "./server.js";
+import { hasUnstored, TAB } from "./storage.js";
 
 const PULSE_MS = 400;
 
-/** @type {(backend: Backend, first: State) => void} */
-function start(backend, first) {
-  const [header, nav, notes] = [
-    make("header"),
-    make("nav", { ariaLabel: "Outline" }),
-    make("div", { className: "notices", role: "status" }),
-  ];
-  const contents = make("details", { className: "contents" }, make("summary", {}, "Outline"), nav);
+/** @type {(page: Page, key: string) => Promise<void>} */
+async function runKey(page, key) {
+  try {
+    const command = available(page).find((command) => command.key === key);
+    await command?.run(page);
+  } catch (error) {
+    page.fail(error);
+  }
+}
+
+/** @type {(page: Page, event: KeyboardEvent) => void} */
+function handleKey(page, event) {
+  const target = event.target instanceof Element ? event.target : document.body;
+  // A key that is held down must not go on to press the button that its first press brought up.
+  if (event.repeat && event.key === "Enter" && target.matches("button")) event.preventDefault();
+  if (target.closest("dialog")) return;
+  if (page.composer) {
+    page.composer.handleKey(event);
+    return;
+  }
+  if (target.closest("select") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const command = available(page).find(({ key }) => key === event.key);
+  if (!command) return;
+  event.preventDefault();
+  if (command.button) all(page.header, command.button)[0]?.focus();
+  else runKey(page, command.key);
+}
+
+/**
+ * The second click of a double click may land on a button that the first one put there.
+ * @type {(event: MouseEvent) => void}
+ */
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest("button")) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
+/** @type {(page: Page) => HTMLElement} */
+function selectionToolbar(page) {
   const toolbar = make("div", { className: "toolbar", hidden: true, onmousedown: (event) => event.preventDefault() });
-  let fault = "";
-  /** The version whose review was sent, so that its revision can be shown as soon as it comes. */
-  let sent = "";
-  let isOver = false;
-  let loads = 0;
-
-  const run = async (/** @type {string} */ key) => {
-    try {
-      await available(page)
-        .find((command) => command.key === key)
-        ?.run(page);
-    } catch (error) {
-      page.fail(error);
-    }
-  };
-
-  /** @type {Page} */
-  const page = {
-    state: first,
-    backend,
-    article: make("article", { className: "early" }),
-    shows: { diff: true, whole: first.view.isAllNew === true },
-    async open(version, base) {
-      const load = ++loads;
-      const state = await backend.load(version, base);
-      if (load !== loads) return;
-      if (state.view.commit !== page.state.view.commit) scrollTo(0, 0);
-      page.state = state;
-      if (backend.isLive)
-        history.replaceState(null, "", `?version=${state.view.commit}&base=${state.view.base ?? "none"}`);
-      page.draw();
-    },
-    async act(deed, on) {
-      const { view } = page.state;
-      const done = await backend.act({ ...view, ...(on && { commit: on.commit, digest: on.digest }) }, deed);
-      [fault, isOver] = ["", Boolean(done.over)];
-      document.body.classList.toggle("over", isOver);
-      if (deed.kind === "send") sent = done.commit;
-      // The deed is stored, so a failure to show it must not read as a failure to save it.
-      if (!isOver) await page.open(on ? view.commit : done.commit, view.base ?? "none").catch(page.fail);
-      return done;
-    },
-    draw() {
-      document.title = `${page.state.view.title} · ${page.state.view.name}`;
-      const focused = [header, nav]
-        .flatMap((part) => all(part, "button, select"))
-        .indexOf(/** @type {HTMLElement} */ (document.activeElement));
-      header.replaceChildren(...bar(page, run));
-      nav.replaceChildren(...outline(page));
-      [header, nav].flatMap((part) => all(part, "button, select"))[focused]?.focus();
-      notes.replaceChildren(...notices(page, fault));
-      drawArticle(page);
-    },
-    fail(error) {
-      const message = error instanceof Error ? error.message : String(error);
-      if (message !== fault) notes.replaceChildren(...notices(page, message));
-      fault = message;
-    },
-  };
-
-  const showToolbar = () => {
+  const place = () => {
     const box = selected(page) && getSelection()?.getRangeAt(0).getBoundingClientRect();
-    toolbar.hidden = !box || isComposing();
+    toolbar.hidden = !box || page.composer !== null || page.isClosed;
     if (!box) return;
-    toolbar.replaceChildren(
-      ...available(page).flatMap(({ key, tool }) => (tool ? [button(tool, () => run(key))] : [])),
-    );
+    const tools = available(page).flatMap(({ key, tool }) => (tool ? [button(tool, () => runKey(page, key))] : []));
+    toolbar.replaceChildren(...tools);
     toolbar.style.top = `${Math.min(box.bottom + 10, innerHeight - 60) + scrollY}px`;
     toolbar.style.left = `${Math.max(8, Math.min(box.left, innerWidth - toolbar.offsetWidth - 8))}px`;
   };
+  document.addEventListener("selectionchange", place);
+  addEventListener("resize", place);
+  return toolbar;
+}
 
-  let wasSilent = false;
-  const watch = async () => {
-    try {
-      const { stamp, waiting } = await request("pulse");
-      if (wasSilent) [wasSilent, fault, page.state.stamp] = [false, "", -1];
-      if (stamp !== page.state.stamp || waiting !== page.state.waiting)
-        await page.open(page.state.view.commit, page.state.view.base ?? "none");
-      const { commit, newer } = page.state.view;
-      if (newer && commit === sent && !isComposing()) {
-        sent = "";
-        for (const dialog of all(document, "dialog")) dialog.remove();
-        await page.open(newer.commit);
-      }
-    } catch (error) {
-      wasSilent = true;
-      if (!isOver) page.fail(error);
-    }
-    if (!isOver) setTimeout(watch, PULSE_MS);
-  };
-
-  document.body.append(
-    header,
-    make("div", { className: "columns" }, contents, make("main", {}, notes, page.article)),
-    toolbar,
-  );
-  page.draw();
+/** @type {(page: Page) => HTMLElement} */
+function contents(page) {
+  const details = make("details", { className: "contents" }, make("summary", {}, "Outline"), page.nav);
   const narrow = matchMedia("(max-width: 62rem)");
-  const fitOutline = () => contents.toggleAttribute("open", !narrow.matches);
-  narrow.addEventListener("change", fitOutline);
-  fitOutline();
+  const fit = () => details.toggleAttribute("open", !narrow.matches);
+  narrow.addEventListener("change", fit);
+  fit();
+  return details;
+}
+
+/** @type {(page: Page, outage: string) => void} */
+function setOutage(page, outage) {
+  if (page.outage === outage) return;
+  page.outage = outage;
+  page.drawNotices();
+}
+
+/** @type {(page: Page, pulse: Pulse) => Promise<void>} */
+async function catchUp(page, { stamp, waiting }) {
+  const shown = page.state.live?.pulse;
+  if (page.outage || stamp !== shown?.stamp || waiting !== shown?.waiting) await page.refresh();
+  const { commit, newer } = page.state.view;
+  if (newer && commit === page.sent && !page.composer) {
+    page.sent = "";
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    await page.open(newer.commit);
+  }
+}
+
+/** @type {(page: Page) => Promise<void>} */
+async function watch(page) {
+  // A command that waits for one decision stops serving when its review closes. A removed plan may be restored.
+  const isOver = () => page.isClosed && page.state.live?.once;
+  while (!isOver()) {
+    try {
+      const pulse = await fetchPulse();
+      if (isOver()) return;
+      if (page.isClosed !== (pulse.gone !== null)) page.close(pulse.gone !== null);
+      if (pulse.gone === null) await catchUp(page, pulse);
+      setOutage(page, pulse.gone ?? "");
+    } catch (error) {
+      if (!isOver()) setOutage(page, messageOf(error));
+    }
+    await new Promise((resolve) => setTimeout(resolve, PULSE_MS));
+  }
+}
+
+/** @type {(backend: Backend, state: PageState) => void} */
+function start(backend, state) {
+  /** @type {Page} */
+  const page = new Page(backend, state, (key) => runKey(page, key));
+  upgradeDrafts(state.plan);
+  const columns = make("div", { className: "columns" }, contents(page), make("main", {}, page.notices, page.article));
+  document.body.append(page.header, columns, selectionToolbar(page));
+  page.draw();
+  page.reportIfOpened();
   requestAnimationFrame(() => setTimeout(() => page.article.classList.remove("early")));
-  document.addEventListener("selectionchange", showToolbar);
-  addEventListener("resize", showToolbar);
-  document.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.closest("textarea, input, select, dialog");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (available(page).some(({ key }) => key === event.key)) event.preventDefault();
-    // A decision cannot be taken back, so one stray key only goes to its button.
-    if (event.key === "a" || event.key === "s") all(header, event.key === "a" ? ".primary" : ".send")[0]?.focus();
-    else run(event.key);
+
+  document.addEventListener("keydown", (event) => handleKey(page, event));
+  document.addEventListener("click", ignoreSecondClick, { capture: true });
+  document.addEventListener("visibilitychange", () => page.reportIfOpened());
+  addEventListener("storage", () => (state.live ? page.drawNotices() : page.refresh()));
+  addEventListener("beforeunload", (event) => {
+    if (hasUnstored() && (draftsOf(state.plan).length > 0 || backend.feedback?.isUnsaved())) event.preventDefault();
   });
-  const draft = drafts(page).at(-1);
+  const draft = draftsOf(state.plan).findLast(({ tab }) => tab === TAB);
   if (draft) resume(page, draft);
-  if (backend.isLive) setTimeout(watch, PULSE_MS);
+  if (state.live) watch(page);
 }
 
 // Pasting another link into the same tab changes only the fragment.
 addEventListener("hashchange", () => location.reload());
 
 try {
+  /** @type {PageState | Exported} */
   const data = JSON.parse(document.getElementById("data")?.textContent ?? "null") ?? (await fromLink());
-  const backend = data.views ? offline(data) : live;
-  start(backend, data.views ? await backend.load() : data);
+  if ("views" in data) {
+    const backend = offline(data);
+    start(backend, await backend.load({}));
+  } else {
+    start(server, data);
+  }
 } catch (error) {
-  document.body.append(
-    make(
-      "article",
-      {},
-      make("p", { className: "notice fault" }, error instanceof Error ? error.message : String(error)),
-    ),
-  );
+  document.body.append(make("article", {}, make("p", { className: "notice fault" }, messageOf(error))));
 }

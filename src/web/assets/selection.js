@@ -13,6 +13,23 @@ function byteAt(leaf, node, offset, otherwise) {
 /** @type {(view: View, span: Span) => string} */
 export const sourceOf = (view, [from, to]) => decoder.decode(encoder.encode(view.text).subarray(from, to));
 
+/** @type {(leaf: HTMLElement) => Element | null} */
+const holderOf = (leaf) => leaf.closest("td, th, .unit");
+
+/** @type {(leaf: HTMLElement) => HTMLElement} */
+const unitOf = (leaf) => leaf.closest(".unit") ?? leaf;
+
+/**
+ * The plan's own words in a range, without what the page has put among them.
+ * @type {(range: Range) => string}
+ */
+function wordsIn(range) {
+  const copy = range.cloneContents();
+  for (const extra of all(copy, "del, .source, .remark, .thread")) extra.remove();
+  for (const lineBreak of all(copy, "br")) lineBreak.replaceWith(" ");
+  return copy.textContent ?? "";
+}
+
 /**
  * The selected words. They are of the old text only if all of them were deleted.
  * @type {(page: Page) => Subject | null}
@@ -28,7 +45,8 @@ export function selected(page) {
   const caught = all(page.article, ".leaf").filter(isCaught);
   const present = caught.filter((leaf) => !leaf.matches("del"));
   const leaves = present.length > 0 ? present : caught;
-  const [first, last] = [leaves[0], leaves.at(-1)];
+  const first = leaves[0];
+  const last = leaves.at(-1);
   if (!first || !last) return null;
   /** @type {Span} */
   const span = [
@@ -36,8 +54,14 @@ export function selected(page) {
     byteAt(last, range.endContainer, range.endOffset, spanOf(last)[1]),
   ];
   const { view } = page.state;
-  const old = present.length > 0 ? null : (view.deletedFrom ?? view.base);
-  return span[0] < span[1] ? { span, old, quote: old ? selection.toString() : sourceOf(view, span) } : null;
+  if (span[0] >= span[1]) return null;
+  if (present.length === 0) return { span, deletedFrom: view.deletedFrom, quote: selection.toString() };
+  const subject = { span, deletedFrom: null, quote: sourceOf(view, span) };
+  const holder = holderOf(first);
+  const isInOne = present.every((leaf) => holderOf(leaf) === holder);
+  if (isInOne && holder?.matches("pre, figure")) return subject;
+  if (isInOne && !present.some((leaf) => leaf.closest(".remark"))) return { ...subject, words: wordsIn(range) };
+  return { ...subject, source: [spanOf(unitOf(first))[0], Math.max(span[1], spanOf(unitOf(last))[1])] };
 }
 
 /**
@@ -46,7 +70,9 @@ export function selected(page) {
  */
 export function subjectOf(page) {
   const unit = all(page.article, ".unit:focus")[0];
-  return selected(page) ?? (unit ? { span: spanOf(unit), quote: sourceOf(page.state.view, spanOf(unit)) } : null);
+  const selection = selected(page);
+  if (selection || !unit) return selection;
+  return { span: spanOf(unit), deletedFrom: null, quote: sourceOf(page.state.view, spanOf(unit)) };
 }
 
 /**
@@ -54,7 +80,8 @@ export function subjectOf(page) {
  * @type {(elements: HTMLElement[], at: number) => number}
  */
 export function indexAt(elements, at) {
-  let [low, high] = [0, elements.length];
+  let low = 0;
+  let high = elements.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (spanOf(elements[middle])[0] <= at) low = middle + 1;
@@ -69,7 +96,8 @@ export function indexAt(elements, at) {
  */
 export function lineEnd(block, at) {
   for (const leaf of all(block, "pre .leaf:not(del, .whole)").filter((leaf) => spanOf(leaf)[1] > at)) {
-    const [[from, to], bytes] = [spanOf(leaf), encoder.encode(leaf.textContent ?? "")];
+    const [from, to] = spanOf(leaf);
+    const bytes = encoder.encode(leaf.textContent ?? "");
     const length = bytes.indexOf(10, Math.max(at - from, 0)) + 1;
     if (length === 0) continue;
     if (from + length < to) {

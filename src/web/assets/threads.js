@@ -1,45 +1,8 @@
 // The plan's text with its threads in it, and the unchanged runs folded away.
 
-import { compose } from "./composer.js";
-import { all, build, button, count, encoder, make, spanOf } from "./dom.js";
+import { card } from "./cards.js";
+import { all, build, button, count, encoder, spanOf } from "./dom.js";
 import { indexAt, lineEnd, rangesOf } from "./selection.js";
-
-/** @type {(page: Page, thread: Thread) => HTMLElement} */
-function card(page, thread) {
-  const { id: to, state } = thread;
-  const act = (/** @type {Deed["kind"]} */ kind) => () => page.act({ kind, to }).catch(page.fail);
-  const isResolved = state === "resolved";
-  const standing = state === "open" ? !thread.current && "still open" : state;
-  const head = make(
-    "summary",
-    {},
-    make("strong", {}, thread.author),
-    thread.label && make("span", { className: "tag" }, thread.label),
-    !thread.span && make("small", {}, "note"),
-    !thread.current && make("small", {}, `on ${thread.version}`),
-    standing && make("span", { className: "standing" }, standing),
-  );
-  const actions = make(
-    "footer",
-    {},
-    button("Reply", () => compose(page, `Reply to ${thread.author}`, { kind: "reply", to }, thread.text)),
-    page.backend.isLive && button(isResolved ? "Reopen" : "Resolve", act(isResolved ? "reopen" : "resolve")),
-    (page.backend.isLive || thread.author === "You") &&
-      thread.current &&
-      button(page.backend.isLive ? "Hide" : "Delete", act("delete")),
-  );
-  return make(
-    "details",
-    { id: `thread-${to}`, className: `thread ${state}`, open: !thread.closed },
-    head,
-    thread.was && make("p", { className: "was" }, `Was: ${thread.was}`),
-    thread.text && make("p", {}, thread.text),
-    ...thread.replies.map(({ author, text }) =>
-      make("p", { className: "reply" }, make("strong", {}, author), " ", text),
-    ),
-    actions,
-  );
-}
 
 /** @type {(page: Page) => void} */
 function drawThreads(page) {
@@ -73,9 +36,8 @@ function markWords({ article, state: { view } }) {
   const leaves = all(article, ".leaf:not(del)");
   /** @type {Record<string, Range[]>} */
   const marked = { said: [], struck: [] };
-  for (const { span, state, label } of view.threads) {
-    if (span && state !== "resolved")
-      marked[label === "remove" && state === "open" ? "struck" : "said"].push(...rangesOf(leaves, span));
+  for (const { span, state, strikesOut } of view.threads) {
+    if (span && state !== "resolved") marked[strikesOut ? "struck" : "said"].push(...rangesOf(leaves, span));
   }
   for (const [name, ranges] of Object.entries(marked)) CSS.highlights?.set(name, new Highlight(...ranges));
 }
@@ -92,7 +54,10 @@ function foldGaps(page) {
       block.matches("h1") || (block === last && hidden.at(-1) !== blocks.at(-1));
     /** @type {HTMLElement[][]} */
     const runs = [[]];
-    for (const block of hidden) isKept(block) ? runs.push([]) : runs.at(-1)?.push(block);
+    for (const block of hidden) {
+      if (isKept(block)) runs.push([]);
+      else runs.at(-1)?.push(block);
+    }
     for (const run of runs.filter((run) => run.length > 1)) {
       const unfold = () => {
         for (const block of run) block.classList.remove("folded");
@@ -120,7 +85,8 @@ export function drawArticle(page) {
   const key = JSON.stringify([view.digest, view.base, view.nodes]);
   if (key !== drawnText) {
     drawnText = key;
-    const [source, fragment] = [encoder.encode(view.text), new DocumentFragment()];
+    const source = encoder.encode(view.text);
+    const fragment = new DocumentFragment();
     for (const node of view.nodes) fragment.append(build(node, source));
     article.replaceChildren(fragment);
     for (const unit of all(article, ".unit")) unit.tabIndex = -1;

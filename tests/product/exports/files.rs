@@ -58,6 +58,36 @@ fn feedback_is_merged_once_and_its_approval_is_not_the_users() {
     assert_eq!(s.json(&["status", "p"])["approved_version"], Value::Null);
 }
 
+#[test]
+fn a_later_feedback_file_rewords_and_removes_only_what_a_reader_sent() {
+    let s = reviewed();
+    let view = &data_in(&export(&s, "html"))["views"][0];
+    let entry = |id: &str, kind: &str, text: &str| json!({"id": id, "kind": kind, "text": text, "commit": view["commit"], "digest": view["digest"], "time": "2026-01-01T00:00:00Z"});
+    let import = |entries: Value, removed: Value| {
+        let file =
+            json!({"planx_feedback": 1, "plan_id": "p", "author": "dev", "entries": entries, "removed": removed});
+        s.write("feedback.json", file.to_string());
+        s.planx(&["import", "feedback.json"]).ok()
+    };
+    let first =
+        json!([entry("a1", "comment", "Too short"), entry("b2", "comment", "Oops"), entry("c3", "approve", "")]);
+    let said = import(first.clone(), json!([]));
+    assert!(said.contains("Too short") && said.contains("Oops") && said.contains("approves"), "{said}");
+
+    let mut reworded = entry("a1", "comment", "Too long");
+    reworded["reworded"] = "2026-01-02T00:00:00Z".into();
+    let said = import(json!([reworded]), json!(["b2", "c3", view["threads"][0]["id"]]));
+    assert!(said.contains("Too long") && said.contains("b2"), "{said}");
+    let settled = refs(&s);
+    import(first, json!([]));
+    assert_eq!(refs(&s), settled);
+
+    let view = &data_in(&export(&s, "html"))["views"][0];
+    let texts: Vec<&Value> = view["threads"].as_array().unwrap().iter().map(|thread| &thread["text"]).collect();
+    assert!(texts.len() == 2 && texts.contains(&&json!("Which window?")) && texts.contains(&&json!("Too long")));
+    assert_eq!(view["approvals"], json!([]));
+}
+
 pub fn unpacked(link: &str) -> String {
     let packed = URL_SAFE_NO_PAD.decode(link.trim().split_once("#planx1.").unwrap().1).unwrap();
     std::io::read_to_string(flate2::read::ZlibDecoder::new(&packed[..])).unwrap()
@@ -76,7 +106,9 @@ fn no_export_carries_a_session_a_launch_line_an_email_or_a_path() {
     s.planx(&["approve", "p", "v2"]).ok();
     let private = [SESSION, "model-seven", "dev@example.com", "services/inner"];
     let stored = s.git(&["log", "--format=fuller", "refs/planx/p"]);
-    private.iter().for_each(|secret| assert!(stored.contains(secret), "{secret} is not in {stored}"));
+    for secret in private {
+        assert!(stored.contains(secret), "{secret} is not in {stored}");
+    }
     configure(&s, "viewer_url = \"https://example.com/view\"\n");
     let note = s.json(&["export", "p", "--format", "obsidian", "--review", "--out", "vault"]);
     let note = std::fs::read_to_string(s.dir.join(note["path"].as_str().unwrap())).unwrap();

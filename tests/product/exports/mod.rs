@@ -5,6 +5,7 @@ mod files;
 mod links;
 mod obsidian;
 mod rendering;
+mod replacing;
 mod scope;
 mod server;
 

@@ -7,10 +7,9 @@ mod generate;
 use planx::document::Document;
 use planx::document::diff::{Diff, Side};
 use planx::review::DiffView;
-use planx::web::{Pictures, render};
+use planx::web::{Node, Pictures, render};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use serde_json::Value;
 use std::sync::Arc;
 
 /// The words that a reader gets.
@@ -23,35 +22,45 @@ struct Seen {
 
 impl Seen {
     /// `within` is the tags and classes around the node.
-    fn read(&mut self, node: &Value, text: &str, within: &[&str]) {
-        let words = match (node.as_str(), node[0].as_u64().zip(node[1].as_u64())) {
-            (Some(words), _) => words,
-            (_, Some((from, to))) => &text[from as usize..to as usize],
-            _ => {
-                let class = node[1]["class"].as_str().unwrap_or("");
-                let within = [within, &[node[0].as_str().unwrap(), class]].concat();
-                let implied = match class {
-                    "box ticked" => "x".into(),
-                    _ if node[0] == "a" => node[1]["title"].clone(),
-                    _ => "".into(),
-                };
-                let children = node.as_array().unwrap()[2..].iter().chain([&implied]);
-                return children.for_each(|child| self.read(child, text, &within));
+    fn read(&mut self, node: &Node, text: &str, within: &[&str]) {
+        match node {
+            Node::Text(words) => self.add(words, within),
+            Node::Bytes(from, to) => self.add(&text[*from..*to], within),
+            Node::Element(element) => {
+                let class = element.attributes.class.unwrap_or("");
+                let within = [within, &[element.tag, class]].concat();
+                for child in &element.children {
+                    self.read(child, text, &within);
+                }
+                if class == "box ticked" {
+                    self.add("x", &within);
+                } else if element.tag == "a" {
+                    self.add(element.attributes.title.as_deref().unwrap(), &within);
+                }
             }
-        };
+        }
+    }
+
+    fn add(&mut self, words: &str, within: &[&str]) {
         let is_in = |name| within.contains(&name);
-        self.deleted += if is_in("del") { words } else { "" };
-        self.added += if is_in("ins") { words } else { "" };
-        self.plain += if is_in("del") || is_in("source") || is_in("moved") { "" } else { words };
+        if is_in("ins") {
+            self.added += words;
+        }
+        if is_in("del") {
+            self.deleted += words;
+        } else if !is_in("source") && !is_in("moved") {
+            self.plain += words;
+        }
     }
 }
 
 fn drawn(old: &str, new: &str) -> (DiffView, Seen) {
     let parse = |text: &str| Arc::new(Document::parse(text.into()));
-    let (diff_view, mut seen) = (DiffView::new(Diff::between(parse(old), parse(new))), Seen::default());
-    render(&diff_view, &Pictures { image: &|_| None, diagram: &|_, _| None })
-        .iter()
-        .for_each(|node| seen.read(node, new, &[]));
+    let diff_view = DiffView::new(Diff::between(parse(old), parse(new)));
+    let mut seen = Seen::default();
+    for node in render(&diff_view, &Pictures { image: &|_| None, diagram: &|_, _| None }) {
+        seen.read(&node, new, &[]);
+    }
     (diff_view, seen)
 }
 

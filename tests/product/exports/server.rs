@@ -23,8 +23,10 @@ impl Server {
 
     /// The status, and the whole answer. A request with a body is a POST.
     fn ask(&self, path: &str, headers: &str, body: &str) -> (u16, String) {
-        let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), String::new());
-        let (method, length) = (if body.is_empty() { "GET" } else { "POST" }, body.len());
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let mut answer = String::new();
+        let method = if body.is_empty() { "GET" } else { "POST" };
+        let length = body.len();
         let rest = format!("Connection: close\r\nContent-Type: application/json\r\nContent-Length: {length}");
         stream.write_all(format!("{method} {path} HTTP/1.1\r\n{headers}\r\n{rest}\r\n\r\n{body}").as_bytes()).unwrap();
         stream.read_to_string(&mut answer).unwrap();
@@ -35,11 +37,16 @@ impl Server {
         self.ask(&format!("/{}/{path}", self.token), &format!("Host: {}", self.host), body)
     }
 
-    /// A request to do something to the version on screen.
-    fn deed(&self, mut deed: Value) -> String {
-        let state: Value = serde_json::from_str(self.own("state", "").1.split_once("\r\n\r\n").unwrap().1).unwrap();
-        ["commit", "digest"].into_iter().for_each(|key| deed[key] = state["view"][key].clone());
-        deed.to_string()
+    fn json(&self, path: &str, body: &str) -> Value {
+        serde_json::from_str(self.own(path, body).1.split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+
+    /// A request to run a command on the version on screen, once its summary has been read.
+    fn request(&self, command: Value) -> String {
+        let view = &self.json("state", "")["view"];
+        let seen = json!({"version": view["commit"], "text": view["digest"]});
+        let seen = &self.json("summary", &seen.to_string())["seen"];
+        json!({"id": fastrand::u64(..).to_string(), "seen": seen, "command": command}).to_string()
     }
 }
 
@@ -69,7 +76,8 @@ fn the_address_is_printed_and_is_loopback_whatever_can_open_it() {
 
 #[test]
 fn the_port_comes_from_the_flag_or_else_the_variable() {
-    let (s, port) = (reviewed(), free_port());
+    let s = reviewed();
+    let port = free_port();
     let server = Server::start(&s.with_env("PLANX_PORT", &port), &["--no-open"]);
     assert_eq!(server.host, format!("127.0.0.1:{port}"));
     assert!(s.planx(&["p", "--web", "--port", &port]).fails(1).contains("--port"));
@@ -88,8 +96,10 @@ fn a_bad_port_fails_only_the_browser() {
 fn strangers_are_refused_and_change_nothing() {
     let s = reviewed();
     let server = Server::start(&s, &[]);
-    let (approve, before) = (server.deed(json!({"kind": "approve"})), refs(&s));
-    let (own, host) = (format!("/{}/", server.token), format!("Host: {}", server.host));
+    let approve = server.request(json!({"kind": "approve"}));
+    let before = refs(&s);
+    let own = format!("/{}/", server.token);
+    let host = format!("Host: {}", server.host);
     let strangers = [
         ("/".to_owned(), host.clone()),
         (format!("/{}/", "0".repeat(32)), host.clone()),
@@ -100,13 +110,13 @@ fn strangers_are_refused_and_change_nothing() {
         (own.clone(), format!("{host}\r\nOrigin: null")),
     ];
     for (folder, headers) in strangers {
-        for (name, body) in [("", ""), ("state", ""), ("act", &approve)] {
+        for (name, body) in [("", ""), ("state", ""), ("command", &approve)] {
             assert_eq!(server.ask(&format!("{folder}{name}"), &headers, body).0, 403, "{folder}{name} {headers}");
         }
     }
     assert_eq!(refs(&s), before);
     let tunnelled = "Host: localhost:9000\r\nOrigin: http://localhost:9000";
-    assert_eq!(server.ask(&format!("{own}act"), tunnelled, &approve).0, 200);
+    assert_eq!(server.ask(&format!("{own}command"), tunnelled, &approve).0, 200);
     assert_eq!(s.json(&["status", "p"])["state"], "approved");
 }
 
@@ -115,14 +125,18 @@ fn no_file_is_served_but_the_plans_own_pictures() {
     let s = Sandbox::new();
     s.write(".gitignore", "ignored.png\n");
     s.write("shown.png", "picture");
-    ["ignored.png", "../outside.png", "notes.txt"].into_iter().for_each(|name| _ = s.write(name, "secret"));
+    for name in ["ignored.png", "../outside.png", "notes.txt"] {
+        s.write(name, "secret");
+    }
     std::os::unix::fs::symlink("../outside.png", s.dir.join("linked.png")).unwrap();
     let names = ["shown.png", "ignored.png", "../outside.png", "linked.png", "notes.txt"];
     s.capture(&format!("# P\n\n{}\n", names.map(|name| format!("![]({name})")).join("\n")), &["--name", "p"]);
     let server = Server::start(&s, &[]);
     assert_eq!(server.own("state", "").1.matches("data:image/").count(), 1);
     assert!(server.own("state", "").1.contains("data:image/png;base64,cGljdHVyZQ=="));
-    names.iter().chain(&[".git/config"]).for_each(|name| assert_eq!(server.own(name, "").0, 404, "{name}"));
+    for name in names.iter().chain(&[".git/config"]) {
+        assert_eq!(server.own(name, "").0, 404, "{name}");
+    }
     assert!(!export(&s, "html").contains("cGljdHVyZQ=="));
 }
 
@@ -130,14 +144,45 @@ fn no_file_is_served_but_the_plans_own_pictures() {
 fn an_edit_voids_only_a_decision_on_the_old_text() {
     let s = reviewed();
     let server = Server::start(&s, &[]);
-    let [approve, placed, note, edit] = [
-        json!({"kind": "approve"}),
-        json!({"kind": "comment", "text": "Here", "span": [2, 7]}),
-        json!({"kind": "comment", "text": "In general"}),
-        json!({"kind": "edit", "text": "Cap", "span": [2, 7]}),
-    ]
-    .map(|deed| server.deed(deed));
-    assert_eq!([edit, approve, placed, note].map(|deed| server.own("act", &deed).0), [200, 422, 200, 200]);
+    let extent = json!({"bytes": {"start": 2, "end": 7}});
+    let approve = server.request(json!({"kind": "approve"}));
+    let placed = server.request(json!({"kind": "comment", "text": "Here", "anchor": {"extent": extent}}));
+    let note = server.request(json!({"kind": "comment", "text": "In general"}));
+    let edit = server.request(json!({"kind": "edit", "text": "Cap", "extent": extent}));
+    assert_eq!([edit, approve, placed, note].map(|request| server.own("command", &request).0), [200, 422, 200, 200]);
+}
+
+#[test]
+fn an_approval_needs_the_summary() {
+    let s = reviewed();
+    let server = Server::start(&s, &[]);
+    let mut request: Value = serde_json::from_str(&server.request(json!({"kind": "approve"}))).unwrap();
+    request["seen"]["summary"] = Value::Null;
+    assert_eq!(server.own("command", &request.to_string()).0, 422);
+    assert_eq!(s.json(&["status", "p"])["approved_version"], Value::Null);
+}
+
+#[test]
+fn a_request_that_is_sent_twice_is_run_once() {
+    let s = reviewed();
+    let server = Server::start(&s, &[]);
+    let note = json!({"kind": "comment", "text": "In general"});
+    let request = server.request(note.clone());
+    assert_eq!(server.json("command", &request), server.json("command", &request));
+    assert_eq!(s.json(&["comments", "p"]).as_array().unwrap().len(), 2);
+    server.json("command", &server.request(note));
+    assert_eq!(s.json(&["comments", "p"]).as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_version_is_read_once_the_page_has_shown_it() {
+    let s = reviewed();
+    let server = Server::start(&s, &[]);
+    let first = server.json("state", "")["view"]["commit"].clone();
+    s.capture(&PLAN.replace("memory", "Redis"), &["--plan-id", "p"]);
+    assert_eq!(server.json("state", "")["view"]["isAllNew"], true);
+    server.json("opened", &json!({"version": first}).to_string());
+    assert_eq!(server.json("state", "")["view"]["isAllNew"], false);
 }
 
 #[test]
@@ -146,7 +191,8 @@ fn the_browser_is_given_the_address() {
     s.stub("opener", "echo \"$1\" > \"$HOME/opened\"");
     assert!(std::process::Command::new("mkfifo").arg(s.home.join("opened")).status().unwrap().success());
     let server = Server::start(&s.with_env("BROWSER", "opener"), &[]);
-    let ((sender, opened), pipe) = (std::sync::mpsc::channel(), s.home.join("opened"));
+    let (sender, opened) = std::sync::mpsc::channel();
+    let pipe = s.home.join("opened");
     std::thread::spawn(move || sender.send(std::fs::read_to_string(pipe).unwrap()));
     let address = opened.recv_timeout(std::time::Duration::from_secs(20)).expect("the browser to be started");
     assert_eq!(address, format!("http://{}/{}/\n", server.host, server.token));
