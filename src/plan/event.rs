@@ -110,6 +110,9 @@ pub enum Action {
     },
     Resolve {
         to: String,
+        /// The thread is a strike-out, and an approval took its words out to make the version that this event is on.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        taken_out: bool,
     },
     Reopen {
         to: String,
@@ -171,11 +174,16 @@ pub enum Action {
 }
 
 impl Action {
+    /// Resolves a thread on every version.
+    pub fn resolve(to: String) -> Action {
+        Action::Resolve { to, taken_out: false }
+    }
+
     /// The comment or the reply that this continues or changes.
     pub fn thread(&self) -> Option<&str> {
         match self {
             Action::Reply { to, .. }
-            | Action::Resolve { to }
+            | Action::Resolve { to, .. }
             | Action::Reopen { to }
             | Action::Retract { to }
             | Action::Reword { to, .. } => Some(to),

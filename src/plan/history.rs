@@ -318,7 +318,7 @@ impl Plan {
             Selector::First => vec![&self.versions[0]],
             Selector::Approved => vec![self.approved().ok_or_else(|| {
                 usage(
-                    format!("no version of `{}` has been approved in this clone", self.id),
+                    format!("no version of `{}` is approved in this clone", self.id),
                     format!("review it with `planx {}`", self.id),
                 )
             })?],

@@ -6,7 +6,7 @@ use crate::store::PinList;
 use crate::text::{count, one_line};
 use crate::workspace::Workspace;
 use anyhow::Result;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub struct Covered {
     pub plan: Plan,
@@ -72,12 +72,37 @@ fn late_authors(plan: &Plan, excerpt: &Plan, version: &Version) -> Vec<String> {
     authors
 }
 
+/// The words of each comment and reply, by its id.
+fn words_of(plan: &Plan) -> BTreeMap<&str, &str> {
+    let mut words = BTreeMap::new();
+    for thread in &plan.snapshot().discussions {
+        words.insert(thread.id.as_str(), thread.comment.text.as_str());
+        for reply in &thread.replies {
+            words.insert(reply.id.as_str(), reply.text.as_str());
+        }
+    }
+    words
+}
+
+/// How many of the remarks and decisions that an approval covers have since been reworded, deleted or withdrawn.
+fn count_taken_back(plan: &Plan, excerpt: &Plan, version: &Version) -> usize {
+    let words_now = words_of(plan);
+    let remarks = words_of(excerpt).into_iter().filter(|(id, then)| words_now.get(id) != Some(then));
+    let standing: BTreeSet<&str> = plan.decisions_on(version).map(|decision| decision.id.as_str()).collect();
+    let decisions = excerpt.decisions_on(version).filter(|decision| !standing.contains(decision.id.as_str()));
+    remarks.count() + decisions.count()
+}
+
 fn left_out(plan: &Plan, excerpt: &Plan, version: &Version, have_pins_changed: bool) -> Option<String> {
     let authors = late_authors(plan, excerpt, version);
     let mut parts = Vec::new();
     if !authors.is_empty() {
         let names = Vec::from_iter(BTreeSet::from_iter(authors.iter().map(String::as_str)));
         parts.push(format!("{} from {}", count(authors.len(), "remark"), one_line(&names.join(", "), 120)));
+    }
+    let taken_back = count_taken_back(plan, excerpt, version);
+    if taken_back > 0 {
+        parts.push(format!("the rewording or withdrawal of {}", count(taken_back, "remark")));
     }
     if have_pins_changed {
         parts.push("changes to the context".into());

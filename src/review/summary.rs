@@ -1,10 +1,12 @@
 //! What goes with a text to its builder, as a person is shown it before they approve.
 
-use super::{Pinned, Thread};
-use crate::document::Document;
+use super::strike_outs::StrikeOuts;
+use super::{CODE, Pinned, Thread, ThreadState};
+use crate::document::{Document, diff::LineEdit};
 use crate::plan::{Actor, ContentHash, Coverage, Decision, LineRange, Pin, PinKind, Plan, Version};
 use crate::text::{one_line, visible};
 use serde::Serialize;
+use std::sync::Arc;
 
 /// The words after a fence that make its block a check.
 const CHECK: [&str; 2] = ["sh", "check"];
@@ -14,6 +16,7 @@ const CHECK: [&str; 2] = ["sh", "check"];
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum ItemKind {
+    UndoneEdit,
     Unanswered,
     StrikeOut,
     Answered,
@@ -25,6 +28,7 @@ pub enum ItemKind {
 impl ItemKind {
     pub fn label(self) -> &'static str {
         match self {
+            ItemKind::UndoneEdit => "Undone in this text",
             ItemKind::Unanswered => "Unanswered comment",
             ItemKind::StrikeOut => "Struck out, so taken out of the text",
             ItemKind::Answered => "Answered comment",
@@ -57,9 +61,10 @@ pub struct Summary {
 
 /// All that an approval of one text would take in.
 pub struct Contents {
-    pub threads: Vec<Thread>,
-    /// These leave the text on approval, and so go to no builder.
-    pub strike_outs: Vec<Thread>,
+    /// Those that strike nothing out.
+    threads: Vec<Thread>,
+    pub strike_outs: StrikeOuts,
+    undone_edits: Vec<LineEdit>,
     decisions: Vec<Decision>,
     pins: Vec<Pinned>,
     checks: Vec<(LineRange, String)>,
@@ -73,6 +78,8 @@ impl SummaryItem {
 
     fn of_thread(kind: ItemKind, thread: &Thread) -> SummaryItem {
         let place = match (thread.lines(), &thread.place) {
+            _ if thread.comment.deleted_from.is_some() => "words that are gone".into(),
+            (Some(lines), _) if thread.state_of_words() == ThreadState::Changed => format!("{lines}, since reworded"),
             (Some(lines), _) => lines.to_string(),
             (None, Some(_)) => "words that are gone".into(),
             (None, None) => "the whole plan".into(),
@@ -86,6 +93,12 @@ impl SummaryItem {
             text += &format!("\n↳ {}: {}", one_line(reply.by.name(), 80), reply.text);
         }
         SummaryItem::new(kind, &about, &thread.comment.quote, &text)
+    }
+
+    fn of_strike_out_left_in(thread: &Thread) -> SummaryItem {
+        let mut item = SummaryItem::of_thread(ItemKind::Unanswered, thread);
+        item.heading += ", left in because taking it out would change other words or their meaning";
+        item
     }
 
     fn of_decision(decision: &Decision) -> SummaryItem {
@@ -135,15 +148,26 @@ impl Contents {
     pub fn of(
         plan: &Plan,
         version: &Version,
-        document: &Document,
+        document: &Arc<Document>,
         threads: Vec<Thread>,
         pins: Vec<Pinned>,
+        undone_edits: Vec<LineEdit>,
     ) -> Contents {
         let goes_to_builder =
             |thread: &Thread| thread.is_waiting() || thread.is_remark() || thread.has_answer_to_follow();
-        let (strike_outs, threads) = threads.into_iter().filter(goes_to_builder).partition(Thread::strikes_out);
+        // Code under review is never edited, so a strike-out there stays a request.
+        let edits_the_text = |thread: &Thread| thread.strikes_out() && version.origin.source != CODE;
+        let (struck, threads) = threads.into_iter().filter(goes_to_builder).partition(edits_the_text);
+        let strike_outs = StrikeOuts::apply(document, struck);
+        let checks = checks_in(&strike_outs.document);
         let decisions = plan.decisions_on(version).cloned().collect();
-        Contents { threads, strike_outs, decisions, pins, checks: checks_in(document) }
+        Contents { threads, strike_outs, undone_edits, decisions, pins, checks }
+    }
+
+    /// The threads that go to a builder. A strike-out that was taken out goes only if its author added words to it.
+    fn threads_for_builder(&self) -> impl Iterator<Item = &Thread> {
+        let with_words = self.strike_outs.taken_out.iter().filter(|thread| !thread.comment.text.is_empty());
+        self.threads.iter().chain(&self.strike_outs.left_in).chain(with_words)
     }
 
     /// What to show `approver`. Their own bare praise needs no second look.
@@ -159,7 +183,18 @@ impl Contents {
                 items.push(SummaryItem::of_thread(ItemKind::Note, thread));
             }
         }
-        for thread in &self.strike_outs {
+        for edit in &self.undone_edits {
+            items.push(SummaryItem::new(
+                ItemKind::UndoneEdit,
+                &format!("the reviewer's edit {}", edit.describe()),
+                "",
+                "",
+            ));
+        }
+        for thread in &self.strike_outs.left_in {
+            items.push(SummaryItem::of_strike_out_left_in(thread));
+        }
+        for thread in &self.strike_outs.taken_out {
             items.push(SummaryItem::of_thread(ItemKind::StrikeOut, thread));
         }
         for decision in self.decisions.iter().filter(|decision| !decision.text.is_empty() || decision.by != *approver) {
@@ -185,7 +220,7 @@ impl Contents {
     pub fn coverage(&self, plan: &Plan, version: &Version, approver: &Actor) -> Coverage {
         // The approver's own request for changes is what this approval replaces.
         let decisions = self.decisions.iter().filter(|decision| decision.approves || decision.by != *approver);
-        let events = plan.hashes_of(self.threads.iter().map(|thread| &thread.discussion), decisions);
+        let events = plan.hashes_of(self.threads_for_builder().map(|thread| &thread.discussion), decisions);
         Coverage {
             tree: version.tree,
             supersedes: plan.superseded_by(approver, &events),
@@ -194,26 +229,4 @@ impl Contents {
             checks: self.checks.iter().map(|(_, commands)| ContentHash::of(commands)).collect(),
         }
     }
-}
-
-/// `text` without the struck-out words. Whole lines go with their line ends, and leave no double gap behind.
-pub fn without_strike_outs(text: &str, strike_outs: &[Thread]) -> String {
-    let mut spans: Vec<_> = strike_outs.iter().filter_map(|thread| Some(thread.place.as_ref()?.span.clone())).collect();
-    spans.sort_by_key(|span| span.start);
-    let mut kept = String::new();
-    let mut from = 0;
-    for span in spans {
-        kept += &text[from..span.start.max(from)];
-        from = from.max(span.end);
-        let starts_a_line = kept.is_empty() || kept.ends_with('\n');
-        if starts_a_line && text[from..].starts_with('\n') && !text[..from].ends_with('\n') {
-            from += 1;
-        }
-        let leaves_a_double_gap = kept.ends_with("\n\n") && text[from..].starts_with('\n');
-        let leaves_a_double_space = kept.ends_with(' ') && text[from..].starts_with(' ');
-        if leaves_a_double_gap || leaves_a_double_space {
-            from += 1;
-        }
-    }
-    kept + &text[from..]
 }

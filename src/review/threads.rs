@@ -91,12 +91,14 @@ impl Thread {
         has_changed && !self.is_current && !self.is_raised_again
     }
 
-    /// Whether its words are shown struck out. An approval takes such words out of the text.
+    /// Whether its words are shown struck out. An approval takes such words out of the text. Once anyone has replied,
+    /// it is a request like any other, since the reply may take it back.
     pub fn strikes_out(&self) -> bool {
         let is_in_place = self.lines().is_some() && self.state() == ThreadState::Open;
         self.asks_for_removal()
             && is_in_place
             && self.is_waiting()
+            && self.replies.is_empty()
             && self.by.is_person()
             && self.comment.deleted_from.is_none()
     }
@@ -147,7 +149,7 @@ pub fn gather(plan: &Plan, target: &Version) -> Vec<Thread> {
             is_raised_again: returns.any(|on| round.contains(on)),
             can_be_answered: true,
             place: None,
-            discussion: discussion.clone(),
+            discussion: discussion.as_on(plan, target),
         })
     };
     plan.discussions_of(target).into_iter().filter_map(thread).collect()

@@ -91,7 +91,9 @@ fn of_event(version: &Version, VersionEvent { event, .. }: &VersionEvent, words:
 pub fn timeline(plan: &Plan) -> Vec<Moment> {
     let mut words = Words::default();
     for thread in &plan.snapshot().discussions {
-        words.insert(&thread.id, &thread.comment.text);
+        if !thread.is_deleted {
+            words.insert(&thread.id, &thread.comment.text);
+        }
         words.extend(thread.replies.iter().map(|reply| (reply.id.as_str(), reply.text.as_str())));
     }
     let events = plan.events().iter().filter_map(|noted| Some(of_event(plan.version(noted.on)?, noted, &words)));

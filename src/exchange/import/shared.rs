@@ -78,7 +78,7 @@ fn events_of(said: Vec<Carried>, document: &Document, plan: Option<&Plan>) -> Re
         };
         let is_new = plan.is_none_or(|plan| plan.events().iter().all(|noted| noted.event.id != id));
         if resolved && is_new {
-            let action = Action::Resolve { to: id.clone() };
+            let action = Action::resolve(id.clone());
             resolutions.push(LinkEvent { id: copies::resolution_id(&id), by: by.clone(), time, action });
         }
         events.push(LinkEvent { id, by, time, action });

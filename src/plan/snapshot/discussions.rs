@@ -1,9 +1,12 @@
 //! Comments with their replies, and whether each is still owed an answer.
 
 use super::Position;
-use crate::plan::{Action, Actor, Comment, ObjectId, Plan, VersionEvent};
+use crate::plan::{Action, Actor, Comment, ObjectId, Plan, Version, VersionEvent};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
+
+/// What stands in for a deleted comment while other people's replies keep its thread.
+const DELETED: &str = "(deleted)";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reply {
@@ -46,6 +49,10 @@ pub struct Discussion {
     pub time: Timestamp,
     pub replies: Vec<Reply>,
     pub resolved_by: Option<Actor>,
+    /// For a strike-out that an approval resolved: the version that was made by taking its words out.
+    taken_out_in: Option<ObjectId>,
+    /// Its comment was deleted, and only other people's replies are left.
+    pub is_deleted: bool,
     pub request: Request,
     /// Oldest first. Empty if it asks for nothing.
     pub raised: Vec<Raised>,
@@ -70,8 +77,25 @@ impl Discussion {
         self.resolved_by.as_ref().is_some_and(Actor::is_person)
     }
 
+    /// Whether anyone but its author and their agents has replied.
+    pub fn has_replies_from_others(&self) -> bool {
+        self.replies.iter().any(|reply| reply.by.author != self.by.author)
+    }
+
+    /// The thread as it stands on `version`. A strike-out that an approval took out is resolved only in the text
+    /// that lacks its words, and in versions made from that.
+    pub fn as_on(&self, plan: &Plan, version: &Version) -> Discussion {
+        let mut discussion = self.clone();
+        if self.taken_out_in.is_some_and(|edited| version.commit != edited && !plan.descends_from(version, edited)) {
+            discussion.resolved_by = None;
+            discussion.request = if self.replies.is_empty() { Request::Waiting } else { Request::Answered };
+        }
+        discussion
+    }
+
     fn raise(&mut self, position: Position, noted: &VersionEvent) {
         self.resolved_by = None;
+        self.taken_out_in = None;
         if self.comment.asks_for_something() {
             self.request = Request::Waiting;
             self.raised.push(Raised { on: noted.on, by: noted.event.by.clone(), position });
@@ -90,12 +114,13 @@ impl Discussion {
     }
 
     /// An agent cannot dismiss someone else's request without answering it.
-    fn resolve(&mut self, position: Position, by: &Actor) {
+    fn resolve(&mut self, position: Position, by: &Actor, taken_out_in: Option<ObjectId>) {
         let may_close = by.is_person() || *by == self.by;
         if !may_close && (self.is_waiting() || self.is_closed()) {
             return;
         }
         self.resolved_by = Some(by.clone());
+        self.taken_out_in = taken_out_in;
         if may_close && self.request != Request::None {
             self.request = Request::Closed;
         }
@@ -148,6 +173,11 @@ impl Amendments<'_> {
         }
     }
 
+    fn was_deleted_after(&self, id: &str, position: Position) -> bool {
+        matches!(self.latest.get(id), Some(Amendment::Deleted))
+            && self.positions_for(id).last().is_some_and(|&deletion| deletion > position)
+    }
+
     fn positions_for(&self, id: &str) -> &[Position] {
         self.positions.get(id).map_or(&[], Vec::as_slice)
     }
@@ -163,6 +193,8 @@ fn begin(position: Position, noted: &VersionEvent, comment: Comment) -> Discussi
         time: event.time,
         replies: Vec::new(),
         resolved_by: None,
+        taken_out_in: None,
+        is_deleted: false,
         request: Request::None,
         raised: Vec::new(),
         spoken_on: Vec::new(),
@@ -170,6 +202,13 @@ fn begin(position: Position, noted: &VersionEvent, comment: Comment) -> Discussi
     };
     discussion.raise(position, noted);
     discussion
+}
+
+/// The thread of a deleted comment. It keeps its place in the text, and asks for nothing until someone replies.
+fn begin_deleted(position: Position, noted: &VersionEvent, comment: &Comment) -> Discussion {
+    let label = comment.label.clone().filter(|_| !comment.asks_for_something());
+    let comment = Comment { text: DELETED.into(), label, instruction: None, ..comment.clone() };
+    Discussion { is_deleted: true, request: Request::None, ..begin(position, noted, comment) }
 }
 
 /// A reviewing agent that approves has no more use for its own earlier findings.
@@ -190,10 +229,11 @@ pub(super) fn replay(plan: &Plan) -> Vec<Discussion> {
     // Comments come first, so that a reply is found however another clone's counters fell.
     for (position, noted) in plan.events().iter().enumerate() {
         let id = noted.event.id.as_str();
-        if let Action::Comment(comment) = &noted.event.action
-            && let Some(text) = amendments.words(id, &comment.text)
-        {
-            let mut discussion = begin(position, noted, Comment { text: text.into(), ..comment.clone() });
+        if let Action::Comment(comment) = &noted.event.action {
+            let mut discussion = match amendments.words(id, &comment.text) {
+                Some(text) => begin(position, noted, Comment { text: text.into(), ..comment.clone() }),
+                None => begin_deleted(position, noted, comment),
+            };
             discussion.positions.extend(amendments.positions_for(id));
             index_of.insert(id, discussions.len());
             discussions.push(discussion);
@@ -207,16 +247,24 @@ pub(super) fn replay(plan: &Plan) -> Vec<Discussion> {
         let Some(&index) = event.action.thread().and_then(|to| index_of.get(to)) else { continue };
         let discussion = &mut discussions[index];
         match &event.action {
+            // The replies of a comment's author and their agents are deleted with it.
+            Action::Reply { .. }
+                if event.by.author == discussion.by.author
+                    && amendments.was_deleted_after(&discussion.id, position) =>
+            {
+                continue;
+            }
             Action::Reply { text, .. } => {
                 let Some(text) = amendments.words(&event.id, text) else { continue };
                 discussion.reply(position, noted, text);
                 discussion.positions.extend(amendments.positions_for(&event.id));
             }
-            Action::Resolve { .. } => discussion.resolve(position, &event.by),
+            Action::Resolve { taken_out, .. } => discussion.resolve(position, &event.by, taken_out.then_some(noted.on)),
             Action::Reopen { .. } => discussion.raise(position, noted),
             _ => continue,
         }
         discussion.positions.push(position);
     }
+    discussions.retain(|discussion| !discussion.is_deleted || discussion.has_replies_from_others());
     discussions
 }

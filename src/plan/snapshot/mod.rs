@@ -20,7 +20,7 @@ pub type Position = usize;
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    /// Oldest first. A deleted comment has none.
+    /// Oldest first. A deleted comment has one only while it holds other people's replies.
     pub discussions: Vec<Discussion>,
     /// Every approval and request for changes, oldest first, including those that have ended.
     pub decisions: Vec<Decision>,

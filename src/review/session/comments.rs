@@ -137,7 +137,7 @@ impl Session<'_> {
         self.add_to_thread(version, to, |to| {
             let mut actions = vec![Action::Reply { text, to: to.clone() }];
             if resolve {
-                actions.push(Action::Resolve { to });
+                actions.push(Action::resolve(to));
             }
             actions
         })
@@ -149,7 +149,7 @@ impl Session<'_> {
             let hint = format!("answer it: `planx reply {} {} -m TEXT --resolve`", self.plan.id, thread.id);
             return Err(failure("an agent cannot resolve a comment that it has not answered", hint));
         }
-        self.add_to_thread(version, to, |to| vec![Action::Resolve { to }])
+        self.add_to_thread(version, to, |to| vec![Action::resolve(to)])
     }
 
     /// Whether the person in this review may reword or delete something that `writer` wrote.
@@ -162,6 +162,9 @@ impl Session<'_> {
         if !self.may_change_words_of(words.by) {
             return Err(failure(format!("only its author can {verb} a comment"), "reply to it, or resolve it"));
         }
+        if words.is_comment() && words.thread.is_deleted {
+            return Err(failure("that comment is already deleted", "reply to its thread, or resolve it"));
+        }
         Ok(words)
     }
 
@@ -170,6 +173,8 @@ impl Session<'_> {
         let text = tidy(text, words.is_comment() && words.thread.comment.label.is_some())?;
         let id = words.id.to_owned();
         let on = words.thread.on;
+        // The answer was to the old words, so the new ones are still owed one.
+        let asks_again = words.by.is_person() && words.thread.is_answered();
         let mut outcome =
             Outcome { id: Some(id.clone()), thread: Some(words.thread.id.clone()), ..Outcome::on(version) };
         let is_replaced = self.amend(&id, &|mut noted: VersionEvent| {
@@ -185,8 +190,11 @@ impl Session<'_> {
             Some(noted)
         })?;
         if !is_replaced {
-            self.add(vec![VersionEvent::new(on, self.me.clone(), Action::Reword { text, to: id })])?;
+            self.add(vec![VersionEvent::new(on, self.me.clone(), Action::Reword { text, to: id.clone() })])?;
             outcome.notices.push(already_shared("The old words stay"));
+        }
+        if asks_again {
+            self.add_to_thread(outcome.version.clone(), &id, |to| vec![Action::Reopen { to }])?;
         }
         Ok(outcome)
     }
@@ -197,15 +205,30 @@ impl Session<'_> {
         let on = words.thread.on;
         let mut outcome =
             Outcome { id: Some(id.clone()), thread: Some(words.thread.id.clone()), ..Outcome::on(version) };
-        let is_part_of_it = |noted: &VersionEvent| noted.event.id == id || noted.event.action.thread() == Some(&id);
+        let author = words.by.author.clone();
+        let keeps_thread = words.is_comment() && words.thread.has_replies_from_others();
+        let without_it = |mut noted: VersionEvent| {
+            let event = &mut noted.event;
+            let is_part_of_it = event.id == id || event.action.thread() == Some(&id);
+            match &mut event.action {
+                // Other people's replies need the comment's place in the text.
+                Action::Comment(comment) if keeps_thread && is_part_of_it => comment.text.clear(),
+                _ if is_part_of_it && (!keeps_thread || event.by.author == author) => return None,
+                _ => {}
+            }
+            Some(noted)
+        };
         let was_approved = self.plan.approval().is_some();
         let was_stored = !self.is_pending(&id);
-        if !self.amend(&id, &|noted| (!is_part_of_it(&noted)).then_some(noted))? {
+        if !self.amend(&id, &without_it)? {
             outcome.notices.push(already_shared("It is hidden, but its words stay"));
+        }
+        if keeps_thread {
+            outcome.notices.push("Other people's replies to it stay.".into());
         }
         let mut events = Vec::new();
         // Plain git may have copied it unseen. If it comes back, this keeps it hidden.
-        if was_stored {
+        if was_stored || keeps_thread {
             events.push(VersionEvent::new(on, self.me.clone(), Action::Retract { to: id.clone() }));
         }
         // Deleting a request does not bring back the approval that it ended.

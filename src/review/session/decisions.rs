@@ -1,14 +1,14 @@
 //! Commands that end a review: approving, withdrawing an approval, and sending the plan back.
 
 use super::{Outcome, Seen, Session};
-use crate::plan::{Action, Decision, Version, VersionEvent};
+use crate::plan::{Action, Decision, State, Version, VersionEvent};
 use crate::problem::usage;
+use crate::review::Contents;
 use crate::review::approved;
 use crate::review::briefing;
 use crate::review::handoff;
 use crate::review::handoff::Exit;
 use crate::review::remark::tidy;
-use crate::review::{Contents, without_strike_outs};
 use anyhow::{Context, Result};
 
 impl Session<'_> {
@@ -31,6 +31,7 @@ impl Session<'_> {
         // Another open review's comments were shown too, and the approval must not outlive them.
         self.workspace.store.append(&self.plan.id, &self.others.events)?;
         let approved = self.finish(&version, true)?;
+        self.resolve_strike_outs(&approved, &contents)?;
         covers.tree = approved.tree;
         let approval =
             VersionEvent::new(approved.commit, self.me.clone(), Action::Approve { text, covers: Some(covers) });
@@ -43,17 +44,28 @@ impl Session<'_> {
     }
 
     fn remove_strike_outs(&mut self, version: &Version, contents: &Contents) -> Result<()> {
-        if contents.strike_outs.is_empty() {
+        if contents.strike_outs.taken_out.is_empty() {
             return Ok(());
         }
-        let text = without_strike_outs(self.document(version)?.text(), &contents.strike_outs);
+        let text = contents.strike_outs.document.text();
         if text.trim().is_empty() {
             return Err(usage("the whole plan is struck out, so there is nothing to approve", "send it back instead"));
         }
-        self.set_text(version, &text)?;
-        let resolution =
-            |to: &String| VersionEvent::new(version.commit, self.me.clone(), Action::Resolve { to: to.clone() });
-        self.add(contents.strike_outs.iter().map(|thread| resolution(&thread.id)).collect())
+        self.set_text(version, text)
+    }
+
+    /// Resolves the strike-outs that `approved` has carried out. One with words of its own still asks for those.
+    fn resolve_strike_outs(&mut self, approved: &Version, contents: &Contents) -> Result<()> {
+        let mut resolutions = Vec::new();
+        for thread in contents.strike_outs.taken_out.iter().filter(|thread| thread.comment.text.is_empty()) {
+            let action = Action::Resolve { to: thread.id.clone(), taken_out: true };
+            resolutions.push(VersionEvent::new(approved.commit, self.me.clone(), action));
+        }
+        if !resolutions.is_empty() {
+            self.add(resolutions)?;
+            self.finish(approved, true)?;
+        }
+        Ok(())
     }
 
     fn own_approvals(&self, version: &Version) -> impl Iterator<Item = &Decision> + use<'_> {
@@ -114,6 +126,11 @@ impl Session<'_> {
     /// Whether the text on screen is approved.
     pub fn is_approved(&self, version: &Version) -> bool {
         self.plan.is_approved(version) && self.edited(version).is_none()
+    }
+
+    /// The state of the text on screen. Edits make a text that nobody has approved or built.
+    pub fn state_of(&self, version: &Version) -> State {
+        if self.edited(version).is_some() { State::ChangesRequested } else { self.plan.state_of(version) }
     }
 
     /// Whether approving the text on screen would do anything: take in more, or answer an agent that is waiting.

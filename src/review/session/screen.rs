@@ -3,7 +3,8 @@
 use super::{Seen, Session};
 use crate::plan::Version;
 use crate::review::compare::{self, Comparison};
-use crate::review::{DiffView, Places, Thread, drift, lost_work};
+use crate::review::strike_outs::StrikeOuts;
+use crate::review::{DiffView, Places, drift, lost_work};
 use anyhow::Result;
 
 /// What to compare a version with.
@@ -54,7 +55,8 @@ impl Session<'_> {
         let mut warnings = lost_work::lost_work(self.workspace, &self.plan, target, &document)?;
         warnings.extend(self.edits_elsewhere(target));
         warnings.extend(drift::drift_warning(self.workspace, &self.plan, target, &document)?);
-        let approval_name = self.approval_name(target, diff_view.threads.iter().any(Thread::strikes_out));
+        let struck = diff_view.threads.iter().filter(|thread| thread.strikes_out()).cloned().collect();
+        let approval_name = self.name_with_text(target, StrikeOuts::apply(&document, struck).document.text())?;
         let seen = self.see(target, &document);
         Ok(Screen { base, deleted_from, diff_view, seen, text_changes, warnings, is_all_new, approval_name })
     }

@@ -8,6 +8,8 @@ use crate::problem::failure;
 use crate::review::briefing;
 use crate::review::compare;
 use crate::review::context;
+use crate::review::journal;
+use crate::review::lost_work;
 use crate::review::{Contents, Subject, Summary, SummaryItem};
 use crate::text::{count, one_line};
 use anyhow::Result;
@@ -76,23 +78,29 @@ impl Session<'_> {
         let items = contents.items(&self.me);
         let digest = self.digest_of(&contents, &version, &items);
         self.shown_summaries.remember(&digest, items.clone());
-        let name = self.approval_name(&version, !contents.strike_outs.is_empty());
+        let name = self.name_with_text(&version, contents.strike_outs.document.text())?;
         Ok((Summary { version: name, items }, Seen { summary: Some(digest), ..seen.clone() }))
     }
 
-    /// The name of the version that an approval would be of. Edits and strike-outs make a new one.
-    pub(super) fn approval_name(&self, version: &Version, has_strike_outs: bool) -> String {
-        if has_strike_outs && self.edited(version).is_none() {
-            return self.name_of_next(self.pending.edits.len());
+    /// The name of the version that holds `text`, once that is stored as this review's edit of `version`.
+    pub(super) fn name_with_text(&self, version: &Version, text: &str) -> Result<String> {
+        let candidates = [version].into_iter().chain(self.plan.edited_successors(version));
+        if let Some(existing) = journal::with_text(self.workspace, candidates, text)? {
+            return Ok(existing.name());
         }
-        self.coming_name(version)
+        if self.has_text_now(version, text)? {
+            return Ok(self.coming_name(version));
+        }
+        let other_edits = self.pending.edits.iter().filter(|edit| edit.of != version.commit);
+        Ok(self.name_of_next(other_edits.count()))
     }
 
     pub(super) fn contents(&self, seen: &Seen, version: &Version) -> Result<Contents> {
         let document = self.subject_seen(seen, version)?.files()[0].document.clone();
         let threads = compare::threads(self.workspace, &self.plan, version, &document)?;
         let pins = context::pins_with(self.workspace, self.workspace.store.pin_list_at(&self.plan.id, self.tips)?)?;
-        Ok(Contents::of(&self.plan, version, &document, threads, pins))
+        let undone_edits = lost_work::undone(self.workspace, &self.plan, version, &document)?;
+        Ok(Contents::of(&self.plan, version, &document, threads, pins, undone_edits))
     }
 
     fn digest_of(&self, contents: &Contents, version: &Version, items: &[SummaryItem]) -> String {

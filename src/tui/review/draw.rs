@@ -22,14 +22,13 @@ const SIDE_BY_SIDE_WIDTH: u16 = 176;
 impl Review<'_> {
     /// The plan's title, with the versions on screen and their state on the right.
     fn draw_title(&self, frame: &mut Frame, area: Rect) {
-        let plan = &self.session.plan;
         let page = &self.page;
         let name = |version: &Version| {
             version.name() + &version.branch.as_ref().map_or(String::new(), |name| format!(" ({name})"))
         };
         let edited = if self.session.edited(&page.target).is_some() { " edited" } else { "" };
         let from = page.base.as_ref().map_or(String::new(), |base| format!("{} → ", name(base)));
-        let state = plan.state_of(&page.target);
+        let state = self.session.state_of(&page.target);
         let mut right = Line::from(vec![
             Span::styled(format!(" {from}"), QUIET),
             Span::styled(format!("{}{edited}", name(&page.target)), STRONG),

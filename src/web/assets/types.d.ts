@@ -12,7 +12,7 @@ type ThreadState = "open" | "changed" | "outdated" | "resolved";
 /**
  * In the order that a summary lists them.
  */
-type ItemKind = "unanswered" | "strike_out" | "answered" | "note" | "pin" | "check";
+type ItemKind = "undone_edit" | "unanswered" | "strike_out" | "answered" | "note" | "pin" | "check";
 
 type SummaryItem = { kind: ItemKind,
 /**

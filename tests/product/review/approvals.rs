@@ -74,16 +74,6 @@ fn other_peoples_notes_and_pins_are_shown_before_they_are_approved() {
     }
 }
 
-#[test]
-fn a_strike_out_leaves_the_approved_text() {
-    let s = Repo::new();
-    s.px("comment p v1 --lines 5 --label remove").ok();
-    assert_eq!(s.value("approve p v1")["version"], 2);
-    assert_eq!(s.px("show p approved").ok(), PLAN.replace("Drop the old table.\n\n", ""));
-    assert!(!s.build_brief().contains("old table"));
-    assert_eq!(s.value("status p")["state"], "approved");
-}
-
 /// Adds a line to the notes of v1, as a colleague could with plain git.
 fn forge(bob: &Repo, change: impl FnOnce(&mut Value), kind: &str) {
     let note = bob.git(&["notes", "--ref=planx/p", "show", "refs/planx/p"]);
@@ -134,4 +124,36 @@ fn an_approval_outlives_the_blanking_of_a_key_in_all_that_it_covers() {
     for words in ["Rotate ", " for now", " only"] {
         assert!(before.contains(words) && after.contains(words), "{words}: {after}");
     }
+}
+
+#[test]
+fn the_command_says_when_a_colleague_has_taken_back_what_was_approved() {
+    for change in ["comment p --edit ID -m New", "comment p --delete ID", "approve p v1 --withdraw"] {
+        let s = Repo::new();
+        let mut id = String::new();
+        s.colleague(|bob| {
+            id = bob.says("comment p v1 -m 'Drop users'");
+            if change.starts_with("approve") {
+                bob.px("approve p v1 -m 'Go ahead'").ok();
+            }
+        });
+        s.px("approve p v1").ok();
+        let before = s.px("execute p approved --no-mark");
+        assert_eq!(before.err, "");
+        s.colleague(|bob| _ = bob.px(&change.replace("ID", &id)).ok());
+        let after = s.px("execute p approved --no-mark");
+        assert!(after.err.contains("Left out"), "{change}: {}", after.err);
+        assert_eq!(after.ok(), before.ok());
+    }
+}
+
+#[test]
+fn the_summary_lists_an_edit_that_the_text_undoes() {
+    let s = Repo::new();
+    s.px("comment p v1 --lines 5 --label remove").ok();
+    s.px("approve p v1").ok();
+    s.revise(&format!("{PLAN}\nRoll out.\n"));
+    let summary = s.value("approve p v3")["summary"].take();
+    assert_eq!(summary[0]["kind"], "undone_edit", "{summary}");
+    assert!(summary[0]["heading"].as_str().unwrap().contains("Drop the old table"), "{summary}");
 }

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod stories;
+mod strike_outs;
 mod threads;
 mod views;
 

@@ -113,3 +113,34 @@ fn an_anchor_has_a_path_and_a_side() {
     assert_eq!(json!([thread["path"], thread["side"], thread["lines"]]), json!(["plan.md", "new", [3, 3]]));
     assert_eq!(s.value("show p v1")["files"], json!([{"path": "plan.md", "text": PLAN}]));
 }
+
+#[test]
+fn a_request_that_is_reworded_after_its_answer_is_asked_again() {
+    for is_shared in [false, true] {
+        let s = Repo::new();
+        let id = s.says("comment p v1 -m 'Use three replicas'");
+        s.agent().px(&format!("reply p {id} -m Done")).ok();
+        s.revise(&format!("{PLAN}\nThree replicas.\n"));
+        if is_shared {
+            s.px("push p").ok();
+        }
+        s.px(&format!("comment p --edit {id} -m 'Use five replicas'")).ok();
+        assert!(is_asked(&s, "five replicas"));
+        assert_eq!(s.value("status p")["state"], "changes_requested");
+    }
+}
+
+#[test]
+fn deleting_a_comment_keeps_other_peoples_replies() {
+    let s = Repo::new();
+    let id = s.says("comment p v1 --lines 5 -m 'Mine is hunter2'");
+    s.agent().px(&format!("reply p {id} -m 'Noted hunter2'")).ok();
+    s.colleague(|bob| _ = bob.px(&format!("reply p {id} -m 'Billing reads this table'")).ok());
+    s.px(&format!("comment p --delete {id}")).ok();
+    s.px(&format!("comment p --delete {id}")).fails(1);
+    s.px("approve p v1").ok();
+    for line in ["log p", "comments p", "revise p v1", "execute p v1", "export p --format md --review"] {
+        let printed = s.px(line).ok();
+        assert!(printed.contains("Billing reads") && !printed.contains("hunter2"), "{line}: {printed}");
+    }
+}

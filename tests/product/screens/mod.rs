@@ -1,6 +1,7 @@
 //! The picker, the review and the defaults screen, driven through a pseudo-terminal.
 
 mod annotating;
+mod approving;
 mod diffs;
 mod handoff;
 mod picker;

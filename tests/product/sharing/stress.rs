@@ -124,7 +124,7 @@ fn three_clones_with_skewed_clocks_converge() {
                     _ = record_with_skew(
                         person,
                         id,
-                        if dice.bool() { Action::Resolve { to } } else { Action::Reopen { to } },
+                        if dice.bool() { Action::resolve(to) } else { Action::Reopen { to } },
                         hours,
                     )
                 }
