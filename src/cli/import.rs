@@ -1,7 +1,7 @@
 use super::Context;
-use crate::api::sync::SkippedPlans;
+use crate::api::sync::{ArrivalView, ImportView};
 use crate::exchange::import;
-use crate::exchange::import::Imported;
+use crate::exchange::import::{Arrival, Imported};
 use crate::text::count;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -27,7 +27,8 @@ impl Args {
             import::import(&workspace, path, self.all, &mut imported)?;
         }
         let Imported { synced, unchanged, left, took_commands, arrivals } = imported;
-        let mut closing: Vec<String> = arrivals.iter().map(|arrival| format!("  {arrival}")).collect();
+        let mut closing: Vec<String> =
+            arrivals.iter().filter_map(Arrival::describe).map(|line| format!("  {line}")).collect();
         if unchanged > 0 {
             closing.push(format!("Already here: {}.", count(unchanged, "plan")));
         }
@@ -37,6 +38,7 @@ impl Args {
         if took_commands {
             closing.push("Took the custom commands; `planx defaults` shows them.".into());
         }
-        super::sync::report(cx, "Imported", &synced, &closing, Some(SkippedPlans { unchanged, left }))
+        let arrivals = arrivals.iter().filter_map(ArrivalView::new).collect();
+        super::sync::report(cx, "Imported", &synced, &closing, Some(ImportView { unchanged, left, arrivals }))
     }
 }

@@ -1,7 +1,7 @@
 //! `push` and `pull`, which report alike.
 
 use super::Context;
-use crate::api::sync::{SkippedPlans, SyncView};
+use crate::api::sync::{ImportView, SyncView};
 use crate::problem::explain;
 use crate::sync::pull::{self, Gain, Synced};
 use crate::sync::push;
@@ -43,14 +43,14 @@ pub fn report(
     verb: &str,
     synced: &Synced,
     closing: &[String],
-    skipped: Option<SkippedPlans>,
+    import: Option<ImportView>,
 ) -> Result<()> {
     for error in &synced.errors {
         cx.warn(&format!("Error: {}", explain(error)));
     }
     cx.exit_code = u8::from(!synced.errors.is_empty());
     if cx.json {
-        return cx.print_json(&SyncView::new(synced, skipped));
+        return cx.print_json(&SyncView::new(synced, import));
     }
     for (id, Gain { is_new, versions, events, twins, renamed_from }) in &synced.plans {
         let new = match renamed_from {

@@ -16,7 +16,7 @@ mod words;
 
 pub use inline::{Inline, cell_ends, inline_styles};
 pub use input::{MAX_PLAN_BYTES, clean, decode};
-pub use removable::removable_span;
+pub use removable::{removable_span, splits_markup};
 pub use replace::{Splice, replace_words};
 pub use topic::is_rewording;
 

@@ -52,3 +52,14 @@ pub fn removable_span(document: &Document, mut span: Range<usize>) -> Range<usiz
     }
     span
 }
+
+/// Whether taking out the marked bytes would leave only some of the markup of a bold run, a code span or a link.
+pub fn splits_markup(document: &Document, is_taken: &[bool]) -> bool {
+    for Element { whole, content } in elements_at(document, &(0..is_taken.len())) {
+        let mut markup = (whole.start..content.start).chain(content.end..whole.end);
+        if markup.any(|at| is_taken[at] != is_taken[whole.start]) {
+            return true;
+        }
+    }
+    false
+}

@@ -1,7 +1,7 @@
 //! Turning what someone says of a text into a comment as it is stored.
 
-use crate::document::Document;
-use crate::plan::{Comment, Label, LineRange, ObjectId, check_length};
+use crate::document::{Document, removable_span};
+use crate::plan::{Comment, Label, LineRange, ObjectId, REMOVE, check_length};
 use crate::problem::usage;
 use crate::text::count;
 use anyhow::Result;
@@ -29,11 +29,16 @@ pub(crate) fn tidy(text: &str, may_be_empty: bool) -> Result<String> {
 }
 
 impl Remark {
-    /// The remark, on exactly these bytes of a text.
-    pub fn on_words(self, document: &Document, span: std::ops::Range<usize>) -> Result<Remark> {
-        let words = document.text().get(span.clone()).filter(|words| !words.is_empty());
-        let words =
-            words.ok_or_else(|| usage("that is not a part of the text", "select it again"))?.trim_end_matches('\n');
+    /// The remark, on these bytes of a text. An approval takes struck-out words out, so a strike-out grows until it
+    /// holds no half of any markup.
+    pub fn on_words(self, document: &Document, mut span: std::ops::Range<usize>) -> Result<Remark> {
+        if document.text().get(span.clone()).is_none_or(str::is_empty) {
+            return Err(usage("that is not a part of the text", "select it again"));
+        }
+        if self.label.as_ref().is_some_and(|label| label.name == REMOVE) {
+            span = removable_span(document, span);
+        }
+        let words = document.text()[span.clone()].trim_end_matches('\n');
         let lines = document.lines_of(&span);
         let quote = Some((words.into(), (span.start - document.span(lines.clone()).start) as u32));
         Ok(Remark { lines: Some(LineRange::of(lines)), quote, ..self })

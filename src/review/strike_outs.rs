@@ -1,7 +1,7 @@
 //! Taking struck-out words out of a text, as an approval does.
 
 use super::Thread;
-use crate::document::{Document, Kind, clean};
+use crate::document::{Document, Kind, clean, splits_markup};
 use pulldown_cmark::{Event, Tag};
 use std::ops::Range;
 use std::sync::Arc;
@@ -80,7 +80,7 @@ fn cleanly_without<'a>(shown: &Document, threads: impl Iterator<Item = &'a Threa
     for span in &spans {
         is_struck[span.clone()].fill(true);
     }
-    if orphans_part_of_an_item(shown, &is_struck) {
+    if orphans_part_of_an_item(shown, &is_struck) || splits_markup(shown, &is_struck) {
         return None;
     }
     let text = without(shown.text(), &spans);

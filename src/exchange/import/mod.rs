@@ -6,6 +6,7 @@ mod markdown;
 mod npm;
 mod shared;
 
+pub use arrival::Arrival;
 pub use feedback::{EntryKind, Feedback, FeedbackEntry};
 
 use crate::agent::Caller;
@@ -28,8 +29,8 @@ pub struct Imported {
     /// Plans that were made in other repositories.
     pub left: usize,
     pub took_commands: bool,
-    /// What readers said in the links and the feedback files, a line each.
-    pub arrivals: Vec<String>,
+    /// What readers said in the links and the feedback files.
+    pub arrivals: Vec<Arrival>,
 }
 
 impl Imported {
@@ -37,7 +38,7 @@ impl Imported {
         let known: FxHashSet<&str> =
             before.iter().flat_map(|plan| plan.events()).map(|noted| noted.event.id.as_str()).collect();
         let new = after.events().iter().filter(|noted| !known.contains(noted.event.id.as_str()));
-        self.arrivals.extend(new.filter_map(|noted| arrival::describe(after, noted)));
+        self.arrivals.extend(new.filter_map(|noted| Arrival::new(after, noted)));
     }
 }
 

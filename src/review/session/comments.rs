@@ -2,9 +2,9 @@
 
 use super::{Anchor, Extent, Outcome, Seen, Session};
 use crate::config::Config;
+use crate::document::Document;
 use crate::document::diff::{Alignment, Fate};
-use crate::document::{Document, removable_span};
-use crate::plan::{Action, Actor, Comment, Discussion, LineRange, Plan, REMOVE, Version, VersionEvent};
+use crate::plan::{Action, Actor, Comment, Discussion, LineRange, Plan, Version, VersionEvent};
 use crate::problem::{failure, usage};
 use crate::review::briefing;
 use crate::review::remark::Remark;
@@ -91,12 +91,9 @@ impl Session<'_> {
         };
         let shown = subject.file(&path)?.clone();
         let remark = Remark { deleted_from, ..remark };
-        let is_strike_out = remark.label.as_ref().is_some_and(|label| label.name == REMOVE);
         let remark = match extent {
             Extent::File => remark,
             Extent::Lines(lines) => Remark { lines: Some(lines), ..remark },
-            // An approval takes struck-out words out of the text, so they must not hold half of some markup.
-            Extent::Bytes(span) if is_strike_out => remark.on_words(&shown, removable_span(&shown, span))?,
             Extent::Bytes(span) => remark.on_words(&shown, span)?,
         };
         let mut comment = Comment { path, ..remark.into_comment(&shown)? };

@@ -88,6 +88,24 @@ fn a_later_feedback_file_rewords_and_removes_only_what_a_reader_sent() {
     assert_eq!(view["approvals"], json!([]));
 }
 
+#[test]
+fn an_imported_strike_out_is_listed_and_leaves_markup_whole() {
+    let s = Sandbox::new();
+    let text = "# Limit\n\nCount and **refuse all** the rest.\n";
+    s.capture(text, &["--name", "p"]);
+    let view = &data_in(&export(&s, "html"))["views"][0];
+    let span = [text.find("and").unwrap(), text.find(" all").unwrap()];
+    let entry = json!({"id": "a1", "kind": "comment", "label": "remove", "text": "Why?", "span": span, "commit": view["commit"], "digest": view["digest"], "time": "2026-01-01T00:00:00Z"});
+    let file = json!({"planx_feedback": 1, "plan_id": "p", "author": "reader", "entries": [entry]});
+    s.write("feedback.json", file.to_string());
+
+    let arrival = json!({"plan_id": "p", "version": 1, "id": "a1", "kind": "comment", "author": "reader", "to": null, "quote": "and **refuse all**", "label": "remove", "text": "Why?"});
+    assert_eq!(s.json(&["import", "feedback.json"])["arrivals"], json!([arrival]));
+    assert_eq!(s.json(&["import", "feedback.json"])["arrivals"], json!([]));
+    s.planx(&["approve", "p", "v1"]).ok();
+    assert_eq!(s.planx(&["show", "p", "approved"]).ok(), "# Limit\n\nCount the rest.\n");
+}
+
 pub fn unpacked(link: &str) -> String {
     let packed = URL_SAFE_NO_PAD.decode(link.trim().split_once("#planx1.").unwrap().1).unwrap();
     std::io::read_to_string(flate2::read::ZlibDecoder::new(&packed[..])).unwrap()

@@ -119,3 +119,17 @@ fn a_struck_blank_line_names_no_version_that_is_not_made() {
     let summary = approve_on_screen(&mut open(&workspace, Saving::AllAtOnce), "v1", "");
     assert_eq!(summary.version, format!("v{}", s.approved()));
 }
+
+#[test]
+fn struck_lines_never_take_half_of_some_markup() {
+    let text = "# Ship\n\nKeep **the old\ntable** for now.\n\nEnd.\n";
+    for (struck, approved) in [(&["3"][..], text), (&["4"], text), (&["3", "4"], "# Ship\n\nEnd.\n")] {
+        let s = Repo::new();
+        s.revise(text);
+        for line in struck {
+            s.px(&format!("comment p v2 --lines {line} --label remove")).ok();
+        }
+        s.px("approve p v2").ok();
+        assert_eq!(s.px("show p approved").ok(), approved, "{struck:?}");
+    }
+}
