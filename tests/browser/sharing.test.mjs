@@ -123,3 +123,26 @@ scenario("the feedback file is what the reader meant, also the second time", asy
   const texts = s.json("comments", "p").map((/** @type {any} */ { text }) => text);
   assert.deepEqual(texts.sort(), ["Now closed", "Why did this go?"]);
 });
+
+scenario("a reader's approval ends on the page when it would end in planx", async (s) => {
+  s.create(PLAN);
+  s.revise(PLAN.replace("memory", "Redis"));
+  s.planx("export", "p", "--format", "html", "--history", "--out", "plan.html");
+  const page = await s.open(pathToFileURL(`${s.dir}/plan.html`).href);
+  /** @param {string} version */
+  const approve = async (version) => {
+    await click(page, `Approve ${version}`);
+    await page.getByLabel("Your name").fill("reader");
+    await Promise.all([page.waitForEvent("download"), click(page, "Save the file")]);
+  };
+  await approve("v2");
+  await page.keyboard.press("<");
+  await approve("v1");
+  assert.deepEqual((await sendBack(s, page)).match(/approves p v\d/g), ["approves p v1"]);
+
+  await comment(page, "fixed window", "Why fixed?");
+  await sees(page, ".notice", "has ended");
+  assert.equal(await page.locator(".notice.good").count(), 0);
+  await sendBack(s, page);
+  assert.deepEqual(s.json("status", "p").approvals, []);
+});

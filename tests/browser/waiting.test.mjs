@@ -104,3 +104,11 @@ scenario("feedback on an older version is said to have gone only if it has", asy
   const hasGone = (await page.locator("dialog").innerText()).includes("It has gone to");
   assert.equal(hasGone, (await output).includes("Which one?"));
 });
+
+scenario("the page of a killed hook does not say that the agent is waiting", async (s) => {
+  const { page, kill } = await propose(s, PLAN);
+  await sees(page, ".notice", "is waiting");
+  await kill();
+  await sees(page, ".fault", "not answering");
+  assert.equal(await page.locator(".notice", { hasText: "is waiting" }).count(), 0);
+});

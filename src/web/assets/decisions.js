@@ -98,9 +98,10 @@ function describeFile(page, approving) {
   const { feedback } = page.backend;
   const entries = feedback?.entries() ?? [];
   const approvals = entries.filter(({ kind }) => kind === "approve");
-  const approved = new Set(approvals.map((entry) => feedback?.versionName(entry)));
-  if (approving) approved.add(page.state.view.name);
-  const verdict = approved.size > 0 ? `your approval of ${[...approved].join(" and ")}` : "no approval";
+  // Approving a version ends the approval of any other.
+  const earlier = approvals.at(-1);
+  const approved = approving ? page.state.view.name : earlier && feedback?.versionName(earlier);
+  const verdict = approved ? `your approval of ${approved}` : "no approval";
   return `The file holds ${count(entries.length - approvals.length, "comment")} and ${verdict}.`;
 }
 

@@ -76,7 +76,8 @@ function urgentNotices(page) {
 function standingNotices(page) {
   const { view, live, canWithdraw } = page.state;
   const withdraw = canWithdraw && button("Withdraw", () => page.runKey("A"));
-  const waiting = live?.pulse.waiting;
+  // With no answer from planx, nobody can tell whether the agent still waits.
+  const waiting = !page.outage && live?.pulse.waiting;
   return [
     waiting && notice("", `${waiting} is waiting for your decision.`),
     live?.isEdited && !live.textChanges && edited(page),

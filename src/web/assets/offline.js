@@ -9,6 +9,8 @@ import { load, randomId, store } from "./storage.js";
  * @typedef {FeedbackEntry & {quote?: string}} Entry
  */
 
+const LOOKS_GOOD = "looks-good";
+
 export class FeedbackStore {
   /** @param {Exported} exported */
   constructor({ plan, views }) {
@@ -170,6 +172,30 @@ function anchorFields(views, seen, anchor) {
 /** @type {(commit: string) => (entry: Entry) => boolean} */
 const approves = (commit) => (entry) => entry.kind === "approve" && entry.commit === commit;
 
+/** @type {(entry: Entry) => boolean} */
+const isApproval = (entry) => entry.kind === "approve";
+
+/**
+ * Whether a command asks the plan's author for something, which ends the reader's approval.
+ * @type {(feedback: FeedbackStore, views: View[], command: Command) => boolean}
+ */
+function isRequest(feedback, views, command) {
+  if (command.kind === "comment") return command.label !== LOOKS_GOOD;
+  if (command.kind !== "reply") return false;
+  const comments = [...views.flatMap(({ threads }) => threads), ...feedback.entries()];
+  return comments.find(({ id }) => id === command.to)?.label !== LOOKS_GOOD;
+}
+
+/**
+ * Takes back the reader's approval, and returns what to tell them.
+ * @type {(feedback: FeedbackStore) => string[]}
+ */
+function endApproval(feedback) {
+  const approvals = feedback.entries().filter(isApproval);
+  feedback.remove(({ id }) => approvals.some((approval) => approval.id === id));
+  return approvals.map((approval) => `Your approval of ${feedback.versionName(approval)} has ended.`);
+}
+
 /** @type {(feedback: FeedbackStore, views: View[], request: CommandRequest) => void} */
 function record(feedback, views, { seen, command }) {
   const common = { id: randomId(), commit: seen.version, digest: seen.text, time: new Date().toISOString() };
@@ -194,7 +220,7 @@ function record(feedback, views, { seen, command }) {
     case "delete":
       return feedback.remove(({ id, to }) => id === command.to || to === command.to);
     case "approve":
-      feedback.remove(approves(seen.version));
+      endApproval(feedback);
       return feedback.add({ ...common, kind: "approve" });
     case "withdraw":
       return feedback.remove(approves(seen.version));
@@ -218,8 +244,9 @@ export function offline(exported) {
     async run(request) {
       if (JSON.stringify(request) !== lastRequest) record(feedback, views, request);
       lastRequest = JSON.stringify(request);
+      const notices = isRequest(feedback, views, request.command) ? endApproval(feedback) : [];
       const commit = request.seen.version;
-      return { commit, name: "", id: null, text: null, notices: [], handoffs: [], sentTo: null, isOver: false };
+      return { commit, name: "", id: null, text: null, notices, handoffs: [], sentTo: null, isOver: false };
     },
   };
 }
