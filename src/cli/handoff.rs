@@ -2,7 +2,7 @@ use super::{Context, Named};
 use crate::agent::HandoffKind;
 use crate::api::handoff::Handoff;
 use crate::review::handoff;
-use crate::review::session::{Command, Session};
+use crate::review::session::{Command, Delivery, Session};
 use crate::tui::Departure;
 use anyhow::Result;
 
@@ -33,13 +33,16 @@ impl Args {
         let is_sent_back = matches!(self.action, Action::Revise) && !cx.json && !self.print;
         if is_sent_back {
             let mut review = Session::briefly(&workspace, plan.id.as_str())?;
-            let waiting = review.waiting_agent();
+            let waiting = review.waiting_hook();
             if waiting.is_some() || review.asks_for_changes(&version)? {
                 let seen = review.see_now(&version)?;
                 cx.warn_all(&review.run(&seen, Command::RequestChanges)?.notices);
             }
-            if let Some(agent) = waiting {
-                return cx.say(&format!("Sent the review to {agent}, which was waiting for it."));
+            if let Some(hook) = waiting {
+                return cx.say(&match review.delivery(&hook, &version, false)? {
+                    Delivery::Taken => format!("Sent the review to {}, which was waiting for it.", hook.agent),
+                    Delivery::NotTaken(instead) => instead,
+                });
             }
         }
         // Ok is a command to start. Err is a line for the user to paste into their agent.

@@ -3,12 +3,11 @@ use super::browser::Browser;
 use crate::agent::{self, HOOK_SECONDS, hook::Proposal};
 use crate::config::Config;
 use crate::hook;
-use crate::hook::answer;
 use crate::plan::PlanId;
 use crate::problem::{explain, failure};
 use crate::workspace::Workspace;
-use anyhow::Result;
-use std::io::Read;
+use anyhow::{Result, ensure};
+use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -80,17 +79,17 @@ impl Args {
             }
         };
         let is_wanted = || started.elapsed() < Duration::from_secs(self.timeout) && parent() == agent_pid;
-        let verdict = hook::await_verdict(&workspace, &proposal, &proposed, invite, is_wanted)?;
-        let answer = answer::hook_answer(&workspace, &proposal, verdict)?;
+        let decided = hook::await_verdict(&workspace, &proposal, &proposed, invite, is_wanted)?;
+        let answered = decided.answer(&workspace, &proposal, |answer| {
+            ensure!(parent() == agent_pid, "the agent has exited");
+            cx.print_json(answer)?;
+            Ok(cx.out.flush()?)
+        });
         // Give the server a moment to answer the click that ended the review.
-        let decided = Instant::now();
-        while server.as_ref().is_some_and(|server| !server.is_finished()) && decided.elapsed() < Duration::from_secs(1)
-        {
+        let ended = Instant::now();
+        while server.as_ref().is_some_and(|server| !server.is_finished()) && ended.elapsed() < Duration::from_secs(1) {
             std::thread::sleep(Duration::from_millis(10));
         }
-        if let Some(answer) = answer {
-            cx.print_json(&answer)?;
-        }
-        Ok(())
+        answered
     }
 }

@@ -7,10 +7,11 @@ use crate::capture::{self, Capture, Captured};
 use crate::document::{Document, clean};
 use crate::plan::{Plan, PlanId, Told, Version};
 use crate::review::{Brief, Task, amendment, briefing, journal};
-use crate::store::Exchange;
+use crate::store::{Exchange, Receipt, Waiting};
 use crate::workspace::Workspace;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+use serde_json::Value;
 use std::time::{Duration, Instant};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -22,6 +23,40 @@ pub enum Verdict {
     Changes(Brief),
     /// Nobody decided, which leaves the question to the agent's own dialog.
     Undecided,
+}
+
+/// A verdict that the agent has yet to be told. Reviews see the agent as waiting until this is answered or dropped.
+pub struct Decided {
+    verdict: Verdict,
+    /// How many of the plan's events it takes in. None if the wait ended without a verdict.
+    told: Option<usize>,
+    plan: PlanId,
+    waiting: Waiting,
+}
+
+impl Decided {
+    /// Gives the answer to `send`. Only once that has succeeded does the agent count as told.
+    pub fn answer(
+        self,
+        workspace: &Workspace,
+        proposal: &Proposal,
+        send: impl FnOnce(&Value) -> Result<()>,
+    ) -> Result<()> {
+        let is_answer = !matches!(self.verdict, Verdict::Undecided);
+        let mut receipt = match &self.verdict {
+            Verdict::Approved(brief) => Receipt::Approved(brief.version.commit),
+            Verdict::Changes(brief) => Receipt::SentBack(brief.version.commit),
+            Verdict::Undecided => Receipt::NoAnswer,
+        };
+        match answer::hook_answer(workspace, proposal, self.verdict)? {
+            Some(answer) => send(&answer)?,
+            None => receipt = Receipt::NoAnswer,
+        }
+        if let Some(told) = self.told {
+            note_exchange(workspace, proposal, &self.plan, told, is_answer)?;
+        }
+        self.waiting.end_with(receipt)
+    }
 }
 
 pub struct Proposed {
@@ -134,7 +169,7 @@ pub fn await_verdict(
     proposed: &Proposed,
     invite: impl FnOnce(),
     is_wanted: impl Fn() -> bool,
-) -> Result<Verdict> {
+) -> Result<Decided> {
     let id = &proposed.captured.id;
     let waiting = workspace.store.start_waiting(id, proposal.vendor.title())?;
     let mut invite = Some(invite);
@@ -158,12 +193,11 @@ pub fn await_verdict(
                 plan.add_pending(&pending.events);
             }
             if let Some(verdict) = verdict(workspace, &plan, proposed, is_over)? {
-                return note_exchange(workspace, proposal, id, told, !matches!(verdict, Verdict::Undecided))
-                    .map(|()| verdict);
+                return Ok(Decided { verdict, told: Some(told), plan: id.clone(), waiting });
             }
         }
         if is_last || !waiting.is_current() {
-            return Ok(Verdict::Undecided);
+            return Ok(Decided { verdict: Verdict::Undecided, told: None, plan: id.clone(), waiting });
         }
         if let Some(invite) = invite.take() {
             invite();

@@ -33,7 +33,7 @@ pub use runs::RunFiles;
 pub use summary::Summary;
 pub use tracking::Fetched;
 pub use versions::NewVersion;
-pub use waiting::Exchange;
+pub use waiting::{Exchange, Receipt, Waiting, WaitingHook};
 pub use work_folder::WorkFolder;
 
 use crate::git::Repo;

@@ -2,7 +2,7 @@
 
 use super::Store;
 use super::local::{append, records, refused};
-use crate::plan::{PlanId, VersionEvent};
+use crate::plan::{ObjectId, PlanId, VersionEvent};
 use crate::text::digest;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use std::{io::Write, path::PathBuf};
 /// Held for as long as an agent waits. The system lets go of it if the hook is killed.
 pub struct Waiting {
     path: PathBuf,
+    receipts: PathBuf,
     token: String,
     _held: File,
 }
@@ -22,6 +23,35 @@ impl Waiting {
     pub fn is_current(&self) -> bool {
         fs::read_to_string(&self.path).is_ok_and(|token| token == self.token)
     }
+
+    /// Ends the wait. A hook that fails or is killed never gets here, and so leaves no receipt.
+    pub fn end_with(self, receipt: Receipt) -> Result<()> {
+        let record = ReceiptRecord { token: self.token.clone(), receipt };
+        append(&self.receipts, &serde_json::to_string(&record)?).map(drop)
+    }
+}
+
+/// One wait, as another process sees it.
+#[derive(PartialEq)]
+pub struct WaitingHook {
+    pub agent: String,
+    token: String,
+}
+
+/// What a hook has told its agent.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Receipt {
+    Approved(ObjectId),
+    SentBack(ObjectId),
+    /// Nothing, which leaves the plan to the agent's own dialog.
+    NoAnswer,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ReceiptRecord {
+    token: String,
+    receipt: Receipt,
 }
 
 /// One thing that a hook did in a conversation.
@@ -41,6 +71,10 @@ impl Store {
         self.plan_dir(id).join("waiting")
     }
 
+    fn receipts_file(&self, id: &PlanId) -> PathBuf {
+        self.plan_dir(id).join("receipts")
+    }
+
     pub fn start_waiting(&self, id: &PlanId, agent: &str) -> Result<Waiting> {
         let path = self.waiting_file(id);
         let token = format!("{agent}\n{}", fastrand::u64(..));
@@ -50,7 +84,7 @@ impl Store {
             file.write_all(token.as_bytes()).and_then(|()| file.as_file().lock_shared())?;
             Ok(file.persist(&path)?)
         };
-        Ok(Waiting { _held: attempt().map_err(refused(&path))?, path, token })
+        Ok(Waiting { _held: attempt().map_err(refused(&path))?, path, receipts: self.receipts_file(id), token })
     }
 
     /// Records who writes in this clone while an agent waits. Its hook cannot tell from its own git identity, which an
@@ -76,10 +110,22 @@ impl Store {
 
     /// The agent that is waiting for this plan's review now.
     pub fn waiting_agent(&self, id: &PlanId) -> Option<String> {
+        self.waiting_hook(id).map(|hook| hook.agent)
+    }
+
+    pub fn waiting_hook(&self, id: &PlanId) -> Option<WaitingHook> {
         let file = File::open(self.waiting_file(id)).ok()?;
         // Closing is not enough: a child that is being started holds a copy, and would pass for a waiting hook.
         file.try_lock().map(|()| file.unlock()).err()?;
-        records(&self.waiting_file(id)).lines().next().map(String::from)
+        let token = records(&self.waiting_file(id));
+        let agent = token.lines().next()?.to_owned();
+        Some(WaitingHook { agent, token })
+    }
+
+    pub fn receipt(&self, id: &PlanId, hook: &WaitingHook) -> Option<Receipt> {
+        let lines = records(&self.receipts_file(id));
+        let mut newest_first = lines.lines().rev().filter_map(|line| serde_json::from_str::<ReceiptRecord>(line).ok());
+        newest_first.find(|record| record.token == hook.token).map(|record| record.receipt)
     }
 
     fn conversation_file(&self, session: &str) -> PathBuf {

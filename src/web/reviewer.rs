@@ -140,7 +140,8 @@ impl<'a> Reviewer<'a> {
     }
 
     fn run(&mut self, seen: &Seen, command: Command) -> Result<CommandAnswer> {
-        let waiting = self.catch_up()?.waiting;
+        self.catch_up()?;
+        let waiting = self.session.waiting_hook();
         let is_approval = matches!(command, Command::Approve { .. });
         let is_decision = is_approval || command == Command::RequestChanges;
         let mut before = None;

@@ -11,7 +11,7 @@ mod views;
 use crate::review::amend;
 use crate::review::journal;
 pub use crate::store::Draft;
-pub use aftermath::Aftermath;
+pub use aftermath::{Aftermath, Delivery};
 pub use command::{Anchor, Command, Extent, Outcome, Seen};
 pub use screen::{Baseline, Screen};
 

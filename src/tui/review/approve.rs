@@ -1,7 +1,7 @@
 //! Approving: the summary of what goes with the text, and the approval itself.
 
 use super::{Mode, Review};
-use crate::review::session::{Command, Seen};
+use crate::review::session::{Command, Delivery, Seen};
 use crate::review::{ItemKind, Summary};
 use crate::tui::Departure;
 use crate::tui::keys::{Binding, bind, command_for};
@@ -120,10 +120,16 @@ impl Review<'_> {
     }
 
     fn approve(&mut self, seen: &Seen) -> Result<()> {
-        let waiting = self.session.waiting_agent();
+        let waiting = self.session.waiting_hook();
         let approved = self.session.run(seen, Command::Approve { text: String::new() })?.version;
-        if let Some(agent) = waiting {
-            self.departure = Some(Departure::Quit(format!("Approved {}. {agent} goes on from here.", approved.name())));
+        if let Some(hook) = waiting {
+            // The hook reads git, and until now the approval is only in the journal.
+            self.session.finish(&approved, true)?;
+            let said = match self.session.delivery(&hook, &approved, true)? {
+                Delivery::Taken => format!("It has gone to {}.", hook.agent),
+                Delivery::NotTaken(instead) => instead,
+            };
+            self.departure = Some(Departure::Quit(format!("Approved {}. {said}", approved.name())));
         } else if self.mode == Mode::Feedback {
             self.departure = Some(Departure::Quit(String::new()));
         }

@@ -2,8 +2,8 @@
 
 use super::{MenuAction, Mode, Review};
 use crate::agent::HandoffKind;
-use crate::review::handoff::{Exit, Obstacle, Route, nothing_asked};
-use crate::review::session::Command;
+use crate::review::handoff::{Exit, Obstacle, Route};
+use crate::review::session::{Command, Delivery};
 use crate::tui::Departure;
 use crate::tui::menu::{Item, Menu};
 use crate::tui::theme::{CODE, COMMENT, QUIET};
@@ -36,10 +36,12 @@ impl Review<'_> {
     /// Leaving sends the review to an agent that is waiting for it.
     pub(super) fn quit(&mut self) -> Result<()> {
         self.departure = Some(Departure::Quit(String::new()));
-        if let Some(agent) = self.session.waiting_agent() {
+        if let Some(hook) = self.session.waiting_hook() {
             let stored = self.send(Command::RequestChanges)?.version;
-            let is_asked = self.session.asks_for_changes(&stored)?;
-            let said = if is_asked { format!("Your review has gone to {agent}.") } else { nothing_asked(Some(&agent)) };
+            let said = match self.session.delivery(&hook, &stored, false)? {
+                Delivery::Taken => format!("Your review has gone to {}.", hook.agent),
+                Delivery::NotTaken(instead) => instead,
+            };
             self.departure = Some(Departure::Quit(said));
         }
         Ok(())

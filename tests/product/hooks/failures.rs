@@ -48,6 +48,55 @@ fn a_review_that_is_killed_still_reaches_the_agent() {
 }
 
 #[test]
+fn a_review_is_said_to_have_gone_only_if_the_hook_answered() {
+    let agent = Agent::new(Claude);
+    let hook = agent.propose(PLAN);
+    let mut review = agent.review();
+    review.press("f").types("Too short").press("enter").sees("┃ Too short");
+    agent.s.run("sh", &["-c", "kill -STOP $(cat \"$HOME/hook.pid\")"]).ok();
+    review.press("q");
+    eventually("the review to be stored", || agent.s.run("git", &["log", "--all", "-p"]).ok().contains("Too short"));
+    agent.kill_hook();
+    review.sees("did not get");
+    assert_eq!(hook.end().out, "");
+
+    let hook = agent.start(REVISED, "");
+    eventually("the hook to wait", || agent.is_waiting());
+    let mut review = agent.review();
+    review.press("f").types("Still short").press("enter").sees("┃ Still short");
+    review.press("q").sees("has gone to");
+    assert!(agent.refusal(hook.answer()).contains("Still short"));
+}
+
+#[test]
+fn an_approval_is_not_said_to_have_gone_if_the_hook_fails_to_answer() {
+    let agent = Agent::new(Gemini);
+    let hook = agent.propose(PLAN);
+    // The edited plan is to be written here.
+    let plan_file = agent.s.home.join("login.md");
+    std::fs::remove_file(&plan_file).unwrap();
+    std::fs::create_dir(&plan_file).unwrap();
+    let mut review = agent.review();
+    review.press("e ctrl+e").types(" by email").press("enter").sees("by email");
+    review.press("a").sees("did not get");
+    hook.end().fails(1);
+    assert!(agent.person("show", &["approved"]).contains("by email"));
+}
+
+#[test]
+fn a_hand_off_says_whether_anything_went_to_the_agent() {
+    let agent = Agent::new(Claude);
+    let hook = agent.propose(PLAN);
+    assert!(!agent.person("handoff", &["v1", "revise"]).contains("Sent"));
+    assert_eq!(hook.answer(), Value::Null);
+
+    let hook = agent.propose(PLAN);
+    agent.person("comment", &["v1", "-m", "Too short"]);
+    assert!(agent.person("handoff", &["v1", "revise"]).contains("Sent"));
+    assert!(agent.refusal(hook.answer()).contains("Too short"));
+}
+
+#[test]
 fn the_hook_ends_with_its_agent() {
     let agent = Agent::new(Claude);
     drop(agent.propose(PLAN));
