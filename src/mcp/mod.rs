@@ -27,7 +27,7 @@ use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabiliti
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::PathBuf;
 
 type Request = RequestContext<RoleServer>;
@@ -72,15 +72,23 @@ impl Answer {
         }
         delivery::deliver(workspace, owner, &Message::of_lines(&serde_json::to_string_pretty(&view)?)).map(Answer::text)
     }
+
+    /// MCP requires an object here. Given none, Gemini CLI uses any text that reads as JSON, and then fails the call
+    /// if that is not an object.
+    fn structured_form(&self) -> Option<Value> {
+        let value = self.structured.clone().or_else(|| serde_json::from_str(&self.text).ok())?;
+        Some(if value.is_object() { value } else { json!({"result": value}) })
+    }
 }
 
 impl Server {
     fn call(&self, request: &Request, work: impl FnOnce(&Workspace) -> Result<Answer>) -> CallToolResult {
         match Workspace::open(&self.dir).and_then(|workspace| work(&workspace.acting_as(Some(caller(request))))) {
             Ok(answer) => {
+                let structured = answer.structured_form();
                 let texts = [answer.text].into_iter().chain(answer.notices);
                 let mut result = CallToolResult::success(texts.map(ContentBlock::text).collect());
-                result.structured_content = answer.structured;
+                result.structured_content = structured;
                 result
             }
             Err(error) => CallToolResult::error(vec![ContentBlock::text(explain(&error))]),
@@ -126,9 +134,7 @@ impl Server {
     fn list(&self, Parameters(params): Parameters<params::List>, request: Request) -> CallToolResult {
         self.call(&request, |workspace| {
             let (plans, _) = listing::list(workspace, Filter { archived: params.archived, ..Filter::default() })?;
-            let answer = Answer::long_json(workspace, "list", list(&plans))?;
-            // The structured form must be an object, and this is a list.
-            Ok(Answer::text(answer.text))
+            Answer::long_json(workspace, "list", list(&plans))
         })
     }
 

@@ -6,16 +6,25 @@ use crate::model::Reply;
 use planx::agent::Vendor::{self, *};
 use serde_json::json;
 
-for_each_cli!(a_capture_works);
+for_each_cli!(a_capture_works, the_list_reaches_the_model);
 
-fn a_capture_works(vendor: Vendor) {
+fn the_list_reaches_the_model(vendor: Vendor) {
     let f = Fixture::set_up(&[vendor], &["--mcp"]);
-    let line = match vendor {
+    f.capture(PLAN, &["--name", "guard-the-clock"]);
+    f.headless("", headless_line(vendor), [Reply::Mcp("list", json!({}))]).holds("guard-the-clock");
+}
+
+fn headless_line(vendor: Vendor) -> &'static str {
+    match vendor {
         Claude => "claude --permission-mode default --model m1 -p plan",
         Codex => "codex exec --model m1 plan",
         Gemini => "gemini --model m1 -p plan",
-    };
-    let told = f.headless("", line, [Reply::Mcp("capture", json!({"text": PLAN, "name": "p"}))]);
+    }
+}
+
+fn a_capture_works(vendor: Vendor) {
+    let f = Fixture::set_up(&[vendor], &["--mcp"]);
+    let told = f.headless("", headless_line(vendor), [Reply::Mcp("capture", json!({"text": PLAN, "name": "p"}))]);
     told.holds("Captured p v1");
     assert_eq!(f.planx(&["show", "p", "v1", "--plain"]).ok(), PLAN);
     assert_eq!(

@@ -158,3 +158,14 @@ fn a_misspelt_plan_id_makes_no_second_plan() {
     assert!(answer.to_string().contains("unknown field"), "{answer}");
     assert_eq!(s.json(&["list"]).as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn an_answer_that_reads_as_json_has_an_object_as_its_structured_form() {
+    let s = Sandbox::new();
+    s.capture("[1, 2]\n", &["--name", "p"]);
+    let mut client = Client::start(&s, "some-editor");
+    for (tool, expected) in [("list", s.json(&["list"])), ("show", json!([1, 2]))] {
+        let answer = client.ask("tools/call", json!({"name": tool, "arguments": {"plan_id": "p", "version": 1}}));
+        assert_eq!(answer["result"]["structuredContent"], json!({"result": expected}));
+    }
+}
