@@ -245,7 +245,8 @@ pub fn handoff(workspace: &Workspace, plan: &Plan, version: &Version, kind: Hand
     let is_ready = |exit: &Exit| match exit.route {
         Route::Custom => is_asked,
         Route::Agent => exit.launch.is_some(),
-        Route::Paste | Route::Waiting => is_asked,
+        Route::Paste => is_asked,
+        Route::Waiting => false,
     };
     let hint = format!("review it with `planx {} {}`", plan.id, version.name());
     match exits.into_iter().find(|exit| exit.kind == kind && is_ready(exit)) {

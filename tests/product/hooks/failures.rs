@@ -92,6 +92,7 @@ fn a_hand_off_says_whether_anything_went_to_the_agent() {
 
     let hook = agent.propose(PLAN);
     agent.person("comment", &["v1", "-m", "Too short"]);
+    assert!(agent.person("handoff", &["v1", "revise", "--print"]).contains("planx revise"));
     assert!(agent.person("handoff", &["v1", "revise"]).contains("Sent"));
     assert!(agent.refusal(hook.answer()).contains("Too short"));
 }
