@@ -42,21 +42,26 @@ fn write_toml(state: &State, table: &str, member: Option<&Value>) -> Result<Stri
     }
     let old = state.text.as_deref().unwrap_or_default();
     let mark = if old.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    Ok(with_line_ends_of(old, &format!("{mark}{root}")))
+    Ok(with_layout_of(old, &format!("{mark}{root}")))
 }
 
-/// toml_edit ends every line with LF, the last one too. This gives the lines of `old` their own ends back.
-fn with_line_ends_of(old: &str, new: &str) -> String {
+/// toml_edit ends every line with LF, the last one too, and drops the comments above and inside a table that is
+/// removed or replaced. This gives `new` the line ends and the comment lines of `old`.
+fn with_layout_of(old: &str, new: &str) -> String {
     let old_lines: Vec<&str> = old.lines().collect();
     let new_lines: Vec<&str> = new.lines().collect();
     let old_ends: Vec<&str> =
         old.split_inclusive('\n').zip(&old_lines).map(|(whole, line)| &whole[line.len()..]).collect();
     let usual_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let count = |lines: &[&str], line: &str| lines.iter().filter(|other| **other == line).count();
     let mut text = String::new();
     for change in TextDiff::from_slices(&old_lines, &new_lines).iter_all_changes() {
-        if change.tag() != ChangeTag::Delete {
+        let line = change.value();
+        let is_lost_comment =
+            || line.trim_start().starts_with('#') && count(&new_lines, line) < count(&old_lines, line);
+        if change.tag() != ChangeTag::Delete || is_lost_comment() {
             let own_end = change.old_index().map(|index| old_ends[index]).filter(|end| !end.is_empty());
-            text += change.value();
+            text += line;
             text += own_end.unwrap_or(usual_end);
         }
     }

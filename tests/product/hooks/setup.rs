@@ -192,3 +192,18 @@ fn codexs_config_keeps_its_line_ends() {
         assert_eq!(std::fs::read_to_string(&file).unwrap(), own);
     }
 }
+
+#[test]
+fn comments_written_around_the_server_outlast_it() {
+    let s = with_own_settings();
+    s.planx(&["add-skills", "--mcp"]).ok();
+    let file = s.home.join(".codex/config.toml");
+    let installed = std::fs::read_to_string(&file).unwrap();
+    let header = "[mcp_servers.planx]\n";
+    s.write(&file, installed.replace(header, &format!("# cwd = '/srv'\n{header}# enabled = false\n")));
+    s.planx(&["remove-skills"]).ok();
+    let (_, own) = OWN.iter().find(|(path, _)| file.ends_with(path)).unwrap();
+    let expected = own.replace("# too\n", "# too\n# cwd = '/srv'\n# enabled = false\n");
+    let without_blank_lines = |text: &str| text.replace("\n\n", "\n");
+    assert_eq!(without_blank_lines(&std::fs::read_to_string(&file).unwrap()), without_blank_lines(&expected));
+}
