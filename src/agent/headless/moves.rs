@@ -5,9 +5,15 @@
 use super::{Agent, Backend, Place};
 use crate::agent::Vendor;
 use anyhow::{Result, bail, ensure};
+use regex::Regex;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+/// A line that is only something in brackets. Models write Markdown, so it may be a list item, code or bold.
+static REQUEST: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\s*(?:(?:[-*+]|\d+[.)])\s+)?[`*]*\[(.*)\][`*]*\s*$").unwrap());
 
 /// Whether this is a folder whose files say what git or an agent runs and allows.
 fn is_protected(name: &OsStr) -> bool {
@@ -36,11 +42,12 @@ impl Move {
     }
 
     fn parse(line: &str) -> Option<Move> {
-        let inside = line.trim().trim_matches('`').strip_prefix('[')?.strip_suffix(']')?;
+        let inside = REQUEST.captures(line)?.get(1)?.as_str();
         if let Some(path) = inside.strip_prefix("DELETE:") {
             return Some(Move { from: path.trim().into(), to: None });
         }
-        let (from, to) = inside.strip_prefix("RENAME:")?.split_once(" -> ")?;
+        let names = inside.strip_prefix("RENAME:")?;
+        let (from, to) = [" -> ", "->", "→"].into_iter().find_map(|arrow| names.split_once(arrow))?;
         Some(Move { from: from.trim().into(), to: Some(to.trim().into()) })
     }
 
@@ -125,5 +132,14 @@ mod tests {
         let expected =
             [Move { from: "app/[id].ts".into(), to: None }, Move { from: "a b".into(), to: Some("c".into()) }];
         assert_eq!(Move::all_in(answer), expected);
+    }
+
+    #[test]
+    fn a_request_is_read_through_its_markdown() {
+        let expected = [Move { from: "a".into(), to: Some("b".into()) }];
+        for line in ["- [RENAME:a -> b]", " 12. `[RENAME:a->b]`", "* **[RENAME:a → b]**"] {
+            assert_eq!(Move::all_in(line), expected, "{line}");
+        }
+        assert_eq!(Move::all_in("- not [DELETE:a]\n- [DELETE:a] is not needed\n> [DELETE:a]"), []);
     }
 }
