@@ -68,7 +68,11 @@ impl<'a> Runner<'a> {
                 say("output", text);
                 hear(text);
             }
-            Event::Tool(tool) => say("tool", tool),
+            Event::Tool(tool) => {
+                say("tool", tool);
+                // Gemini does not end the line that it wrote before using a tool.
+                hear("\n");
+            }
             Event::Usage(more) => usage += *more,
             _ => {}
         };

@@ -249,8 +249,6 @@ impl Run {
     pub fn describe(&self) -> String {
         let subject = self.subject();
         let id = self.plan.as_ref().map_or(self.files.id.as_str(), PlanId::as_str);
-        let again =
-            if self.is_build() { format!("planx build {subject}") } else { format!("planx run --continue {id}") };
         match (self.status, self.is_build()) {
             (Status::Running, _) => format!(
                 "{0} is running. Follow it with `planx connect {0}`, or end it with `planx stop {0}`.",
@@ -268,10 +266,27 @@ impl Run {
             (Status::Ended(Outcome::Limit), _) => format!(
                 "The reviewers still ask for changes, at the iteration limit. To review it, run: planx {subject}"
             ),
-            _ => format!(
-                "The run {}. To go on from there, run: {again}",
-                self.status_word().replace("interrupted", "was interrupted")
-            ),
+            _ => {
+                let ending = self.status_word().replace("interrupted", "was interrupted");
+                match self.command_to_go_on(id) {
+                    Some(command) => format!("The run {ending}. To go on from there, run: {command}"),
+                    None => format!("The run {ending}."),
+                }
+            }
         }
+    }
+
+    /// None for a build that never began. A build does not remember who its builder was, so the command says it again.
+    fn command_to_go_on(&self, id: &str) -> Option<String> {
+        let Work::Build { agent, .. } = &self.job.work else { return Some(format!("planx run --continue {id}")) };
+        let (version, _) = self.version.as_ref()?;
+        let config = self.job.config.as_ref().map(|path| path.display().to_string());
+        let mut words = vec!["planx", "build", id, version];
+        for (flag, value) in [("--agent", agent), ("--config", &config), ("--pack", &self.job.pack)] {
+            if let Some(value) = value {
+                words.extend([flag, value]);
+            }
+        }
+        Some(shell_words::join(words))
     }
 }

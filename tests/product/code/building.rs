@@ -212,3 +212,39 @@ fn a_builder_is_told_the_plans_directory_only_if_there_is_one() {
         assert_eq!(s.asked("builder", call).contains(&format!("`{dir}`")), call == 1);
     }
 }
+
+#[test]
+fn the_command_offered_after_a_failure_goes_on_with_the_same_builder() {
+    let s = approved("echo usual > who.txt");
+    s.scripted("other", "[ -e began ] || { echo > began; exit 1; }; echo other > who.txt; echo Built");
+    let team = "agents: {other: {command: other}}\nfailure_policy: {max_retries: 0}\n";
+    s.write(s.home.join("my team.yaml"), team);
+    let failed = s.shell("planx build p v1 --agent other --config ~/'my team.yaml' 2>&1 || :");
+    let (_, command) = failed.rsplit_once("run: ").unwrap();
+    s.shell(command);
+    has(&s.ok("changes p --plain"), &["+other"]);
+}
+
+#[test]
+fn a_build_that_never_began_offers_no_command_to_go_on() {
+    let s = approved("");
+    let team = "agents: {chat: {model: m, base_url: 'http://127.0.0.1:1'}}\n";
+    s.write(s.home.join("team.yaml"), team);
+    let failed = s.shell("planx build p v1 --agent chat --config ~/team.yaml 2>&1 || :");
+    has(&failed, &["endpoint"]);
+    lacks(&failed, &["planx build p"]);
+}
+
+#[test]
+fn a_deletion_that_gemini_asks_for_before_using_a_tool_is_made() {
+    let s = approved("");
+    let events = [
+        json!({"type": "message", "role": "assistant", "content": "[DELETE:notes.txt]"}),
+        json!({"type": "tool_use", "tool_name": "read_file"}),
+        json!({"type": "message", "role": "assistant", "content": "That is all."}),
+        json!({"type": "result", "status": "success"}),
+    ];
+    s.scripted("gemini", &events.map(|event| format!("echo '{event}'\n")).concat());
+    s.ok("build p v1 --agent gemini");
+    has(&s.ok("changes p --plain"), &["deleted file", "notes.txt"]);
+}
