@@ -44,7 +44,11 @@ const FORMATS: [(&str, Check, &str); 26] = [
     ("a Vault token", Check::Prefix, r"hv[sbr]\.[A-Za-z0-9_-]{24,}"),
     ("an age key", Check::Prefix, r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
     ("a signed web token", Check::Prefix, r"eyJ[A-Za-z0-9_-]{10,}\.eyJ[A-Za-z0-9_-]{10,}\.[A-Za-z0-9_-]{32,}"),
-    ("a password in a URL", Check::Password, r"://[A-Za-z0-9._%+~-]*:([A-Za-z0-9!#%&*+,.;=^_~-]{6,})@[A-Za-z0-9]"),
+    (
+        "a password in a URL",
+        Check::Password,
+        r"://[A-Za-z0-9._%+~-]*:([A-Za-z0-9!#%&*+,.;=^_~-][A-Za-z0-9!#$%&*+,.;=^_~-]{5,})@[A-Za-z0-9]",
+    ),
     ("a token", Check::Random, r"(?i-u:bearer|authorization: *(?:basic|token)) +([A-Za-z0-9_.+/=-]{20,})"),
     (
         "a key or token",
@@ -94,6 +98,7 @@ pub struct Credential {
     pub kind: &'static str,
     pub span: Range<usize>,
     /// The secret text. A private key has a piece for each line, because it may be indented or escaped elsewhere.
+    /// One with Markdown escapes has a piece for each spelling: as typed, as read, and as JSON holds it.
     pub pieces: Vec<String>,
 }
 
@@ -139,20 +144,56 @@ fn lines_of_key(body: &str) -> Vec<String> {
     runs.filter(|run| run.len() >= MIN_PIECE_BYTES).map(String::from).collect()
 }
 
+/// A text without the backslashes that Markdown editors put before punctuation, as in `ghp\_`.
+struct Unescaped {
+    text: String,
+    /// For each backslash that was dropped, where the character that it escaped now is.
+    dropped: Vec<usize>,
+}
+
+impl Unescaped {
+    fn of(typed: &str) -> Unescaped {
+        let mut text = String::with_capacity(typed.len());
+        let mut dropped = Vec::new();
+        for (index, part) in typed.split('\\').enumerate() {
+            if index > 0 && part.starts_with(['_', '-', '*', '.', '#', '!', '+', '~', '&', '$', '=']) {
+                dropped.push(text.len());
+            } else if index > 0 {
+                text.push('\\');
+            }
+            text.push_str(part);
+        }
+        Unescaped { text, dropped }
+    }
+
+    /// Where a span of this text is in the text as it was typed.
+    fn typed_span(&self, span: Range<usize>) -> Range<usize> {
+        let typed_offset = |offset: usize| offset + self.dropped.partition_point(|&at| at < offset);
+        typed_offset(span.start)..typed_offset(span.end)
+    }
+}
+
+fn spellings(typed: &str, read: &str) -> Vec<String> {
+    if typed == read { vec![read.into()] } else { vec![typed.into(), read.into(), typed.replace('\\', r"\\")] }
+}
+
 /// In the order of the text.
-pub fn find(text: &str) -> Vec<Credential> {
+pub fn find(typed: &str) -> Vec<Credential> {
+    let unescaped = Unescaped::of(typed);
+    let text = unescaped.text.as_str();
     let mut by_start = std::collections::BTreeMap::<usize, Credential>::new();
     for (&(kind, check, _), pattern) in FORMATS.iter().zip(&*PATTERNS) {
         for groups in pattern.captures_iter(text) {
             let found = groups.get(1).unwrap_or(groups.get_match());
-            let overlaps = by_start.range(..found.end()).next_back().is_some_and(|(_, c)| c.span.end > found.start());
+            let span = unescaped.typed_span(found.range());
+            let overlaps = by_start.range(..span.end).next_back().is_some_and(|(_, c)| c.span.end > span.start);
             let is_part_of_word = found.start() == groups.get_match().start() && is_inside_word(text, found.start());
             if overlaps || is_part_of_word || !passes(check, found.as_str()) {
                 continue;
             }
-            let pieces =
-                if check == Check::KeyBody { lines_of_key(found.as_str()) } else { vec![found.as_str().into()] };
-            by_start.insert(found.start(), Credential { kind, span: found.range(), pieces });
+            let secret = &typed[span.clone()];
+            let pieces = if check == Check::KeyBody { lines_of_key(secret) } else { spellings(secret, found.as_str()) };
+            by_start.insert(span.start, Credential { kind, span, pieces });
         }
     }
     by_start.into_values().collect()

@@ -96,3 +96,20 @@ fn examples_names_and_hashes_are_not_credentials() {
         assert_eq!(find(text), [], "{text}");
     }
 }
+
+#[test]
+fn a_credential_is_found_whole_with_markdown_escapes_or_a_dollar_sign() {
+    let body = random_text(&mut fastrand::Rng::with_seed(1), LETTERS, 40);
+    let cases = [
+        (r"é a\_b \* ", format!(r"ghp\_{body}"), r"\_ c"),
+        (r"API\_KEY=", body.clone(), ""),
+        ("", format!(r"sk-ant-api03-{body}\_tail"), "."),
+        ("postgres://app:", "Zq9$hunter2".into(), "@db/app"),
+    ];
+    for (before, secret, after) in cases {
+        let text = format!("{before}{secret}{after}");
+        let found: Vec<&str> = find(&text).into_iter().map(|found| &text[found.span]).collect();
+        assert_eq!(found, [secret]);
+    }
+    assert_eq!(find("postgres://app:$DB_PW_2@db/app"), []);
+}

@@ -463,3 +463,15 @@ fn a_credential_is_found_in_emphasis_in_a_url_and_with_a_dot() {
 fn store_of(workspace: &Workspace) -> planx::store::Store {
     planx::store::Store { repo: planx::git::Repo::open(&workspace.cwd).unwrap() }
 }
+
+#[test]
+fn an_escaped_credential_stops_a_push_and_is_cleaned() {
+    let (_server, [person]) = team(["a"]);
+    let key = token(1);
+    new_plan(&person, "p");
+    revise(&person, "p", &key.replace('_', r"\_"));
+    person.planx(&["push", "p"]).fails(1);
+    clean(&person).ok();
+    assert!(!everything(&person).contains(&key[4..]));
+    person.planx(&["push", "p"]).ok();
+}
