@@ -48,6 +48,9 @@ pub fn report(
     for error in &synced.errors {
         cx.warn(&format!("Error: {}", explain(error)));
     }
+    for notice in &synced.postponed {
+        cx.warn(notice);
+    }
     cx.exit_code = u8::from(!synced.errors.is_empty());
     if cx.json {
         return cx.print_json(&SyncView::new(synced, import));
@@ -80,7 +83,8 @@ pub fn report(
 }
 
 fn if_idle(synced: &Synced, words: &str) -> Vec<String> {
-    if synced.plans.is_empty() && synced.errors.is_empty() { vec![words.into()] } else { Vec::new() }
+    let is_idle = synced.plans.is_empty() && synced.errors.is_empty() && synced.postponed.is_empty();
+    if is_idle { vec![words.into()] } else { Vec::new() }
 }
 
 impl Push {

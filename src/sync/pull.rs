@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Gain {
@@ -27,6 +27,8 @@ pub struct Gain {
 pub struct Synced {
     pub plans: BTreeMap<PlanId, Gain>,
     pub errors: Vec<anyhow::Error>,
+    /// What was put off until a later pull, and why.
+    pub postponed: BTreeSet<String>,
 }
 
 impl Synced {
@@ -77,15 +79,28 @@ fn own_copy(workspace: &Workspace, theirs: &Plan) -> Result<Option<Plan>> {
     Ok(None)
 }
 
-/// Gives a plan the id that its last rename gave it, unless that is another plan's here.
-fn follow_renames(workspace: &Workspace, plan: Plan) -> Result<Plan> {
+/// Why a plan cannot be given the id `to` just now.
+fn obstacle_to_rename(workspace: &Workspace, plan: &Plan, to: &PlanId) -> Result<Option<String>> {
+    if workspace.store.exists(to)? && !workspace.store.are_related(plan, &workspace.store.load(to)?)? {
+        return Ok(Some(format!("another plan has the new one. Run `planx mv {to} NEW`, and pull again")));
+    }
+    if workspace.store.is_under_review(&plan.id) {
+        return Ok(Some("it is open in a review. Pull again when that is closed".into()));
+    }
+    Ok(is_building(workspace, &plan.id).then(|| "it is being built. Pull again when that has ended".into()))
+}
+
+/// Gives a plan the id that its last rename gave it, or adds to `postponed` why not.
+fn follow_renames(workspace: &Workspace, plan: Plan, postponed: &mut BTreeSet<String>) -> Result<Plan> {
     for former in plan.aliases() {
         workspace.store.record_alias(former, &plan.id)?;
     }
     let Some([_, to]) = plan.renames().next_back().filter(|[_, to]| **to != plan.id) else { return Ok(plan) };
-    let is_free = !workspace.store.exists(to)? || workspace.store.are_related(&plan, &workspace.store.load(to)?)?;
-    let is_busy = workspace.store.is_under_review(&plan.id) || is_building(workspace, &plan.id);
-    if !is_free || is_busy || !plan.renames().flatten().any(|id| *id == plan.id) {
+    if !plan.renames().flatten().any(|id| *id == plan.id) {
+        return Ok(plan);
+    }
+    if let Some(obstacle) = obstacle_to_rename(workspace, &plan, to)? {
+        postponed.insert(format!("`{}` was renamed to `{to}`, but keeps its id here, because {obstacle}.", plan.id));
         return Ok(plan);
     }
     workspace.store.rename(&plan.id, to)?;
@@ -99,6 +114,7 @@ pub(super) fn take_in(
     id: &PlanId,
     tips: Tips,
     trash: &[(PlanId, Tips)],
+    postponed: &mut BTreeSet<String>,
 ) -> Result<Option<(PlanId, Gain)>> {
     let malformed = || format!("skipped `{id}` on {}", remote.name);
     let theirs = workspace.store.load_at(id, tips).with_context(malformed)?;
@@ -123,7 +139,7 @@ pub(super) fn take_in(
     }
     let here = ours.as_ref().map_or(id, |ours| &ours.id);
     let changed = workspace.store.merge_in(here, tips)?;
-    let merged = follow_renames(workspace, workspace.store.load(here)?)?;
+    let merged = follow_renames(workspace, workspace.store.load(here)?, postponed)?;
     // A rename that was put off for a running build comes with no new commit.
     let is_renamed = merged.id != *here;
     Ok((changed || is_renamed).then(|| (merged.id.clone(), Gain::between(ours.as_ref(), &merged))))
@@ -173,7 +189,7 @@ pub fn pull(workspace: &Workspace, typed: &[String], remote: Option<&str>) -> Re
         if local.get(id).is_some_and(|&ours| workspace.store.covers(ours, tips)) {
             continue;
         }
-        match take_in(workspace, &remote, id, tips, &trash) {
+        match take_in(workspace, &remote, id, tips, &trash, &mut synced.postponed) {
             Ok(Some((here, gain))) => synced.add(here, gain),
             Ok(None) if !typed.is_empty() && workspace.store.follow_aliases(id.clone())?.is_none() => {
                 synced.errors.push(failure(

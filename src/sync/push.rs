@@ -77,7 +77,7 @@ fn prepare(
         if !workspace.store.are_related(&workspace.store.load(&id)?, before)? {
             return Err(clash(&id, remote));
         }
-        id = pull::take_in(workspace, remote, &id, tips, &[])?.map_or(id, |(here, _)| here);
+        id = pull::take_in(workspace, remote, &id, tips, &[], &mut BTreeSet::new())?.map_or(id, |(here, _)| here);
     }
     let is_news = |tips: &Tips| !tips.updates(&id, fetched.tips(&id)).is_empty();
     let Some(tips) = workspace.store.tips(&id)?.filter(is_news) else { return Ok(None) };

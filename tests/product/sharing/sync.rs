@@ -281,3 +281,22 @@ fn a_version_says_that_it_lacks_another_clones_work_until_it_has_it() {
     revise(&two, "p", &text("e", "z"));
     assert!(!lacks(&two));
 }
+
+#[test]
+fn every_pull_that_puts_off_a_rename_says_so() {
+    let (_server, [a, b]) = team(["a", "b"]);
+    new_plan(&a, "old");
+    a.planx(&["push", "old"]).ok();
+    b.planx(&["pull"]).ok();
+    new_plan(&b, "new");
+    a.planx(&["mv", "old", "new"]).ok();
+    a.planx(&["push"]).ok();
+    for _ in 0..2 {
+        let pulled = b.planx(&["pull"]);
+        assert!(pulled.err.contains("planx mv new"), "{}", pulled.err);
+        assert!(!pulled.ok().contains("up to date"));
+    }
+    b.planx(&["mv", "new", "mine"]).ok();
+    assert_eq!(b.planx(&["pull"]).err, "");
+    assert_eq!(b.json(&["show", "old", "v1"])["plan_id"], "new");
+}
