@@ -12,6 +12,7 @@ use crate::store::Build;
 use crate::text::{digest, size};
 use crate::workspace::Workspace;
 use anyhow::Result;
+use std::collections::HashSet;
 use std::path::Path;
 
 const MAX_FILE_BYTES: usize = 1 << 20;
@@ -132,12 +133,22 @@ impl Changes {
         [&self.files[..], &self.submodule_edits].concat()
     }
 
+    /// The files that the user rejected, and the new ones that could only be there in place of those.
     pub fn rejected(&self) -> Result<Vec<String>> {
         let brief = self.scratch.brief()?;
         let names: Vec<&str> =
             brief.threads.iter().filter(|thread| thread.rejects_file()).filter_map(Thread::file).collect();
-        let paths = self.shown().into_iter().map(|file| file.path);
-        Ok(paths.filter(|path| names.contains(&file_name(path).as_str())).collect())
+        let is_struck = |file: &FileChange| names.contains(&file_name(&file.path).as_str());
+        let undeleted = self.files.iter().filter(|file| file.new.is_none() && is_struck(file));
+        let staying: HashSet<&Path> = undeleted.map(|file| Path::new(&file.path)).collect();
+        let their_folders: HashSet<&Path> = staying.iter().flat_map(|path| path.ancestors()).collect();
+        // One name cannot be both a file and a folder.
+        let has_no_room = |file: &FileChange| {
+            let path = Path::new(&file.path);
+            their_folders.contains(path) || path.ancestors().any(|folder| staying.contains(folder))
+        };
+        let rejected = self.shown().into_iter().filter(|file| is_struck(file) || has_no_room(file));
+        Ok(rejected.map(|file| file.path).collect())
     }
 
     pub(super) fn without(&self, rejected: &[String]) -> Vec<FileChange> {

@@ -290,3 +290,13 @@ fn a_build_recorded_by_0_1_0_is_checked_applied_and_discarded() {
         left_nothing(&s);
     }
 }
+
+#[test]
+fn a_rejected_deletion_stands_when_a_file_and_a_folder_have_swapped() {
+    let s = approved("rm -r one two; mkdir one; echo new > one/in; echo new > two; echo new > other");
+    s.shell("echo old > one; mkdir two; echo old > two/in; git add one two; git commit -qm More one two");
+    s.ok("build p v1");
+    s.ok("changes p --reject one --reject two/in");
+    assert_eq!(s.data("apply p")["files"], json!(["other"]));
+    assert_eq!(s.git(&["show", "HEAD:one", "HEAD:two/in"]), "old\nold\n");
+}
