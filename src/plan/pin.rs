@@ -29,7 +29,7 @@ pub struct Pin {
     /// SHA-256 of the content. A file's content is never stored.
     pub hash: String,
     pub bytes: u64,
-    /// The folder or glob that brought a file in.
+    /// The folder or glob that brought a file in. For a URL, the address with its login, which is never shared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -43,6 +43,23 @@ impl PinKind {
 }
 
 impl Pin {
+    /// The name without a URL's user name and password. Only a pin that 0.1.0 made has those in its name.
+    pub fn name_without_login(&self) -> String {
+        if self.kind == PinKind::Url { Pin::name_for_url(&self.name) } else { self.name.clone() }
+    }
+
+    /// A URL as it was typed, or without its login if it has one.
+    pub fn name_for_url(typed: &str) -> String {
+        let Ok(mut url) = url::Url::parse(typed) else { return typed.into() };
+        if url.username().is_empty() && url.password().is_none() {
+            return typed.into();
+        }
+        // These fail only for a URL that cannot have a login.
+        _ = url.set_password(None);
+        _ = url.set_username("");
+        url.into()
+    }
+
     pub fn of(kind: PinKind, name: impl Into<String>, content: &[u8]) -> Pin {
         let text = (kind > PinKind::Tree).then(|| String::from_utf8_lossy(content).into());
         Pin {

@@ -51,14 +51,14 @@ pub fn describe_pins(pins: &[Pinned]) -> String {
         );
     }
     for pinned in named {
-        _ = writeln!(text, "- {}{}", one_line(&pinned.pin.name, 400), state(pinned));
+        _ = writeln!(text, "- {}{}", one_line(&pinned.pin.name_without_login(), 400), state(pinned));
     }
     for pinned in given {
         let kind = if pinned.pin.kind == PinKind::Tree { "layout of".into() } else { pinned.pin.kind.label() };
         _ = write!(
             text,
             "\nThe {kind} {}{}:\n\n{}",
-            one_line(&pinned.pin.name, 400),
+            one_line(&pinned.pin.name_without_login(), 400),
             state(pinned),
             fenced(pinned.content.as_deref().unwrap_or(""), "text")
         );

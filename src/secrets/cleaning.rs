@@ -66,6 +66,7 @@ impl Cleaning {
         }
         for pin in store.private_pins(id) {
             removable.search(TextPlace::field("the name of a private pin".into()), &pin.name);
+            removable.search(TextPlace::field("the login of a pinned URL".into()), &pin.from.unwrap_or_default());
             removable.search(TextPlace::file(format!("the private pin {}", pin.name)), &pin.text.unwrap_or_default());
         }
         let repeated = removable.take_those_in(&shared);

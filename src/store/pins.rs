@@ -50,6 +50,7 @@ pub(super) fn edit_texts(list: &str, edit: impl Fn(&str) -> Option<String>) -> R
         };
         let mut pin = before.clone();
         pin.name = edit(&pin.name).unwrap_or(pin.name);
+        pin.from = pin.from.map(|from| edit(&from).unwrap_or(from));
         if let Some(text) = pin.text.as_deref().and_then(&edit) {
             pin.hash = digest(text.as_bytes());
             pin.text = Some(text);

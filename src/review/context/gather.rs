@@ -77,7 +77,10 @@ pub(super) fn fetch(url: &str) -> Result<Pin> {
         let text = read_text(response.into_body().into_reader(), "its answer", "pin a page of text")?;
         Ok(if is_page { nanohtml2text::html2text(&text).replace("\r\n", "\n") } else { text })
     };
-    Ok(Pin::of(PinKind::Url, url, get().with_context(|| format!("cannot pin {}", without_login(url)))?.as_bytes()))
+    let text = get().with_context(|| format!("cannot pin {}", without_login(url)))?;
+    let name = Pin::name_for_url(url);
+    let from = (name != url).then(|| url.into());
+    Ok(Pin { from, ..Pin::of(PinKind::Url, name, text.as_bytes()) })
 }
 
 /// What a user typed, as a path from the top of the work tree. It need not exist.

@@ -14,8 +14,14 @@ use crate::workspace::Workspace;
 use anyhow::Result;
 use std::collections::BTreeSet;
 
+/// A pin as other clones may have it: a URL's login stays here.
+fn for_sharing(pin: &Pin) -> Pin {
+    let from = pin.from.clone().filter(|_| pin.kind != PinKind::Url);
+    Pin { from, ..pin.clone() }
+}
+
 fn removal(pin: &Pin) -> Pin {
-    Pin { removed: true, text: None, ..pin.clone() }
+    Pin { removed: true, text: None, ..for_sharing(pin) }
 }
 
 fn with_current_state(workspace: &Workspace, pin: Pin, is_shared: bool) -> Pinned {
@@ -58,7 +64,8 @@ pub fn add_pins(workspace: &Workspace, id: &PlanId, pins: Pins) -> Result<()> {
     };
     workspace.store.change_private_pins(id, &kept(|pinned| !pinned.is_shared || pinned.pin.kind == PinKind::Url))?;
     // A shared pin hides a private one of the same name, so pinning privately removes the shared one.
-    let shared = pins.iter().map(|pinned| if pinned.is_shared { pinned.pin.clone() } else { removal(&pinned.pin) });
+    let shared =
+        pins.iter().map(|pinned| if pinned.is_shared { for_sharing(&pinned.pin) } else { removal(&pinned.pin) });
     workspace.store.change_shared_pins(id, &shared.collect::<Vec<_>>())
 }
 
@@ -85,7 +92,8 @@ pub fn remove_pins(workspace: &Workspace, id: &PlanId, typed: &[String]) -> Resu
                 pin.kind <= PinKind::Tree
                     && (std::path::Path::new(&pin.name).starts_with(path) || pin.from.as_ref() == Some(path))
             };
-            pin.name == *typed || typed.parse() == Ok(n + 1) || path.as_ref().is_some_and(is_under)
+            let is_its_url = pin.kind == PinKind::Url && pin.name == Pin::name_for_url(typed);
+            pin.name == *typed || is_its_url || typed.parse() == Ok(n + 1) || path.as_ref().is_some_and(is_under)
         };
         let named: Vec<usize> = (0..all.len()).filter(is_named).collect();
         if named.is_empty() {
@@ -118,10 +126,15 @@ pub fn update_pins(workspace: &Workspace, id: &PlanId) -> Result<Gathered> {
     for Pinned { pin, is_shared, content, .. } in &pins {
         match (pin.kind, content) {
             (PinKind::Tree, Some(layout)) => fresh.add(Pin::of(pin.kind, &pin.name, layout.as_bytes()), true),
-            (PinKind::Url, _) if own.iter().any(|other| other.name == pin.name) => match gather::fetch(&pin.name) {
-                Ok(fetched) => fresh.add(fetched, *is_shared),
-                Err(error) => fresh.skipped.push(format!("{error:#}")),
-            },
+            (PinKind::Url, _) => {
+                let Some(ours) = own.iter().find(|ours| ours.kind == pin.kind && ours.name == pin.name) else {
+                    continue;
+                };
+                match gather::fetch(ours.from.as_ref().unwrap_or(&ours.name)) {
+                    Ok(fetched) => fresh.add(Pin { name: pin.name.clone(), ..fetched }, *is_shared),
+                    Err(error) => fresh.skipped.push(format!("{error:#}")),
+                }
+            }
             _ => {}
         }
     }

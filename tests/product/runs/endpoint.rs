@@ -216,3 +216,20 @@ fn a_request_that_cannot_succeed_is_sent_once() {
         assert_eq!(requests.try_iter().count(), 1, "{cause}");
     }
 }
+
+#[test]
+fn a_pinned_urls_login_is_used_again_but_is_neither_shared_nor_briefed() {
+    let pages = ["The spec.", "The new spec.", "The spec."].map(|page| (200, "text/plain", page.into()));
+    let (url, requests) = serve(pages.into());
+    let with_login = url.replace("://", "://me:hunter@");
+    let sandbox = Sandbox::new();
+    sandbox.capture("# Plan\n", &["--name", "p"]);
+    sandbox.planx(&["context", "add", "p", &with_login, "--share"]).ok();
+    sandbox.planx(&["context", "update", "p"]).ok();
+    holds(&requests.try_iter().nth(1).unwrap().0, &["authorization: basic"]);
+    let brief = sandbox.planx(&["revise", "p", "v1"]).ok();
+    assert!(brief.contains("The new spec.") && !brief.contains("hunter"), "{brief}");
+    sandbox.planx(&["context", "add", "p", &with_login]).ok();
+    sandbox.planx(&["context", "rm", "p", &with_login]).ok();
+    assert!(!sandbox.git(&["log", "-p", "refs/planx/p"]).contains("hunter"));
+}
