@@ -28,6 +28,10 @@ pub struct Changes {
     ends: (ObjectId, ObjectId),
 }
 
+fn unchanged(path: &str) -> anyhow::Error {
+    usage(format!("{path} has no changes"), "`planx changes` shows the files that have")
+}
+
 fn kind_of(mode: u32) -> &'static str {
     match mode {
         0o100755 => "executable file",
@@ -158,8 +162,7 @@ impl Changes {
     /// Comments on lines of a file, or on the file as a whole.
     pub fn comment(&self, path: &str, lines: Option<LineRange>, text: &str, label: Option<String>) -> Result<()> {
         let brief = self.scratch.brief()?;
-        let (heading, code) = find_file(&brief.document, path)
-            .ok_or_else(|| usage(format!("{path} has no changes"), "`planx changes` shows the files that have"))?;
+        let (heading, code) = find_file(&brief.document, path).ok_or_else(|| unchanged(path))?;
         if let Some(lines) = lines.filter(|lines| lines.1 as usize > code.len()) {
             return Err(usage(format!("{path} has no {lines}"), format!("it has {}", code.len())));
         }
@@ -174,8 +177,12 @@ impl Changes {
             return self.comment(path, None, "", Some(REMOVE.into()));
         }
         let brief = self.scratch.brief()?;
-        let strikes =
-            brief.threads.iter().filter(|thread| thread.rejects_file() && thread.file() == Some(&file_name(path)));
+        let name = file_name(path);
+        let strikes: Vec<&Thread> =
+            brief.threads.iter().filter(|thread| thread.rejects_file() && thread.file() == Some(&name)).collect();
+        if strikes.is_empty() && find_file(&brief.document, path).is_none() {
+            return Err(unchanged(path));
+        }
         for strike in strikes {
             self.scratch.run(Command::Resolve { to: strike.id.clone() })?;
         }

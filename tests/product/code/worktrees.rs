@@ -300,3 +300,11 @@ fn a_rejected_deletion_stands_when_a_file_and_a_folder_have_swapped() {
     assert_eq!(s.data("apply p")["files"], json!(["other"]));
     assert_eq!(s.git(&["show", "HEAD:one", "HEAD:two/in"]), "old\nold\n");
 }
+
+#[test]
+fn keeping_a_mistyped_file_is_an_error() {
+    let s = built("echo one > one.txt");
+    s.ok("changes p --reject one.txt");
+    has(&s.line("changes p --keep oen.txt").fails(2), &["oen.txt"]);
+    s.shell("planx changes p --keep one.txt; planx changes p --keep one.txt; planx apply p");
+}
