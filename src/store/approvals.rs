@@ -88,6 +88,11 @@ impl Store {
         Some(Tips { plan: moved.follow(then.plan), notes: then.notes.map(|notes| moved.follow(notes)) })
     }
 
+    /// The private pins of every approval.
+    pub(super) fn approved_private_pins(&self, id: &PlanId) -> Vec<Pin> {
+        self.approval_details(id).into_iter().flat_map(|details| details.private_pins).collect()
+    }
+
     pub fn private_pins_when_approved(&self, id: &PlanId, approval: &str) -> Vec<Pin> {
         let details = self.approval_details(id).into_iter().rfind(|details| details.id == stored_id(approval));
         details.map(|details| details.private_pins).unwrap_or_default()

@@ -6,10 +6,11 @@
 use super::{Edit, Replaced, blanked};
 use crate::disk::{self, Outlives};
 use crate::plan::{ObjectId, PlanId};
-use crate::store::approvals::APPROVALS;
+use crate::store::approvals::{APPROVALS, DETAILS};
 use crate::store::index::INDEX;
 use crate::store::local::{append, records, refused};
 use crate::store::{Store, WorkFolder, moved, pins};
+use crate::text::digest;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use std::fs::{self, File};
@@ -156,8 +157,21 @@ pub fn remove_briefs(store: &Store, id: &PlanId) -> Result<()> {
     Ok(())
 }
 
+/// Gives approvals' copies of private pins the hashes that their texts will have once they are blanked out.
+fn rehash_approved_pins(store: &Store, id: &PlanId, edit: &dyn Edit) -> Result<()> {
+    for pin in store.approved_private_pins(id) {
+        let Some(text) = pin.text.and_then(|text| blanked(edit, &text)) else { continue };
+        let new_hash = digest(text.as_bytes()).into_bytes();
+        patch(&store.plan_dir(id).join(DETAILS), |details| {
+            details.match_indices(&pin.hash).map(|(at, _)| (at, new_hash.clone())).collect()
+        })?;
+    }
+    Ok(())
+}
+
 pub fn blank_out(store: &Store, id: &PlanId, edit: &dyn Edit) -> Result<()> {
     // A pin holds its text's hash too.
+    rehash_approved_pins(store, id, edit)?;
     let private_pins = store.plan_dir(id).join(pins::FILE);
     if let Some(new) = pins::edit_texts(&records(&private_pins), |text| blanked(edit, text))? {
         disk::replace(&private_pins, new.as_bytes(), Outlives::PowerCut).map_err(refused(&private_pins))?;

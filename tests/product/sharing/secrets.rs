@@ -475,3 +475,15 @@ fn an_escaped_credential_stops_a_push_and_is_cleaned() {
     assert!(!everything(&person).contains(&key[4..]));
     person.planx(&["push", "p"]).ok();
 }
+
+#[test]
+fn cleaning_an_approved_private_pin_is_no_change_to_the_context() {
+    let person = Sandbox::new();
+    new_plan(&person, "p");
+    person.planx_with_input(&["context", "add", "p", "--name", "log"], token(1).as_bytes()).ok();
+    person.planx(&["approve", "p", "v1"]).ok();
+    clean(&person).ok();
+    let brief = person.planx(&["execute", "p", "approved"]);
+    assert_eq!(brief.err, "");
+    assert!(brief.ok().contains("XXXXXXXX"));
+}
