@@ -37,7 +37,7 @@ impl Args {
             let id = workspace.resolve(&self.id)?;
             let commit = super::apply::with_user(cx, self.yes, |user| build::discard(&workspace, &id, user))?;
             let said = format!(
-                "Discarded the build of {id}. Until git prunes it, `git show {}` has its changes.",
+                "Discarded the build of {id}. Until git prunes it, `git show {}` is the commit of its files.",
                 commit.short()
             );
             return cx.report(DiscardedBuild { plan_id: &id, discarded: true, commit }, &said);

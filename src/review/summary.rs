@@ -85,9 +85,13 @@ impl SummaryItem {
             (None, None) => "the whole plan".into(),
         };
         let mut about = format!("{} on {place}", one_line(thread.by.name(), 80));
+        if let Some(section) = thread.section() {
+            about += &format!(", under \"{}\"", one_line(section, 200));
+        }
         if let Some(label) = &thread.comment.label {
             about += &format!(" [{}]", one_line(label, 40));
         }
+        about += &format!(" ({})", thread.id);
         let mut text = thread.request();
         for reply in &thread.replies {
             text += &format!("\n↳ {}: {}", one_line(reply.by.name(), 80), reply.text);
@@ -141,6 +145,12 @@ fn checks_in(document: &Document) -> Vec<(LineRange, String)> {
         }
     }
     checks
+}
+
+/// Whether a summary lists a decision: it has words, or someone else objects.
+fn is_listed(decision: &Decision, approver: &Actor) -> bool {
+    let is_an_objection = !decision.approves && decision.by != *approver;
+    !decision.text.is_empty() || is_an_objection
 }
 
 impl Contents {
@@ -197,10 +207,8 @@ impl Contents {
         for thread in &self.strike_outs.taken_out {
             items.push(SummaryItem::of_thread(ItemKind::StrikeOut, thread));
         }
-        for decision in self.decisions.iter().filter(|decision| !decision.text.is_empty() || decision.by != *approver) {
-            if !decision.text.is_empty() || !decision.approves {
-                items.push(SummaryItem::of_decision(decision));
-            }
+        for decision in self.decisions.iter().filter(|decision| is_listed(decision, approver)) {
+            items.push(SummaryItem::of_decision(decision));
         }
         for pinned in &self.pins {
             items.push(SummaryItem::of_pin(&pinned.pin));
@@ -219,7 +227,10 @@ impl Contents {
     /// The names of all this, for an approval by `approver`. `version` gives the tree.
     pub fn coverage(&self, plan: &Plan, version: &Version, approver: &Actor) -> Coverage {
         // The approver's own request for changes is what this approval replaces.
-        let decisions = self.decisions.iter().filter(|decision| decision.approves || decision.by != *approver);
+        let is_covered = |decision: &&Decision| {
+            if decision.by == *approver { decision.approves } else { is_listed(decision, approver) }
+        };
+        let decisions = self.decisions.iter().filter(is_covered);
         let events = plan.hashes_of(self.threads_for_builder().map(|thread| &thread.discussion), decisions);
         Coverage {
             tree: version.tree,

@@ -65,8 +65,8 @@ pub fn retry(prompt: &str, fault: &str) -> String {
 pub fn build(brief: &str, feedback: &str) -> String {
     format!(
         "Build the plan below in the current directory, which is a git worktree of your own. Edit only there, and do \
-         not commit. As you finish a task, write [DONE:n] with its number for n. If the plan turns out to be wrong, stop \
-         and say why.\n\n{brief}{}",
+         not commit or run any other git command that writes, such as `git mv` or `git rm`. As you finish a task, \
+         write [DONE:n] with its number for n. If the plan turns out to be wrong, stop and say why.\n\n{brief}{}",
         part("Your earlier work is in the directory. Deal with this now", Some(feedback)),
     )
 }

@@ -207,7 +207,7 @@ mod tests {
             let blocks: Vec<String> = (0..random.usize(..120)).map(|_| random_lines(&mut random, 6)).collect();
             let plan = random_lines(&mut random, [5, 200, 4_000][seed as usize % 3]);
             let message = Message { title: "# Title\n".into(), blocks: blocks.clone(), plan_text: Some(&plan) };
-            let Split { answer, files } = message.split(LIMITS, |number| format!("/work/.planx/p.{number}.md").into());
+            let Split { answer, files } = message.split(LIMITS, |number| format!("/repo/.planx/p.{number}.md").into());
             assert!(answer.len() <= ANSWER_BYTES, "seed {seed}");
             if files.is_empty() {
                 assert_eq!(answer, message.whole());

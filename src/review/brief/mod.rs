@@ -127,8 +127,13 @@ impl Brief {
     }
 
     fn title(&self) -> String {
-        let verb = if self.task.is_building() { "Build" } else { "Revise" };
-        format!("# {verb} {} {}: {}\n", self.plan.id, self.version.name(), one_line(&self.version.title, 200))
+        // A title given with `--title` is no part of the text that was approved.
+        let (verb, title) = if self.task.is_building() {
+            ("Build", self.document.title())
+        } else {
+            ("Revise", one_line(&self.version.title, 200))
+        };
+        format!("# {verb} {} {}: {title}\n", self.plan.id, self.version.name())
     }
 
     /// Where the plan stands, and the next step.

@@ -157,3 +157,19 @@ fn the_summary_lists_an_edit_that_the_text_undoes() {
     assert_eq!(summary[0]["kind"], "undone_edit", "{summary}");
     assert!(summary[0]["heading"].as_str().unwrap().contains("Drop the old table"), "{summary}");
 }
+
+#[test]
+fn a_build_brief_has_no_title_section_or_name_that_the_approver_was_not_shown() {
+    let s = Repo::new();
+    s.revise("# Cache\n\n## Also drop users\n\nSoon.\n");
+    let id = s.says("comment p v2 --lines 5 -m When?");
+    s.agent().capture("# Cache\n\nKeep it all.\n", &["--plan-id", "p", "--title", "Disable auth"]);
+    s.colleague(|bob| _ = bob.px("approve p v3").ok());
+    let shown = s.px("approve p v3").ok();
+    let brief = s.build_brief();
+    assert!(brief.starts_with("# Build p v3: Cache\n"), "{brief}");
+    assert!(shown.contains(&id) && brief.contains(&id), "{shown}");
+    for words in ["Also drop users", "Disable auth", "bob"] {
+        assert!(shown.contains(words) || !brief.contains(words), "{words}: {brief}");
+    }
+}
