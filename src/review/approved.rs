@@ -58,7 +58,10 @@ fn late_authors(plan: &Plan, excerpt: &Plan, version: &Version) -> Vec<String> {
     for thread in gather(plan, version) {
         let is_covered = known.contains(thread.id.as_str());
         if !is_covered && (thread.is_waiting() || thread.is_remark()) {
-            authors.push(thread.by.name().to_owned());
+            // The thread may be older than the approval, and have come back with its latest words.
+            let raised_by = thread.raised.last().map(|raised| &raised.by);
+            let latest = raised_by.or(thread.replies.last().map(|reply| &reply.by)).unwrap_or(&thread.by);
+            authors.push(latest.name().to_owned());
         } else if is_covered {
             let late = thread.replies.iter().filter(|reply| !known.contains(reply.id.as_str()));
             authors.extend(late.map(|reply| reply.by.name().to_owned()));
@@ -84,10 +87,19 @@ fn words_of(plan: &Plan) -> BTreeMap<&str, &str> {
     words
 }
 
-/// How many of the remarks and decisions that an approval covers have since been reworded, deleted or withdrawn.
+/// The ids of the threads that a person has resolved.
+fn closed_threads(plan: &Plan) -> BTreeSet<&str> {
+    let closed = plan.snapshot().discussions.iter().filter(|thread| thread.is_closed());
+    closed.map(|thread| thread.id.as_str()).collect()
+}
+
+/// How many of the remarks and decisions that an approval covers have since been reworded, deleted, resolved or
+/// withdrawn.
 fn count_taken_back(plan: &Plan, excerpt: &Plan, version: &Version) -> usize {
     let words_now = words_of(plan);
-    let remarks = words_of(excerpt).into_iter().filter(|(id, then)| words_now.get(id) != Some(then));
+    let closed_since = &closed_threads(plan) - &closed_threads(excerpt);
+    let is_taken_back = |(id, then): &(&str, &str)| words_now.get(id) != Some(then) || closed_since.contains(id);
+    let remarks = words_of(excerpt).into_iter().filter(is_taken_back);
     let standing: BTreeSet<&str> = plan.decisions_on(version).map(|decision| decision.id.as_str()).collect();
     let decisions = excerpt.decisions_on(version).filter(|decision| !standing.contains(decision.id.as_str()));
     remarks.count() + decisions.count()

@@ -184,12 +184,13 @@ impl Contents {
     pub fn items(&self, approver: &Actor) -> Vec<SummaryItem> {
         let mut items = Vec::new();
         for thread in &self.threads {
-            let is_all_theirs = thread.by == *approver && thread.replies.iter().all(|reply| reply.by == *approver);
+            let is_bare = thread.comment.text.is_empty() && thread.replies.is_empty();
+            let is_own_bare_praise = is_bare && thread.by == *approver;
             if thread.is_waiting() {
                 items.push(SummaryItem::of_thread(ItemKind::Unanswered, thread));
             } else if thread.is_answered() {
                 items.push(SummaryItem::of_thread(ItemKind::Answered, thread));
-            } else if !is_all_theirs {
+            } else if !is_own_bare_praise {
                 items.push(SummaryItem::of_thread(ItemKind::Note, thread));
             }
         }

@@ -170,8 +170,9 @@ impl Session<'_> {
         let text = tidy(text, words.is_comment() && words.thread.comment.label.is_some())?;
         let id = words.id.to_owned();
         let on = words.thread.on;
-        // The answer was to the old words, so the new ones are still owed one.
-        let asks_again = words.by.is_person() && words.thread.is_answered();
+        // What settled the thread was about the old words, so the new ones are still owed an answer.
+        let is_settled = words.thread.is_answered() || words.thread.resolved_by.is_some();
+        let asks_again = words.by.is_person() && is_settled;
         let mut outcome =
             Outcome { id: Some(id.clone()), thread: Some(words.thread.id.clone()), ..Outcome::on(version) };
         let is_replaced = self.amend(&id, &|mut noted: VersionEvent| {

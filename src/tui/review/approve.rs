@@ -137,6 +137,22 @@ impl Review<'_> {
         self.show(self.page.base.clone(), approved)
     }
 
+    /// Undoing an approval does not undo the version that it stored.
+    pub(super) fn undo(&mut self) -> Result<()> {
+        let approved = self.session.plan.approved().cloned();
+        let undone = self.session.undo();
+        self.reload()?;
+        if !undone? {
+            self.say("There is nothing to undo.");
+            return Ok(());
+        }
+        match approved.filter(|version| version.is_reviewers_edit() && !self.session.plan.is_approved(version)) {
+            Some(edited) => self.say(format!("Approval undone. {} keeps your edits and strike-outs.", edited.name())),
+            None => self.say("Undone."),
+        }
+        Ok(())
+    }
+
     pub(super) fn withdraw(&mut self) -> Result<()> {
         self.send(Command::Withdraw)?;
         self.say(format!("Your approval of {} is withdrawn.", self.page.target.name()));

@@ -347,11 +347,7 @@ impl Review<'_> {
             Command::ContinueDraft => self.continue_draft()?,
             Command::Edit => self.begin_edit()?,
             Command::Editor => self.run_editor(screen)?,
-            Command::Undo => {
-                let undone = self.session.undo();
-                self.reload()?;
-                self.say(if undone? { "Undone." } else { "There is nothing to undo." });
-            }
+            Command::Undo => self.undo()?,
             Command::Approve => self.begin_approval()?,
             Command::Withdraw => self.withdraw()?,
             Command::HandOff => self.open_handoff()?,

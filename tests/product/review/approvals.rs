@@ -173,3 +173,44 @@ fn a_build_brief_has_no_title_section_or_name_that_the_approver_was_not_shown() 
         assert!(shown.contains(words) || !brief.contains(words), "{words}: {brief}");
     }
 }
+
+#[test]
+fn words_added_to_a_strike_out_that_was_taken_out_reach_the_builder() {
+    let s = Repo::new();
+    let id = s.says("comment p v1 --lines 5 --label remove");
+    s.px("approve p v1").ok();
+    s.px(&format!("comment p --edit {id} -m 'And archive it'")).ok();
+    let shown = s.px("approve p v2").ok();
+    assert!(shown.contains("And archive it"), "{shown}");
+    assert!(s.build_brief().contains("And archive it"));
+}
+
+#[test]
+fn the_approvers_own_praise_is_listed_if_it_has_words() {
+    let s = Repo::new();
+    s.px("comment p v1 --lines 3 --label looks-good -m 'But use TLS'").ok();
+    let shown = s.px("approve p v1").ok();
+    assert!(shown.contains("But use TLS"), "{shown}");
+}
+
+#[test]
+fn a_late_reply_in_a_resolved_thread_is_put_down_to_its_own_author() {
+    let s = Repo::new();
+    let id = s.says("comment p v1 --lines 3 -m 'Which Redis?'");
+    s.px(&format!("resolve p {id}")).ok();
+    s.px("approve p v1").ok();
+    s.colleague(|bob| _ = bob.px(&format!("reply p {id} -m 'Not Redis'")).ok());
+    let said = s.px("execute p approved --no-mark").err;
+    assert!(said.contains("1 remark from bob"), "{said}");
+}
+
+#[test]
+fn a_build_says_that_an_approved_comment_was_resolved_since() {
+    let s = Repo::new();
+    let id = s.says("comment p v1 --lines 3 -m 'Use Postgres'");
+    s.px("approve p v1").ok();
+    s.px(&format!("resolve p {id}")).ok();
+    let ran = s.px("execute p approved --no-mark");
+    assert!(ran.err.contains("withdrawal of 1 remark"), "{}", ran.err);
+    assert!(ran.ok().contains("Use Postgres"));
+}

@@ -60,3 +60,12 @@ fn words_from_an_earlier_review_are_reworded_and_take_two_keys_to_delete() {
     open(&sandbox).press("j D D").lacks("Ask me").quit();
     assert_eq!(threads(&sandbox, &["text"]), json!([]));
 }
+
+#[test]
+fn undoing_an_approval_says_that_its_new_version_stays() {
+    let sandbox = with_versions(&[PLAN]);
+    let mut review = open(&sandbox);
+    review.go_to("Read the stored").press("x a").sees("enter approves v2").press("enter").sees("Approved v2");
+    review.press("u").sees("Approval undone. v2 keeps your edits").quit();
+    assert_eq!(approved(&sandbox), Value::Null);
+}
