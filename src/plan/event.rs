@@ -113,6 +113,9 @@ pub enum Action {
         /// The thread is a strike-out, and an approval took its words out to make the version that this event is on.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         taken_out: bool,
+        /// The ids of the replies that its author had. Another clone's reply may come earlier and still be unseen.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        after: Option<Vec<String>>,
     },
     Reopen {
         to: String,
@@ -174,9 +177,9 @@ pub enum Action {
 }
 
 impl Action {
-    /// Resolves a thread on every version.
+    /// Resolves a thread on every version, whatever replies it has.
     pub fn resolve(to: String) -> Action {
-        Action::Resolve { to, taken_out: false }
+        Action::Resolve { to, taken_out: false, after: None }
     }
 
     /// The comment or the reply that this continues or changes.

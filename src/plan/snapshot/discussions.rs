@@ -1,7 +1,7 @@
 //! Comments with their replies, and whether each is still owed an answer.
 
 use super::Position;
-use crate::plan::{Action, Actor, Comment, ObjectId, Plan, Version, VersionEvent};
+use crate::plan::{Action, Actor, Comment, ObjectId, Plan, Version, VersionEvent, stored_id};
 use jiff::Timestamp;
 use rustc_hash::FxHashMap;
 
@@ -91,6 +91,18 @@ impl Discussion {
             discussion.request = if self.replies.is_empty() { Request::Waiting } else { Request::Answered };
         }
         discussion
+    }
+
+    /// Resolves the thread as it is now. `taken_out` is for a strike-out that an approval carried out.
+    pub fn resolution(&self, taken_out: bool) -> Action {
+        let replies = self.replies.iter().map(|reply| stored_id(&reply.id).to_owned());
+        Action::Resolve { to: self.id.clone(), taken_out, after: Some(replies.collect()) }
+    }
+
+    /// Whether another person has a reply here that is not among those that `resolver` had `seen`.
+    fn has_reply_unseen_by(&self, resolver: &Actor, seen: &[String]) -> bool {
+        let mut others = self.replies.iter().filter(|reply| reply.by.is_person() && reply.by != *resolver);
+        others.any(|reply| !seen.iter().any(|id| id == stored_id(&reply.id)))
     }
 
     fn raise(&mut self, position: Position, noted: &VersionEvent) {
@@ -259,6 +271,7 @@ pub(super) fn replay(plan: &Plan) -> Vec<Discussion> {
                 discussion.reply(position, noted, text);
                 discussion.positions.extend(amendments.positions_for(&event.id));
             }
+            Action::Resolve { after: Some(seen), .. } if discussion.has_reply_unseen_by(&event.by, seen) => continue,
             Action::Resolve { taken_out, .. } => discussion.resolve(position, &event.by, taken_out.then_some(noted.on)),
             Action::Reopen { .. } => discussion.raise(position, noted),
             _ => continue,

@@ -1,7 +1,7 @@
 //! The one write path of a review. The command line, both screens, MCP and hooks all send these commands.
 
 use super::Session;
-use crate::plan::{Action, FilePath, LineRange, ObjectId, Version};
+use crate::plan::{FilePath, LineRange, ObjectId, Version};
 use crate::problem::usage;
 use crate::review::CODE;
 use anyhow::Result;
@@ -155,7 +155,7 @@ impl Session<'_> {
             Command::Comment { text, label, anchor } => self.comment(seen, version, &text, label, anchor),
             Command::Reply { to, text, resolve } => self.reply(version, &to, &text, resolve),
             Command::Resolve { to } => self.resolve(version, &to),
-            Command::Reopen { to } => self.add_to_thread(version, &to, |to| vec![Action::Reopen { to }]),
+            Command::Reopen { to } => self.reopen(version, &to),
             Command::Reword { to, text } => self.reword(version, &to, &text),
             Command::Delete { to } => self.delete(version, &to),
             Command::Edit { path, extent, text } => self.edit(seen, version, &path, &extent, &text),

@@ -112,18 +112,17 @@ impl Session<'_> {
         }
     }
 
-    /// `actions` is given the id of the comment that starts the thread.
-    pub(super) fn add_to_thread(
+    fn add_to_thread(
         &mut self,
         version: Version,
         typed: &str,
-        actions: impl FnOnce(String) -> Vec<Action>,
+        actions: impl FnOnce(&Discussion) -> Vec<Action>,
     ) -> Result<Outcome> {
         let thread = find(&self.plan, typed)?.thread;
         let on = Session::newest_showing(&self.plan, thread).commit;
-        let thread = thread.id.clone();
         let events: Vec<VersionEvent> =
-            actions(thread.clone()).into_iter().map(|action| VersionEvent::new(on, self.me.clone(), action)).collect();
+            actions(thread).into_iter().map(|action| VersionEvent::new(on, self.me.clone(), action)).collect();
+        let thread = thread.id.clone();
         let id = events.first().map(|noted| noted.event.id.clone());
         self.add(events)?;
         Ok(Outcome { id, thread: Some(thread), ..Outcome::on(version) })
@@ -131,10 +130,10 @@ impl Session<'_> {
 
     pub(super) fn reply(&mut self, version: Version, to: &str, text: &str, resolve: bool) -> Result<Outcome> {
         let text = tidy(text, false)?;
-        self.add_to_thread(version, to, |to| {
-            let mut actions = vec![Action::Reply { text, to: to.clone() }];
+        self.add_to_thread(version, to, |thread| {
+            let mut actions = vec![Action::Reply { text, to: thread.id.clone() }];
             if resolve {
-                actions.push(Action::resolve(to));
+                actions.push(thread.resolution(false));
             }
             actions
         })
@@ -146,7 +145,11 @@ impl Session<'_> {
             let hint = format!("answer it: `planx reply {} {} -m TEXT --resolve`", self.plan.id, thread.id);
             return Err(failure("an agent cannot resolve a comment that it has not answered", hint));
         }
-        self.add_to_thread(version, to, |to| vec![Action::resolve(to)])
+        self.add_to_thread(version, to, |thread| vec![thread.resolution(false)])
+    }
+
+    pub(super) fn reopen(&mut self, version: Version, to: &str) -> Result<Outcome> {
+        self.add_to_thread(version, to, |thread| vec![Action::Reopen { to: thread.id.clone() }])
     }
 
     /// Whether the person in this review may reword or delete something that `writer` wrote.
@@ -192,7 +195,7 @@ impl Session<'_> {
             outcome.notices.push(already_shared("The old words stay"));
         }
         if asks_again {
-            self.add_to_thread(outcome.version.clone(), &id, |to| vec![Action::Reopen { to }])?;
+            self.reopen(outcome.version.clone(), &id)?;
         }
         Ok(outcome)
     }

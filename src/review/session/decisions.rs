@@ -58,8 +58,7 @@ impl Session<'_> {
     fn resolve_strike_outs(&mut self, approved: &Version, contents: &Contents) -> Result<()> {
         let mut resolutions = Vec::new();
         for thread in contents.strike_outs.taken_out.iter().filter(|thread| thread.comment.text.is_empty()) {
-            let action = Action::Resolve { to: thread.id.clone(), taken_out: true };
-            resolutions.push(VersionEvent::new(approved.commit, self.me.clone(), action));
+            resolutions.push(VersionEvent::new(approved.commit, self.me.clone(), thread.resolution(true)));
         }
         if !resolutions.is_empty() {
             self.add(resolutions)?;

@@ -144,3 +144,19 @@ fn deleting_a_comment_keeps_other_peoples_replies() {
         assert!(printed.contains("Billing reads") && !printed.contains("hunter2"), "{line}: {printed}");
     }
 }
+
+#[test]
+fn resolving_does_not_close_a_reply_that_was_not_pulled_yet() {
+    let s = Repo::new();
+    let id = s.says("comment p v1 --lines 3 -m 'Which Redis?'");
+    s.colleague(|bob| {
+        bob.px(&format!("reply p {id} -m 'Not Redis'")).ok();
+        // These put the resolution after the reply in the order of events.
+        s.px("comment p v1 --lines 5 --label looks-good").ok();
+        s.px("comment p v1 --lines 7 --label looks-good").ok();
+        s.px(&format!("resolve p {id}")).ok();
+    });
+    assert!(s.px("revise p v1").ok().contains("Not Redis"));
+    s.px(&format!("resolve p {id}")).ok();
+    assert!(!s.px("revise p v1").ok().contains("Not Redis"));
+}
