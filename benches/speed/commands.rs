@@ -96,6 +96,8 @@ pub fn the_rest(inputs: &mut Inputs) {
         (repo.planx("comment p v2 -m text"), repo.planx("push p")).1
     });
     repo.measure_all(", nothing new", None, &["pull"]);
+    // The comments above have ended the approval.
+    repo.planx("approve p v2");
     let build = "build p v2 --yes --config ../workflow.yaml";
     repo.measure("`build`, an instant agent", None, || (repo.planx(build), repo.planx("build p --discard")).0);
     repo.measure("`apply`", None, || (repo.planx(build), repo.planx("apply p")).1);
