@@ -129,6 +129,18 @@ fn a_blocked_command_fails_a_codex_build_unless_it_wrote_a_scratch_file() {
 }
 
 #[test]
+fn a_blocked_git_mv_fails_a_codex_build_unless_the_file_is_moved_another_way() {
+    let f = Fixture::new(&[Codex]);
+    f.link_file_tools();
+    f.write("old.txt", "old\n");
+    f.commit_everything();
+    let error = f.build(Codex, [Reply::shell("git mv old.txt new.txt")]).fails(1);
+    assert!(error.contains("old.txt"), "{error}");
+    f.build(Codex, ["git mv old.txt new.txt", "mv old.txt new.txt"].map(Reply::shell)).ok();
+    assert!(f.worktree().join("new.txt").exists());
+}
+
+#[test]
 fn a_codex_builder_has_a_temporary_folder_for_each_call() {
     let f = Fixture::new(&[Codex]);
     let mktemp = which::which("mktemp").unwrap();

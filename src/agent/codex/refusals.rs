@@ -20,6 +20,8 @@ static BARE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// `sed -i` names only the temporary file that it makes beside the real one.
 static SED_COPY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^sed\w{6}$"));
+/// These commands name only git's lock file when they fail. In a call, the command is in a JSON string.
+static GIT_MOVE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\bgit (mv|rm) ((?:\\"|[^;&|\n"])+)"#));
 
 /// The directories that decide whether a blocked write was part of the work.
 pub struct Scope {
@@ -53,10 +55,27 @@ impl Scope {
             let words = call.split([' ', '\n', '\'', '"', '\\', ';']);
             return words.filter(|word| is_beside(self.cwd.join(word))).map(String::from).collect();
         }
+        if whole.ends_with("index.lock") {
+            return self.left_in_place_by_git(call);
+        }
         // The command may spell the start of the path as `~`, `$HOME` or `$PWD`.
         let inside = [self.cwd.clone(), home()].into_iter().find_map(|dir| Path::new(path).strip_prefix(dir).ok());
         let is_named = call.contains(path) || inside.is_some_and(|rest| call.contains(&format!("/{}", rest.display())));
         if is_named { vec![path.into()] } else { Vec::new() }
+    }
+
+    /// The files that `git mv` and `git rm` in `call` were to take away, and that are still there.
+    fn left_in_place_by_git(&self, call: &str) -> Vec<String> {
+        let mut files = Vec::new();
+        for found in GIT_MOVE.captures_iter(call) {
+            let mut operands = shell_words::split(&found[2].replace("\\\"", "\"")).unwrap_or_default();
+            if &found[1] == "mv" {
+                // The last is where they go.
+                operands.pop();
+            }
+            files.extend(operands.into_iter().filter(|file| self.cwd.join(file).exists()));
+        }
+        files
     }
 
     fn is_scratch(&self, path: &Path) -> bool {
@@ -85,6 +104,20 @@ mod tests {
             ("/tmp/repo/x", "bash: /tmp/repo/x: Operation not permitted"),
         ] {
             assert_eq!(refused(&format!("write '{path}' | grep EROFS"), output), [path], "{output}");
+        }
+    }
+
+    #[test]
+    fn a_blocked_git_mv_or_rm_counts_while_its_file_is_still_there() {
+        let dir = tempfile::tempdir().unwrap();
+        std::fs::write(dir.path().join("a b"), "").unwrap();
+        let scope = Scope { cwd: dir.path().into(), checkout: "/tmp/repo".into() };
+        let output = "fatal: Unable to create '/tmp/repo/.git/worktrees/p/index.lock': Read-only file system";
+        for call in ["git mv 'a b' c && ls", r#"{"cmd":"git rm -q \"a b\""}"#] {
+            assert_eq!(scope.refused_in(call, output), ["a b"], "{call}");
+        }
+        for call in ["git mv moved-since 'a b'", "git add 'a b'"] {
+            assert!(scope.refused_in(call, output).is_empty(), "{call}");
         }
     }
 
