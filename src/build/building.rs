@@ -131,7 +131,7 @@ fn check_nothing_was_refused(
         return Ok(());
     }
     Err(failure(
-        format!("the build is incomplete, because {} was not allowed to: {}", builder.name, refusals.join("; ")),
+        format!("the build is incomplete, because {} could not: {}", builder.name, refusals.join("; ")),
         format!(
             "its other work is kept in {}; make those changes there yourself if they are needed, then build again",
             worktree.dir.display()

@@ -16,8 +16,15 @@ const MAX_FOLLOW_UPS: usize = 20;
 pub struct Round {
     pub session: Option<String>,
     refused_writes: BTreeSet<String>,
-    /// Each with the reason.
-    refused_moves: Vec<(Move, String)>,
+    refused_moves: Vec<RefusedMove>,
+    done_moves: Vec<Move>,
+}
+
+struct RefusedMove {
+    request: Move,
+    reason: String,
+    /// It named a file that was not there, probably by a wrong path.
+    was_missing: bool,
 }
 
 fn last_line(answer: &str, _: &str) -> Result<((), String), String> {
@@ -43,7 +50,6 @@ impl Round {
         let prompt = if mover.is_some() { format!("{prompt}{}", prompts::MOVES) } else { prompt.into() };
         let mut round = Round { session: resume.map(String::from), ..Round::default() };
         let mut results = Vec::new();
-        let mut done = Vec::new();
         for _ in 0..=MAX_FOLLOW_UPS {
             let prompt = if results.is_empty() { prompt.clone() } else { prompts::after_moves(&prompt, &results) };
             let resume = round.session.as_deref().filter(|session| builder.can_resume(session));
@@ -65,28 +71,40 @@ impl Round {
             let earlier = results.len();
             let mut tried = Vec::new();
             for request in requests {
-                if done.contains(&request) || tried.contains(&request) {
+                if round.done_moves.contains(&request) || tried.contains(&request) {
                     continue;
                 }
                 tried.push(request.clone());
                 // The builder may have cleared the way for a request that was refused before.
-                let refused_before = round.refused_moves.iter().position(|(refused, _)| *refused == request);
+                let refused_before = round.refused_moves.iter().position(|refused| refused.request == request);
                 let result = match mover.perform(&request) {
                     Ok(()) => {
                         if let Some(index) = refused_before {
                             round.refused_moves.remove(index);
                         }
-                        done.push(request.clone());
+                        round.done_moves.push(request.clone());
                         format!("Done: {}", request.describe())
                     }
                     Err(_) if refused_before.is_some() => continue,
                     Err(reason) => {
-                        round.refused_moves.push((request.clone(), reason.to_string()));
+                        let was_missing = !worktree.join(&request.from).exists();
+                        round.refused_moves.push(RefusedMove {
+                            request: request.clone(),
+                            reason: reason.to_string(),
+                            was_missing,
+                        });
                         format!("Refused: {}, because {reason}", request.describe())
                     }
                 };
                 runner.log(super::Step::Remark(format!("  {result}")));
                 results.push(result);
+            }
+            for quoted in Move::quoted_in(&answer.text) {
+                let result = prompts::quoted_move(&quoted.describe());
+                if !round.done_moves.contains(&quoted) && !results.contains(&result) {
+                    runner.log(super::Step::Remark(format!("  {result}")));
+                    results.push(result);
+                }
             }
             if results.len() == earlier {
                 return Ok(round);
@@ -104,10 +122,11 @@ impl Round {
                 refusals.push(format!("write {}", path.strip_prefix(worktree).unwrap_or(&path).display()));
             }
         }
-        for (request, reason) in &self.refused_moves {
+        for RefusedMove { request, reason, was_missing } in &self.refused_moves {
             let source = worktree.join(&request.from);
             let has_arrived = request.to.as_ref().is_none_or(|to| holds_a_file(&worktree.join(to)));
-            if holds_a_file(&source) || !has_arrived {
+            let is_uncorrected = *was_missing && !self.done_moves.iter().any(|done| done.is_about_same_name(request));
+            if holds_a_file(&source) || !has_arrived || is_uncorrected {
                 refusals.push(format!("{} ({reason})", request.describe()));
             }
         }

@@ -76,9 +76,15 @@ pub const MOVES: &str = "\n## Deleting and renaming\n\nYou have no shell. To del
                          one line for each file, in the form [DELETE:path] or [RENAME:old path -> new path], with \
                          nothing else on the line. That is done for you, and you are then asked to go on.\n";
 
+/// What became of a deletion or renaming that was written in a code block.
+pub fn quoted_move(request: &str) -> String {
+    format!("Not done: {request}, because it was in a code block. To ask for it, write it outside one.")
+}
+
 /// `results` says what became of each deletion and renaming.
 pub fn after_moves(prompt: &str, results: &[String]) -> String {
-    let next = "Your earlier work is in the directory. Do whatever is left, and do not ask for these again.";
+    let next = "Your earlier work is in the directory, and the list of tasks above is from before it. Do whatever is \
+                left, and do not ask again for what is done.";
     format!("{prompt}{}\n{next}\n", part("What you asked for", Some(&results.join("\n"))))
 }
 

@@ -165,6 +165,33 @@ fn a_refused_renaming_is_done_once_the_builder_has_cleared_the_way() {
     assert_eq!(fs::read_to_string(f.worktree().join("old.txt")).unwrap(), "new\n");
 }
 
+#[test]
+fn a_request_for_a_missing_file_fails_the_build_unless_it_is_corrected() {
+    let f = Fixture::new(&[Claude]);
+    f.write("d/c.txt", "c\n");
+    f.write("b.txt", "b\n");
+    f.commit_everything();
+    for wrong in [("c.txt", ""), ("c.txt", "b.txt")] {
+        let error = f.build(Claude, moves(Claude, &[wrong])).fails(1);
+        assert!(error.contains("no such file"), "{error}");
+    }
+    let mut replies = moves(Claude, &[("c.txt", "")]);
+    replies.extend(moves(Claude, &[("d/c.txt", "")]));
+    f.build(Claude, replies).ok();
+    assert!(!f.worktree().join("d/c.txt").exists());
+}
+
+#[test]
+fn a_request_in_a_code_block_is_asked_about_and_not_done() {
+    let f = Fixture::new(&[Claude]);
+    f.write("a.txt", "a\n");
+    f.commit_everything();
+    f.build(Claude, [write("guard.txt"), Reply::text("I would write:\n```\n[DELETE:a.txt]\n```\nbut it is in use.")])
+        .ok();
+    f.model.last().holds("Not done: delete a.txt");
+    assert!(f.worktree().join("a.txt").exists());
+}
+
 fn files_are_deleted_and_renamed(vendor: Vendor) {
     let f = Fixture::new(&[vendor]);
     f.link_file_tools();

@@ -4,6 +4,7 @@
 
 use super::{Agent, Backend, Place};
 use crate::agent::Vendor;
+use crate::document::Document;
 use anyhow::{Result, bail, ensure};
 use regex::Regex;
 use std::ffi::OsStr;
@@ -36,9 +37,29 @@ pub struct Move {
 }
 
 impl Move {
-    /// The requests in an answer. Each must be a whole line, so that talking about one does not make it.
+    /// The requests in an answer. Each must be a whole line outside any code block, so that talking about one does not
+    /// make it.
     pub fn all_in(answer: &str) -> Vec<Move> {
-        answer.lines().filter_map(Move::parse).collect()
+        Move::on_lines(answer, false)
+    }
+
+    /// Those in code blocks, which may be requests or only examples.
+    pub fn quoted_in(answer: &str) -> Vec<Move> {
+        Move::on_lines(answer, true)
+    }
+
+    fn on_lines(answer: &str, in_code: bool) -> Vec<Move> {
+        let document = Document::parse(answer.into());
+        let is_code = |line: &usize| document.code.iter().any(|block| block.lines.contains(line));
+        let lines = (0..document.line_count()).filter(|line| is_code(line) == in_code);
+        lines.filter_map(|line| Move::parse(document.line(line))).collect()
+    }
+
+    /// Whether both name the same file, give or take its folder, its letter case and quotation marks.
+    pub fn is_about_same_name(&self, other: &Move) -> bool {
+        let name =
+            |path: &str| Path::new(path.trim_matches(['"', '\'', '`'])).file_name().map(OsStr::to_ascii_lowercase);
+        name(&self.from) == name(&other.from)
     }
 
     fn parse(line: &str) -> Option<Move> {
@@ -99,7 +120,6 @@ impl Mover<'_> {
         let source = self.worktree.join(&from);
         match source.symlink_metadata() {
             Ok(found) => ensure!(!found.is_dir(), "it is a folder; name each file"),
-            Err(_) if request.to.is_none() => return Ok(()),
             Err(_) => bail!("there is no such file"),
         }
         // Renaming a file would get around a rule against reading it.
