@@ -14,6 +14,7 @@ mod notes;
 mod pins;
 mod recovery;
 mod removal;
+mod removed_pins;
 pub mod rewrite;
 mod runs;
 pub mod shared_history;

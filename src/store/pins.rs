@@ -40,6 +40,12 @@ fn print(pins: &[Pin]) -> Result<String> {
     pins.iter().map(|pin| Ok(safe_json(pin)? + "\n")).collect()
 }
 
+/// A list of pins without those that `is_dropped` picks.
+pub(super) fn without(list: &str, is_dropped: impl Fn(&Pin) -> bool) -> String {
+    let is_kept = |line: &&str| !serde_json::from_str(line).is_ok_and(|pin| is_dropped(&pin));
+    list.split_inclusive('\n').filter(is_kept).collect()
+}
+
 /// A list of pins with what `edit` makes of each name and text. None if it changes nothing.
 pub(super) fn edit_texts(list: &str, edit: impl Fn(&str) -> Option<String>) -> Result<Option<String>> {
     let mut edited = String::new();

@@ -17,7 +17,7 @@ use super::moved::{Moved, Successor};
 use super::shared_history::{RemoteRefs, SharedHistory};
 use super::{Store, no_plan, notes_ref, plan_ref};
 use crate::git::Commit;
-use crate::plan::{Event, ObjectId, Plan, PlanId, VersionEvent};
+use crate::plan::{Event, ObjectId, Pin, Plan, PlanId, VersionEvent};
 use crate::problem::failure;
 use anyhow::Result;
 use commits::Commits;
@@ -36,6 +36,11 @@ pub trait Edit {
     /// The bytes to blank out of a text: a version, a commit message, a pin, a field of an event, or a local file.
     fn blank_out(&self, _text: &str) -> Vec<Range<usize>> {
         Vec::new()
+    }
+
+    /// Whether to take a pin out of each list that has it.
+    fn drops_pin(&self, _pin: &Pin) -> bool {
+        false
     }
 
     /// Plan ids to replace in every text, each with one of the same length.

@@ -84,7 +84,7 @@ impl Reader<'_> {
             self.read_tree(commit.tree, &name, "")?;
             let (subject, rest) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
             (self.visit)(TextPlace::field(format!("the title of {name}")), subject);
-            (self.visit)(TextPlace::field(format!("the note of {name}")), rest);
+            (self.visit)(TextPlace::field(format!("the trailers or the note of {name}")), rest);
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::sync::pull;
 use crate::sync::pull::{Gain, Synced, clash};
 use crate::text::count;
 use crate::workspace::Workspace;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ const BATCH: usize = 100;
 const MAX_RACES: u64 = 40;
 
 /// What a plan holds besides its text, for its author to know before it first leaves the clone.
-fn contents(plan: &Plan, pins: usize, remote: &Remote) -> String {
+fn contents(workspace: &Workspace, plan: &Plan, remote: &Remote) -> String {
     let said =
         plan.events().iter().filter(|noted| matches!(noted.event.action, Action::Comment(_) | Action::Reply { .. }));
     let mut parts = vec![
@@ -27,8 +27,13 @@ fn contents(plan: &Plan, pins: usize, remote: &Remote) -> String {
         count(said.count(), "comment"),
         "authors' names and emails".into(),
     ];
+    let pins = workspace.store.shared_pins(&plan.id).unwrap_or_default().iter().filter(|pin| !pin.removed).count();
     if pins > 0 {
         parts.push(format!("{} (of a file, only its path and hash)", count(pins, "pin")));
+    }
+    let removed = workspace.store.removed_pins_in_approval(plan).unwrap_or_default().len();
+    if removed > 0 {
+        parts.push(format!("{} that your approval covers", count(removed, "removed pin")));
     }
     let origins = || plan.versions.iter().map(|version| &version.origin);
     if origins().any(|origin| origin.session.is_some()) {
@@ -176,7 +181,7 @@ fn push_batch(
     Ok(())
 }
 
-/// Makes each plan's unshared commits the user's own. Returns the plans that have something to send.
+/// Makes each plan's unshared commits the user's own, without the pins that were removed. Returns the plans that have something to send.
 fn own_unshared(
     workspace: &Workspace,
     fetched: &Fetched,
@@ -192,7 +197,11 @@ fn own_unshared(
         if matches!(has_changed, Ok(false)) {
             continue;
         }
-        match has_changed.and_then(|_| workspace.store.has_foreign_commits(&rewriter, &id)) {
+        let needs_rewrite = |_| {
+            Ok(workspace.store.has_foreign_commits(&rewriter, &id)?
+                || workspace.store.has_removed_pins(&rewriter, &id)?)
+        };
+        match has_changed.and_then(needs_rewrite) {
             Ok(true) => to_rewrite.push(id),
             Ok(false) => ready.push(id),
             Err(error) => synced.errors.push(error),
@@ -205,9 +214,11 @@ fn own_unshared(
         rewriter = Rewriter::open(&workspace.store)?;
     }
     for id in to_rewrite {
-        match workspace.store.make_own(&rewriter, &id) {
+        let owned = workspace.store.make_own(&rewriter, &id);
+        let owned = owned.with_context(|| format!("cannot put your name or signature on `{id}`"));
+        match owned.and_then(|()| workspace.store.drop_removed_pins(&rewriter, &id)) {
             Ok(()) => ready.push(id),
-            Err(error) => synced.errors.push(error.context(format!("cannot put your name or signature on `{id}`"))),
+            Err(error) => synced.errors.push(error),
         }
     }
     Ok(ready)
@@ -242,11 +253,7 @@ pub fn push(
     let mut announced = BTreeSet::new();
     let mut announce = |plan: &Plan| {
         if announced.insert(plan.id.clone()) {
-            notice(&contents(
-                plan,
-                workspace.store.shared_pins(&plan.id).unwrap_or_default().iter().filter(|pin| !pin.removed).count(),
-                &remote,
-            ));
+            notice(&contents(workspace, plan, &remote));
         }
     };
     workspace.store.repo.start_pushing();

@@ -91,6 +91,10 @@ impl Edit for WithApprovals<'_> {
         self.edit.blank_out(text)
     }
 
+    fn drops_pin(&self, pin: &Pin) -> bool {
+        self.edit.drops_pin(pin)
+    }
+
     fn new_ids(&self) -> &[(PlanId, PlanId)] {
         self.edit.new_ids()
     }

@@ -108,7 +108,9 @@ impl<'a> Commits<'a> {
                 entry.id = self.rewrite_tree(entry.id)?;
             } else if let Ok(text) = String::from_utf8(repo.read_blob(entry.id)?) {
                 let new = if entry.name == pins::FILE {
-                    pins::edit_texts(&text, |text| blanked(self.edit, text))?
+                    let kept = pins::without(&text, |pin| self.edit.drops_pin(pin));
+                    let edited = pins::edit_texts(&kept, |text| blanked(self.edit, text))?.unwrap_or(kept);
+                    (edited != text).then_some(edited)
                 } else {
                     blanked(self.edit, &text)
                 };

@@ -17,6 +17,19 @@ fn a_push_publishes_no_file_content_and_only_text_that_is_shared() {
 }
 
 #[test]
+fn a_text_that_was_unpinned_before_any_push_is_not_sent_unless_it_was_approved() {
+    let s = project();
+    s.shell("echo piped-secret | planx context add p --name n --share; planx context add p --note noted-secret");
+    s.capture(&format!("{PLAN}\nMore.\n"), &["--plan-id", "p"]);
+    s.shell("planx context clear p; planx context add p --note approved-note; planx approve p v2");
+    s.shell("planx context clear p; planx context add p --note present-note");
+    let objects = s.publish().every_object();
+    has(&objects, &["approved-note", "present-note"]);
+    lacks(&objects, &["-secret"]);
+    has(&s.ok("execute p approved --no-mark"), &["approved-note", "More."]);
+}
+
+#[test]
 fn a_push_publishes_nothing_of_builds_or_changes() {
     let s = built("echo built-secret > src/guard.rs; echo '[DONE:1] said-secret'");
     s.write("draft.rs", "draft-secret\n");
