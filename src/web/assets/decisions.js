@@ -16,9 +16,11 @@ async function mayLeaveDrafts(page) {
   if (drafts.length === 0) return true;
   const texts = drafts.map(({ title, text }) => `${title}: ${text.slice(0, 200)}`).join("\n");
   const goesOn = await ask("What you were typing is not saved", texts, "Go on without it", "Finish it");
+  // A dialog's answer arrives a frame after it closes, and a draft may have been saved by then.
+  const latest = draftsOf(page.state.plan).at(-1);
   if (goesOn) page.composer?.close();
   else if (page.composer) page.composer.area.focus();
-  else resume(page, drafts[drafts.length - 1]);
+  else if (latest) resume(page, latest);
   return goesOn;
 }
 
